@@ -1,0 +1,11 @@
+# shellcheck shell=bash
+# seconds: 80
+# Written but not loaded, and loaded but defeated: more cases of each kind of trap. They are in cases/dropped-lines.cases.
+
+# shellcheck source=/dev/null
+. "$TESTS/guest/lib-cases.sh"
+
+mkdir /srv/tree
+unit open.slice <<<$'[Slice]\nIPAddressAllow=any'
+run_cases dropped-lines
+rm -rf /srv/tree /var/lib/executable-state

@@ -1,0 +1,36 @@
+# shellcheck shell=bash
+# seconds: 130
+# Units that look hardened and are not, each beside its mended twin. The cases are in cases/traps*.cases.
+
+# shellcheck source=/dev/null
+. "$TESTS/guest/lib-cases.sh"
+
+one_by_one() {
+    local service
+    for service; do start_all "$service"; done
+}
+
+mkdir -p /srv/data/keys /srv/tree/{usr,opt,tmp,var/tmp} /srv/late /srv/disk/home
+touch /srv/data/keys/key /srv/data/gift /srv/disk/home/file /tmp/host-file
+ln -s usr/{bin,lib,lib64} /srv/tree/
+run_cases traps
+
+unit srv-late.mount <<'END'
+[Mount]
+What=/srv/disk
+Where=/srv/late
+Options=bind
+END
+mv /home /home.saved
+ln -s /srv/late/home /home
+run_cases traps-late-mount one_by_one
+rm /home
+mv /home.saved /home
+
+start_user_manager
+SCOPE=user run_cases traps-user
+
+unit service.d/zz-container.conf <<<$'[Service]\nNoNewPrivileges=no'
+run_cases traps-type-wide
+
+rm -r /srv/{data,tree,late,disk} /tmp/host-file
