@@ -1,0 +1,73 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2034 # The parts use these.
+# What the parts share, inside the guest. A series is a file with one sample a line.
+
+LIBEXEC=/usr/lib/systemd-sandbox-check
+samples=/var/lib/bench
+mkdir -p "$samples"
+
+hardened='DynamicUser=yes
+ProtectSystem=strict
+ProtectHome=yes
+ProtectProc=invisible
+ProtectClock=yes
+ProtectHostname=yes
+ProtectKernelTunables=yes
+ProtectKernelModules=yes
+ProtectKernelLogs=yes
+ProtectControlGroups=yes
+PrivateTmp=yes
+PrivateDevices=yes
+NoNewPrivileges=yes
+CapabilityBoundingSet=
+LockPersonality=yes
+MemoryDenyWriteExecute=yes
+RestrictAddressFamilies=AF_UNIX AF_INET AF_INET6
+RestrictNamespaces=yes
+RestrictRealtime=yes
+RestrictSUIDSGID=yes
+SystemCallArchitectures=native
+SystemCallFilter=@system-service'
+
+# The time of a command that failed would mislead.
+must() {
+    "$@" >"$samples/output" 2>&1 && return
+    echo "not ok - the benchmark's command failed: $*"
+    tail -n 10 "$samples/output"
+    return 1
+}
+
+# timed SERIES COMMAND...: in microseconds.
+timed() {
+    local began=${EPOCHREALTIME/./}
+    must "${@:2}" && echo $((${EPOCHREALTIME/./} - began)) >>"$samples/$1"
+}
+
+# resident SERIES COMMAND...: the peak, in KiB.
+resident() {
+    must /usr/bin/time --format=%M --append --output="$samples/$1" "${@:2}"
+}
+
+# in_turns ROUNDS SERIES...: calls sample_SERIES for each, starting with another in each round so that drift favours none.
+# Round 0 warms the caches and is dropped.
+in_turns() {
+    local round i series=("${@:2}")
+    for ((round = 0; round <= $1; round++)); do
+        for i in "${!series[@]}"; do
+            "sample_${series[(i + round) % ${#series[@]}]}" || return
+        done
+        ((round > 0)) || rm -f "${series[@]/#/$samples/}"
+    done
+}
+
+median() {
+    sort -n "$samples/$1" | awk '{ v[NR] = $1 } END { printf "%.1f\n", (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2 }'
+}
+
+# compare LABEL SERIES BASE ms|KiB [GOAL]
+compare() {
+    awk -v label="$1" -v a="$(median "$2")" -v b="$(median "$3")" -v n="$(wc -l <"$samples/$2")" -v unit="$4" -v goal="${5-}" 'BEGIN {
+        scale = unit == "ms" ? 1000 : 1
+        printf "%-52s %9.1f / %9.1f %-3s = %6.3f  (medians of %d)%s\n", label, a / scale, b / scale, unit, a / b, n, goal ? "  goal: " goal : ""
+    }'
+}

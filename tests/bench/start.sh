@@ -1,0 +1,25 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2154 # from measure.sh
+# The start of a hardened service, as systemctl waits for it.
+
+for kind in gated floor plain; do
+    case $kind in
+    gated) extra=X-SandboxCheck=yes ;;
+    floor) extra='ExecStartPre=/bin/busybox true' ;;
+    plain) extra= ;;
+    esac
+    printf '%s\n' '[Unit]' StartLimitIntervalSec=0 '[Service]' Type=oneshot ExecStart=/bin/true "$hardened" "$extra" | unit "bench-$kind.service"
+done
+# Keeps the units loaded, as those of a real machine are.
+printf '%s\n' '[Unit]' After=bench-{gated,floor,plain}.service | unit bench.target
+reload
+systemctl start bench.target
+
+sample_gated() { timed gated systemctl start bench-gated.service; }
+sample_floor() { timed floor systemctl start bench-floor.service; }
+sample_plain() { timed plain systemctl start bench-plain.service; }
+
+if must starts bench-gated && must reported bench-gated PASS ProtectSystem && in_turns 21 gated floor plain; then
+    compare "start: gate / empty static ExecStartPre=" gated floor ms "at most 1.45, aim 1.15"
+    compare "start: gate / no ExecStartPre=" gated plain ms
+fi
