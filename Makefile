@@ -1,0 +1,110 @@
+# SPDX-License-Identifier: MIT
+
+NAME := systemd-sandbox-check
+VERSION := 0.1.0
+
+PREFIX ?= /usr/local
+BUILD ?= .build
+PKG_CONFIG ?= pkg-config
+CFLAGS ?= -O2 -g
+
+bindir := $(PREFIX)/bin
+datadir := $(PREFIX)/share
+libexecdir := $(PREFIX)/lib/$(NAME)
+
+# systemd.pc knows only systemd's own prefix. For any other, systemd searches the usual places below it.
+systemd_variable = $(shell $(PKG_CONFIG) --variable=$(1) systemd 2>/dev/null)
+systemd_dir = $(or $(filter $(PREFIX)/%,$(call systemd_variable,$(1))),$(PREFIX)/lib/systemd/$(2))
+system_unit_dir = $(call systemd_dir,systemd_system_unit_dir,system)
+user_unit_dir = $(call systemd_dir,systemd_user_unit_dir,user)
+system_generator_dir = $(call systemd_dir,systemd_system_generator_dir,system-generators)
+user_generator_dir = $(call systemd_dir,systemd_user_generator_dir,user-generators)
+catalog_dir = $(call systemd_dir,catalog_dir,catalog)
+
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
+	-Wwrite-strings -Wundef -Wvla
+OWN_CPPFLAGS := -I. -I$(BUILD) -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DLIBEXEC_DIR='"$(libexecdir)"'
+OWN_CFLAGS := -std=gnu11 $(WARNINGS) -fPIE -fstack-protector-strong -fstack-clash-protection \
+	-ffunction-sections -fdata-sections $(if $(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS)),,-D_FORTIFY_SOURCE=2)
+OWN_LDFLAGS := -Wl,-z,relro,-z,now,-z,noexecstack,--gc-sections,--as-needed
+
+SOURCES := $(shell find generator probe hook -name '*.c' | sort)
+objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/main.c,$(filter $(1),$(SOURCES))))
+GENERATED := $(BUILD)/system-calls.inc $(BUILD)/address-families.inc
+PROGRAMS := $(addprefix $(BUILD)/bin/,generator probe hook $(if $(wildcard hook/cli/main.c),$(NAME)))
+HOOK_UNITS := $(NAME)@.service sandbox-check-discard@.service
+
+.PHONY: all install uninstall clean FORCE
+.DELETE_ON_ERROR:
+
+all: $(PROGRAMS)
+
+# Each program uses those before it: generator, probe, hook, command line.
+$(BUILD)/libgenerator.a: $(call objects,generator/%)
+$(BUILD)/libprobe.a: $(call objects,probe/%)
+$(BUILD)/libhook.a: $(filter-out $(call objects,hook/cli/%),$(call objects,hook/%))
+LIBRARIES := $(BUILD)/libhook.a $(BUILD)/libprobe.a $(BUILD)/libgenerator.a
+
+$(BUILD)/bin/generator: $(BUILD)/generator/main.o $(BUILD)/libgenerator.a
+$(BUILD)/bin/generator: LINK = -pie $(shell $(PKG_CONFIG) --libs inih)
+$(BUILD)/bin/probe: $(BUILD)/probe/main.o $(BUILD)/libprobe.a $(BUILD)/libgenerator.a
+$(BUILD)/bin/probe: LINK = -static-pie $(shell $(PKG_CONFIG) --static --libs inih)
+$(BUILD)/bin/hook: $(BUILD)/hook/main.o $(LIBRARIES)
+$(BUILD)/bin/$(NAME): $(BUILD)/hook/cli/main.o $(call objects,hook/cli/%) $(LIBRARIES)
+$(BUILD)/bin/hook $(BUILD)/bin/$(NAME): LINK = -pie $(shell $(PKG_CONFIG) --libs libsystemd libcap inih)
+
+$(PROGRAMS):
+	@mkdir -p $(@D)
+	$(CC) $(OWN_CFLAGS) $(CFLAGS) $(OWN_LDFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
+
+$(BUILD)/%.a:
+	$(RM) $@
+	$(AR) rcs $@ $^
+
+$(BUILD)/%.o: %.c $(BUILD)/settings | $(GENERATED)
+	@mkdir -p $(@D)
+	$(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# PREFIX is compiled in, so "make" followed by "make install PREFIX=/usr" must build again.
+SETTINGS := $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(libexecdir) $(VERSION)
+$(BUILD)/settings: FORCE
+	@mkdir -p $(@D)
+	@echo '$(SETTINGS)' | cmp -s - $@ || echo '$(SETTINGS)' >$@
+
+macros_of = echo '\#include <$(1)>' | $(CC) $(CPPFLAGS) -D_GNU_SOURCE -E -dM -
+
+$(BUILD)/system-calls.inc: $(BUILD)/settings
+	$(call macros_of,sys/syscall.h) | sed -n 's/^#define __NR_\([a-z0-9_]*\) .*/\1/p' | \
+		grep -vx -e syscalls -e arch_specific_syscall | LC_ALL=C sort | sed 's/.*/SYSTEM_CALL(&)/' >$@
+	test -s $@
+
+$(BUILD)/address-families.inc: $(BUILD)/settings
+	$(call macros_of,sys/socket.h) | sed -n 's/^#define \(AF_[A-Za-z0-9_]*\) .*/ADDRESS_FAMILY(\1)/p' | \
+		grep -v -e AF_UNSPEC -e AF_MAX | LC_ALL=C sort >$@
+	test -s $@
+
+MAN_PAGES := $(wildcard man/*.[1-8])
+man_path = $(DESTDIR)$(datadir)/man/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
+
+install: all
+	install -D -t $(DESTDIR)$(libexecdir) $(addprefix $(BUILD)/bin/,generator probe hook)
+	install -m 644 /dev/null $(DESTDIR)$(libexecdir)/plan
+	for dir in $(system_generator_dir) $(user_generator_dir); do \
+		install -d $(DESTDIR)$$dir && ln -sfr $(DESTDIR)$(libexecdir)/generator $(DESTDIR)$$dir/$(NAME)-generator || exit; \
+	done
+	for dir in $(system_unit_dir) $(user_unit_dir); do for unit in $(HOOK_UNITS); do \
+		sed 's|@libexecdir@|$(libexecdir)|' hook/$$unit.in | install -D -m 644 /dev/stdin $(DESTDIR)$$dir/$$unit || exit; \
+	done; done
+	install -D -m 644 -t $(DESTDIR)$(catalog_dir) probe/$(NAME).catalog
+	$(foreach page,$(MAN_PAGES),install -D -m 644 $(page) $(call man_path,$(page)) &&) true
+
+uninstall:
+	$(RM) $(addsuffix /$(NAME)-generator,$(DESTDIR)$(system_generator_dir) $(DESTDIR)$(user_generator_dir))
+	$(RM) $(foreach dir,$(system_unit_dir) $(user_unit_dir),$(addprefix $(DESTDIR)$(dir)/,$(HOOK_UNITS)))
+	$(RM) $(DESTDIR)$(catalog_dir)/$(NAME).catalog $(foreach page,$(MAN_PAGES),$(call man_path,$(page)))
+	$(RM) -r $(DESTDIR)$(libexecdir)
+
+clean:
+	$(RM) -r $(BUILD)
+
+-include $(SOURCES:%.c=$(BUILD)/%.d)

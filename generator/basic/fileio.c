@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "fileio.h"
+#include "path.h"
+
+#define FILE_SIZE_MAX (16U << 20)
+
+void closep(int *fd) {
+        if (*fd >= 0)
+                (void) close(*fd);
+}
+
+void closedirp(DIR **dir) {
+        if (*dir)
+                (void) closedir(*dir);
+}
+
+int read_file(const char *path, Buffer *ret) {
+        _cleanup_(buffer_done) Buffer b = { 0 };
+        struct stat st;
+        char chunk[4096];
+
+        _cleanup_close_ int fd = openat(AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+        if (fd < 0 || fstat(fd, &st) < 0)
+                return negative_errno();
+        if (S_ISDIR(st.st_mode))
+                return -EISDIR;
+
+        buffer_add(&b, "");
+        while (S_ISREG(st.st_mode)) {
+                ssize_t n = read(fd, chunk, sizeof(chunk));
+                if (n < 0)
+                        return negative_errno();
+                if (n == 0)
+                        break;
+                if (b.length >= FILE_SIZE_MAX)
+                        return -EFBIG;
+                buffer_add_bytes(&b, chunk, (size_t) n);
+        }
+
+        *ret = TAKE(b);
+        return 0;
+}
+
+int write_all(int fd, const char *data, size_t size) {
+        while (size > 0) {
+                ssize_t n = write(fd, data, size);
+                if (n < 0)
+                        return negative_errno();
+                data += n;
+                size -= (size_t) n;
+        }
+        return 0;
+}
+
+int write_file(const char *path, const char *text) {
+        _cleanup_free_ char *dir = xstrdup(path);
+
+        if (path_to_parent(dir) && mkdir(dir, 0755) < 0 && errno != EEXIST)
+                return negative_errno();
+
+        _cleanup_close_ int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0644);
+        return fd < 0 ? negative_errno() : write_all(fd, text, strlen(text));
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include <dirent.h>
+#include <sys/types.h>
+
+#include "text.h"
+
+void closep(int *fd);
+void closedirp(DIR **dir);
+#define _cleanup_close_ _cleanup_(closep)
+#define _cleanup_closedir_ _cleanup_(closedirp)
+
+#define FOREACH_DIRENT(entry, dir)                                \
+        for (const struct dirent *entry; (entry = readdir(dir));) \
+                if (entry->d_name[0] != '.')
+
+/* Reads a regular file (or one in /proc or /sys) of at most 16 MiB, and never waits for a FIFO or device:
+ * those read as empty, which is how systemd takes /dev/null. The text is NUL-terminated. */
+int read_file(const char *path, Buffer *ret);
+
+int write_all(int fd, const char *data, size_t size);
+
+/* Creates or replaces a file with mode 0644, and its directory if need be. */
+int write_file(const char *path, const char *text);

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include <syslog.h>
+
+#include "macro.h"
+
+typedef enum ExitStatus {
+        EXIT_NO_FAIL = 0,
+        EXIT_FAIL = 1,
+        EXIT_CANNOT_CHECK = 2,
+} ExitStatus;
+
+/* Where a program's own errors go. The default is standard error. */
+typedef void (*LogTarget)(int priority, const char *text);
+void log_set_target(LogTarget target);
+
+void log_text(int priority, const char *text);
+
+/* Returns -|error|, which is also what %m stands for. Control characters in the result are escaped. */
+int log_full_errno(int priority, int error, const char *format, ...) _printf_(3, 4);
+
+#define log_error_errno(error, ...) log_full_errno(LOG_ERR, error, __VA_ARGS__)
+#define log_warning_errno(error, ...) log_full_errno(LOG_WARNING, error, __VA_ARGS__)
+#define log_error(...) ((void) log_full_errno(LOG_ERR, 0, __VA_ARGS__))
+#define log_warning(...) ((void) log_full_errno(LOG_WARNING, 0, __VA_ARGS__))
+#define log_info(...) ((void) log_full_errno(LOG_INFO, 0, __VA_ARGS__))

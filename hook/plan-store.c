@@ -1,0 +1,152 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "generator/basic/fileio.h"
+#include "generator/basic/path.h"
+#include "generator/layout.h"
+#include "generator/unit-name.h"
+#include "plan-store.h"
+#include "probe/checks/checks.h"
+
+char *plan_store_path(Scope scope, const char *name) {
+        _cleanup_free_ char *runtime = scope_runtime_dir(scope), *dir = path_join(runtime, PLAN_DIR_NAME);
+
+        return path_join(dir, name);
+}
+
+/* Others may pass through the directory but not open it, for then they could hold its lock. */
+static int open_store(Scope scope) {
+        _cleanup_free_ char *path = plan_store_path(scope, "");
+
+        if (mkdir(path, 0711) < 0 && errno != EEXIST)
+                return negative_errno();
+
+        return RET_NERRNO(open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+}
+
+static void remove_plan(int store, const char *name) {
+        if (unlinkat(store, name, 0) >= 0 || errno != EISDIR)
+                return;
+
+        for (unsigned i = 0;; i++) {
+                _cleanup_free_ char *piece = xformat("%s/%u", name, i);
+
+                if (unlinkat(store, piece, 0) < 0)
+                        break;
+        }
+        (void) unlinkat(store, name, AT_REMOVEDIR);
+}
+
+void plan_store_remove(Scope scope, const char *name) {
+        _cleanup_close_ int store = open_store(scope);
+
+        if (store >= 0)
+                remove_plan(store, name);
+}
+
+static int write_as_file(int store, const char *name, const char *text) {
+        _cleanup_close_ int fd = openat(store, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+
+        return fd < 0 ? negative_errno() : write_all(fd, text, strlen(text));
+}
+
+static int write_as_symlinks(int store, const char *name, const char *text) {
+        int r = RET_NERRNO(mkdirat(store, name, 0755));
+
+        for (size_t i = 0, length = strlen(text); r >= 0 && i * PLAN_PIECE_SIZE < length; i++) {
+                _cleanup_free_ char *path = xformat("%s/%zu", name, i),
+                                    *piece = xstrndup(text + i * PLAN_PIECE_SIZE, PLAN_PIECE_SIZE);
+
+                r = RET_NERRNO(symlinkat(piece, store, path));
+        }
+        return r;
+}
+
+int plan_store_write(Scope scope, const char *name, const Plan *plan) {
+        _cleanup_free_ char *text = plan_format(plan), *temporary = xformat(".new-%d", getpid());
+        _cleanup_close_ int store = open_store(scope);
+
+        if (store < 0)
+                return store;
+
+        remove_plan(store, temporary);
+        int r = (file_system_is_denied(&plan->loaded, "tmpfs") ? write_as_symlinks :
+                                                                 write_as_file)(store, temporary, text);
+        if (r >= 0)
+                r = RET_NERRNO(flock(store, LOCK_SH));
+        if (r >= 0) {
+                /* Unlike a rename, an exchange also works where one of the two is a directory. */
+                r = RET_NERRNO(renameat2(store, temporary, store, name, RENAME_EXCHANGE));
+                if (r == -ENOENT)
+                        r = RET_NERRNO(renameat(store, temporary, store, name));
+        }
+
+        remove_plan(store, temporary);
+        return r;
+}
+
+static void list_idle_instances(Scope scope, const char *keep, Strv *ret) {
+        _cleanup_free_ char *runtime = scope_runtime_dir(scope), *path = plan_store_path(scope, "");
+        _cleanup_closedir_ DIR *dir = opendir(path);
+
+        if (!dir)
+                return;
+
+        FOREACH_DIRENT(entry, dir) {
+                if (service_name_kind(entry->d_name) != NAME_INSTANCE || streq(entry->d_name, keep))
+                        continue;
+
+                /* The manager has this link while a unit runs. It saves asking about those. */
+                _cleanup_free_ char *link =
+                        xformat("%s/systemd/units/invocation:%s", runtime, entry->d_name);
+                if (faccessat(AT_FDCWD, link, F_OK, AT_SYMLINK_NOFOLLOW) < 0)
+                        strv_add(ret, entry->d_name);
+        }
+}
+
+static int list_busy_instances(sd_bus *bus, Map *ret) {
+        _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
+        const char *name, *state;
+        uint32_t job;
+
+        int r = sd_bus_call_method(bus, MANAGER_DESTINATION, MANAGER_PATH, INTERFACE_MANAGER,
+                                   "ListUnitsByPatterns", NULL, &reply, "asas", 0, 1, "*@*" SERVICE_SUFFIX);
+        if (r >= 0)
+                r = sd_bus_message_enter_container(reply, SD_BUS_TYPE_ARRAY, "(ssssssouso)");
+
+        while (r > 0 &&
+               (r = sd_bus_message_read(reply, "(ssssssouso)", &name, NULL, NULL, &state, NULL, NULL, NULL,
+                                        &job, NULL, NULL)) > 0)
+                if (job != 0 || !STR_IN_SET(state, "inactive", "failed"))
+                        (void) map_add_key(ret, name);
+        return r;
+}
+
+int plan_store_collect_garbage(sd_bus *bus, Scope scope, const char *keep) {
+        _cleanup_(strv_done) Strv idle = { 0 };
+        _cleanup_(map_done) Map busy = { 0 };
+
+        list_idle_instances(scope, keep, &idle);
+        if (idle.n == 0)
+                return 0;
+
+        /* No new plan may arrive between the manager's answer and the removal. If one is arriving, the next
+         * start will do the cleaning. */
+        _cleanup_close_ int store = open_store(scope);
+        if (store < 0 || flock(store, LOCK_EX | LOCK_NB) < 0)
+                return 0;
+
+        int r = list_busy_instances(bus, &busy);
+        if (r < 0)
+                return r;
+
+        STRV_FOREACH(name, &idle)
+                if (!map_contains(&busy, *name))
+                        remove_plan(store, *name);
+        return 0;
+}

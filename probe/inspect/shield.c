@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "shield.h"
+
+/* In both halves of the sixth argument, so byte order does not matter. No real argument looks like it. */
+#define MARK UINT32_C(0xc5a4db0c)
+
+int shield_raise(void) {
+        static struct sock_filter code[] = {
+                BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[5])),
+                BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, MARK, 0, 3),
+                BPF_STMT(BPF_LD | BPF_W | BPF_ABS,
+                         offsetof(struct seccomp_data, args[5]) + sizeof(uint32_t)),
+                BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, MARK, 0, 1),
+                BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRACE),
+                BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+        };
+        static const struct sock_fprog program = { .len = ELEMENTSOF(code), .filter = code };
+        static bool raised;
+
+        if (raised)
+                return 0;
+
+        int r = TRY_CALL(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L);
+        if (r >= 0)
+                r = TRY_CALL(SYS_prctl, PR_SET_SECCOMP, (long) SECCOMP_MODE_FILTER, &program);
+        if (r < 0)
+                return r;
+
+        /* Nothing dangerous is tried until the shield has stopped something harmless. */
+        if (!may_call(SYS_getppid))
+                return -EFILTERED;
+        if (shielded_call(SYS_getppid) != -ENOSYS)
+                return -EOPNOTSUPP;
+
+        raised = true;
+        return 0;
+}
+
+int shielded_call(int number) {
+        /* Zeros match none of systemd's filters on arguments, apart from those of setns and socket. */
+        return RET_NERRNO(syscall(number, 0L, 0L, 0L, 0L, 0L, (uint64_t) MARK << 32 | MARK));
+}
+
+int run_in_child(const Plan *plan, void (*function)(void *data), void *data, size_t size) {
+        int status;
+
+        if (!may_call(SYS_wait4) || !may_call(SYS_prctl) || !may_call(SYS_mmap) || !may_call(SYS_munmap))
+                return -EFILTERED;
+
+        /* The kernel would log the refusal as the service's. */
+        if (table_get_u64(&plan->loaded, "TasksMax") <= 1)
+                return -EAGAIN;
+
+        void *shared = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        if (shared == MAP_FAILED)
+                return negative_errno();
+        memcpy(shared, data, size);
+
+        int r = TRY_CALL(SYS_clone, (long) SIGCHLD, 0L, 0L, 0L, 0L);
+        if (r == 0) {
+                (void) prctl(PR_SET_NAME, "sandbox-check");
+                (void) prctl(PR_SET_DUMPABLE, 0L);
+                function(shared);
+                _exit(EXIT_SUCCESS);
+        }
+        if (r > 0)
+                r = RET_NERRNO(waitpid(r, &status, 0));
+
+        memcpy(data, shared, size);
+        (void) munmap(shared, size);
+        if (r < 0)
+                return r;
+
+        return !WIFSIGNALED(status)        ? CHILD_EXITED :
+                WTERMSIG(status) == SIGSYS ? CHILD_KILLED_BY_FILTER :
+                                             CHILD_CRASHED;
+}

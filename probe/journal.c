@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The journal's native protocol, spoken directly: there is no static libsystemd, and every call has to pass
+ * the unit's own system call filter. */
+
+#include <inttypes.h>
+#include <linux/sockios.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <time.h>
+
+#include "generator/basic/escape.h"
+#include "generator/basic/fileio.h"
+#include "generator/layout.h"
+#include "inspect/calls.h"
+#include "journal.h"
+
+#define PATIENCE_MSEC 3000
+
+typedef struct Journal {
+        const Plan *plan;
+        char *unit;
+        int socket_fd;
+        int stream_fd;
+        unsigned waited_msec;
+} Journal;
+
+static bool wait_a_moment(Journal *j) {
+        /* Short at first, for journald is usually quick. */
+        unsigned msec = 1 + j->waited_msec / 8;
+        const struct timespec delay = { .tv_nsec = msec * 1000000L };
+
+        j->waited_msec += msec;
+        return j->waited_msec <= PATIENCE_MSEC &&
+                TRY_CALL(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &delay, NULL) >= 0;
+}
+
+/* Any other descriptor may be a client's connection. */
+static int find_journal_stream(void) {
+        const char *wanted = getenv("JOURNAL_STREAM");
+
+        for (int fd = STDERR_FILENO; wanted && fd >= STDOUT_FILENO; fd--) {
+                struct stat st;
+
+                if (fstat(fd, &st) < 0)
+                        continue;
+
+                _cleanup_free_ char *identity =
+                        xformat("%" PRIu64 ":%" PRIu64, (uint64_t) st.st_dev, (uint64_t) st.st_ino);
+                if (streq(identity, wanted))
+                        return fd;
+        }
+        return -EBADF;
+}
+
+static bool send_datagram(Journal *j, const char *entry) {
+        static const struct sockaddr_un address = { .sun_family = AF_UNIX,
+                                                    .sun_path = "/run/systemd/journal/socket" };
+        int r;
+
+        do
+                r = TRY_CALL(SYS_sendto, j->socket_fd, entry, strlen(entry), MSG_DONTWAIT | MSG_NOSIGNAL,
+                             &address, sizeof(address));
+        while (r == -EAGAIN && wait_a_moment(j));
+        return r >= 0;
+}
+
+static void send_line(Journal *j, int priority, const char *message, const char *fields) {
+        /* journald honours the OBJECT_ field from root alone. It names the unit even after we are gone. */
+        _cleanup_free_ char *entry =
+                xformat("MESSAGE=%s\nPRIORITY=%d\nSYSLOG_IDENTIFIER=" PROGRAM_NAME
+                        "\nSANDBOX_CHECK_UNIT=%s\n%s=%s\n%s",
+                        message, priority, j->unit,
+                        table_is(&j->plan->host, "Scope", "system") ? "OBJECT_SYSTEMD_UNIT" : "USER_UNIT",
+                        j->unit, fields);
+
+        if (j->socket_fd >= 0 && send_datagram(j, entry))
+                return;
+
+        _cleanup_free_ char *line = table_is(&j->plan->loaded, "SyslogLevelPrefix", "no") ?
+                xformat("%s\n", message) :
+                xformat("<%d>%s\n", priority, message);
+        if (j->stream_fd >= 0 && may_call(SYS_write))
+                (void) write_all(j->stream_fd, line, strlen(line));
+}
+
+/* journald looks up a sender's unit when it reads the message. If we are gone by then, the report is in the
+ * journal but not under "journalctl -u". */
+static void wait_until_read(Journal *j) {
+        int unread, r;
+
+        if (startswith(j->unit, "systemd-journald"))
+                return;
+
+        while ((r = TRY_CALL(SYS_ioctl, j->socket_fd, SIOCOUTQ, &unread)) == -EFILTERED ||
+               (r >= 0 && unread > 0))
+                if (!wait_a_moment(j) || (r < 0 && j->waited_msec > PATIENCE_MSEC / 15))
+                        break;
+}
+
+void journal_send_report(const Plan *plan) {
+        static const int priorities[] = {
+                [STATUS_PASS] = LOG_DEBUG,
+                [STATUS_INFO] = LOG_DEBUG,
+                [STATUS_WARN] = LOG_WARNING,
+                [STATUS_FAIL] = LOG_ERR,
+        };
+        _cleanup_close_ int fd = TRY_CALL(SYS_socket, AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+        _cleanup_free_ char *unit = escape_unprintable(table_get(&plan->header, "Unit"));
+        _cleanup_free_ char *mode = escape_unprintable(table_get(&plan->header, "Mode"));
+        Journal j = { .plan = plan, .unit = unit, .socket_fd = fd, .stream_fd = find_journal_stream() };
+
+        FOREACH_FINDING(f, &plan->report) {
+                _cleanup_free_ char *message = finding_format(f);
+                _cleanup_free_ char *fields = xformat(
+                        "MESSAGE_ID=" MESSAGE_ID_FINDING
+                        "\nSANDBOX_CHECK_STATUS=%s\nSANDBOX_CHECK_NAME=%s\nSANDBOX_CHECK_DIRECTIVE=%s\n",
+                        status_to_string(f->status), f->name, f->directive);
+
+                send_line(&j, priorities[f->status], message, fields);
+        }
+
+        bool failed = report_exit_status(&plan->report) != EXIT_NO_FAIL;
+        _cleanup_free_ char *summary = report_format_summary(&plan->report);
+        _cleanup_free_ char *fields = xformat("MESSAGE_ID=" MESSAGE_ID_SUMMARY
+                                              "\nSANDBOX_CHECK_VERDICT=%s\nSANDBOX_CHECK_MODE=%s\n",
+                                              status_to_string(failed ? STATUS_FAIL : STATUS_PASS), mode);
+
+        send_line(&j, failed ? LOG_ERR : LOG_INFO, summary, fields);
+        if (fd >= 0)
+                wait_until_read(&j);
+}

@@ -1,0 +1,150 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The probe: runs inside a unit's sandbox, tests the promises in its plan, and gives the verdict. */
+
+#include <malloc.h>
+#include <sys/time.h>
+
+#include "check.h"
+#include "generator/basic/fileio.h"
+#include "generator/basic/path.h"
+#include "generator/layout.h"
+#include "generator/opt-in.h"
+#include "journal.h"
+
+/* A path on a dead file server must not hold up a service in warn mode until its own timeout fails it. */
+#define TIME_LIMIT_SEC 25
+
+typedef struct Arguments {
+        const char *plan_path;
+        const char *stamp;
+        bool thorough;
+        bool records; /* Write the report to standard output, in a plan's format, and not to the journal. */
+} Arguments;
+
+/* Static glibc reads /proc/self/exe at start-up, for dlopen(). A plain program makes no such call, so a
+ * filter may well kill for it. This takes the place of glibc's function, and says "unknown". */
+const char *_dl_get_origin(void);
+const char *_dl_get_origin(void) {
+        return (const char *) -1; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static int parse_arguments(char **argv, Arguments *ret) {
+        for (char **arg = argv + 1; *arg; arg++)
+                if (startswith(*arg, STAMP_OPTION))
+                        ret->stamp = startswith(*arg, STAMP_OPTION);
+                else if (streq(*arg, "--thorough"))
+                        ret->thorough = true;
+                else if (streq(*arg, "--records"))
+                        ret->records = true;
+                else if (**arg == '-' || ret->plan_path)
+                        return -EINVAL;
+                else
+                        ret->plan_path = *arg;
+
+        return ret->plan_path ? 0 : -EINVAL;
+}
+
+static int load_plan(const Arguments *args, Plan *plan) {
+        int r = plan_read(args->plan_path, plan);
+        if (r >= 0) {
+                calls_load_filter(plan);
+                return !args->stamp || table_is(&plan->header, "Stamp", args->stamp) ? 0 : -ESTALE;
+        }
+
+        /* Nothing tells which calls are safe now, so under a filter even the journal's socket is left alone.
+         */
+        _cleanup_free_ char *status = NULL;
+        if (getenv("JOURNAL_STREAM") &&
+            (read_attribute("/proc/self/status", &status) < 0 || !strstr(status, "\nSeccomp:\t0"))) {
+                table_add(&plan->loaded, "SystemCallFilter", "yes", "write");
+                calls_load_filter(plan);
+        }
+        return r;
+}
+
+static void report_no_plan(Plan *plan, const char *path, int error) {
+        const char *instance = endswith(path, ".service") ? path_basename(path) : "*";
+        const char *what = error == -ENOENT ? "is missing" :
+                error == -ESTALE  ? "is stale: it was made for other settings than those now loaded" :
+                error == -EBADMSG ? "is damaged or cut short" :
+                error == -EPROTONOSUPPORT ? "is of another version than this probe" :
+                                            "cannot be read";
+
+        report_done(&plan->report);
+        report_add(&plan->report, STATUS_FAIL, CHECK_NAME_PLAN, KEY_OPT_IN,
+                   "cannot check: the plan %s %s (%s). The hook that writes it before each start is masked, "
+                   "failed or timed out, "
+                   "or the unit changed meanwhile: see \"systemctl status '" HOOK_PREFIX
+                   "%s.service'\", and start again.",
+                   path, what, strerror(-error), instance);
+
+        if (!table_has(&plan->header, "Unit") && endswith(path, ".service"))
+                table_add(&plan->header, "Unit", instance);
+}
+
+/* Then somebody is waiting for the output. Started by systemd, standard output may be a client's connection.
+ */
+static bool is_run_by_hand(void) {
+        const char *exec_pid = getenv("SYSTEMD_EXEC_PID");
+        int pid = TRY_CALL(SYS_getpid, 0);
+        struct stat st;
+
+        if (fstat(STDOUT_FILENO, &st) < 0 || S_ISSOCK(st.st_mode))
+                return false;
+        return !getenv("INVOCATION_ID") || (exec_pid && pid > 1 && strtol(exec_pid, NULL, 10) != pid);
+}
+
+static void print(const char *text) {
+        (void) write_all(STDOUT_FILENO, text, strlen(text));
+}
+
+static void print_report(const Report *report) {
+        _cleanup_free_ char *summary = report_format_summary(report);
+
+        FOREACH_FINDING(f, report) {
+                _cleanup_free_ char *line = finding_format(f);
+
+                print(line);
+                print("\n");
+        }
+        print(summary);
+        print("\n");
+}
+
+int main(_unused_ int argc, char **argv) {
+        _cleanup_(plan_done) Plan plan = { 0 };
+        Arguments args = { 0 };
+
+        if (parse_arguments(argv, &args) < 0) {
+                log_error("Usage: %s [" STAMP_OPTION "STAMP] [--thorough] [--records] PLAN", argv[0]);
+                return EXIT_CANNOT_CHECK;
+        }
+
+        /* Large blocks would be grown with mremap(), which a filter may deny. */
+        (void) mallopt(M_MMAP_MAX, 0);
+
+        int r = load_plan(&args, &plan);
+        if (r < 0)
+                report_no_plan(&plan, args.plan_path, r);
+        else {
+                if (!args.thorough)
+                        (void) TRY_CALL(SYS_setitimer, ITIMER_REAL,
+                                        &(struct itimerval){ .it_value.tv_sec = TIME_LIMIT_SEC }, NULL);
+                checks_run(&plan, args.thorough);
+                report_settle(&plan.report, table_row(&plan.header, "Ignore"));
+        }
+
+        if (args.records) {
+                _cleanup_free_ char *records =
+                        plan_format(&(Plan){ .header = plan.header, .report = plan.report });
+
+                print(records);
+        } else {
+                journal_send_report(&plan);
+                if (is_run_by_hand())
+                        print_report(&plan.report);
+        }
+
+        return (int) report_exit_status(&plan.report);
+}
