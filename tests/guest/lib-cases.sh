@@ -16,7 +16,7 @@ declare -A case_verdict case_directive case_says case_witness case_place case_te
 
 # write_case NAME trap|twin|bare: "bare" is the trap without the gate.
 write_case() {
-    local service=$2-$1.service side=${2/bare/trap} mode=yes command=/bin/true attempt=${case_witness[$1]-} prefix='' line number=5
+    local service=$2-$1.service side=${2/bare/trap} mode=yes command=/bin/true attempt=${case_witness[$1]-} prefix='' line number=6
     [[ $2 != bare ]] || mode=no
     if [[ $attempt == [+!]* ]]; then
         [[ $side == twin ]] || prefix=${attempt:0:1}
@@ -27,6 +27,7 @@ write_case() {
 X-SandboxCheck=$mode
 Type=oneshot
 StandardOutput=append:/run/witnessed/$service
+StandardError=journal
 ExecStart=$command"
     while IFS= read -r line; do
         if [[ $line =~ ^(trap|twin)(\*?):\ ?(.*) ]]; then
