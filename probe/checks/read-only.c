@@ -3,6 +3,8 @@
 /* Who may write where. The evidence is the mount's flag: EACCES would prove nothing, and a write would leave
  * traces. */
 
+#include <linux/capability.h>
+
 #include "checks.h"
 #include "path-entries.h"
 
@@ -48,6 +50,36 @@ static void judge_writable_submount(Check *c, const Entry *entry, const Mount *m
                            m->path);
 }
 
+/* Whether systemd leaves the entry writable in a correctly written unit. If so, and the service could use
+ * it, warns. */
+static bool is_side_door(Check *c, const Entry *entry) {
+        const Place *place = &entry->place;
+        const MergedRule *rule = map_get(&c->tree->merged_rules, place->path);
+        bool privileged = c->process->uid == 0 || capability_in(c->process->effective, CAP_DAC_OVERRIDE);
+
+        if (!rule || !place->is_mount_point || entry->dropped || c->tree->own_namespace <= 0)
+                return false;
+
+        if (streq(place->path, "/sys/fs/bpf") && (rule->kinds & RULE_WRITABLE))
+                return table_has(c->loaded, "PrivateBPF");
+
+        if (streq(place->path, "/sys") && !entry->listed) {
+                if (privileged)
+                        check_warn(c, "Add BindReadOnlyPaths=/sys.",
+                                   "/sys stays writable: newer managers skip it when they find it mounted "
+                                   "already");
+        } else if (streq(place->mount->type, "autofs") ||
+                   (place->mount->covers_read_only && !(rule->kinds & RULE_BIND))) {
+                if (privileged || service_can_write(c->tree, place->path))
+                        check_warn(
+                                c, "Order the service after that mount.",
+                                "%s stays writable: its file system is mounted after the sandbox is built",
+                                entry->path);
+        } else
+                return false;
+        return true;
+}
+
 Outcome test_read_only(Check *c, const Entry *entry) {
         const Place *place = &entry->place;
         size_t n;
@@ -57,7 +89,7 @@ Outcome test_read_only(Check *c, const Entry *entry) {
         if (!entry_has_flags(c, entry))
                 return OUTCOME_NOTHING;
         if (!place->read_only)
-                return entry_fail(c, entry, "writable");
+                return is_side_door(c, entry) ? OUTCOME_NOTHING : entry_fail(c, entry, "writable");
 
         const Mount *below = mount_table_below(&c->tree->mounts, place->path, &n);
         FOREACH_ARRAY(m, below, n)

@@ -31,8 +31,13 @@ static bool is_worth_trying(const Check *c, const SystemCall *call) {
             STR_IN_SET(call->name, "write", "uretprobe", "uprobe"))
                 return false;
 
-        /* An allow list answers ENOSYS to calls that are newer than the host's systemd or libseccomp. */
-        return !streq(c->value, "yes") || call->number <= SYS_faccessat2;
+        /* From 255, an allow list answers ENOSYS to calls that are newer than the host's systemd or
+         * libseccomp, and to those that Linux has removed. */
+        return !streq(c->value, "yes") ||
+                (call->number <= SYS_faccessat2 &&
+                 !word_in(call->name,
+                          "_sysctl afs_syscall create_module get_kernel_syms getpmsg lookup_dcookie "
+                          "nfsservctl putpmsg query_module security tuxcall uselib vserver"));
 }
 
 static void add_trials(const Check *c, Trials *t, bool killing) {
@@ -124,8 +129,12 @@ static void judge_trials(Check *c, const Trials *t, int unfiltered) {
                         c->sandbox->filter_errno_seen = t->answers[i];
         }
 
-        if (n_passed == t->next ||
-            (n_passed > 0 && !(unfiltered == ENOSYS && has_hidden_answer(c, "ENOSYS")))) {
+        /* A newer systemd may count more calls as removed than we do. */
+        bool enosys_is_ambiguous = unfiltered == ENOSYS && streq(c->value, "yes") &&
+                (has_hidden_answer(c, "ENOSYS") ||
+                 table_get_u64(&c->plan->host, "Version") > KNOWN_SYSTEMD_VERSION);
+
+        if (n_passed == t->next || (n_passed > 0 && !enosys_is_ambiguous)) {
                 _cleanup_free_ char *names = strv_join(&passed, ", ");
 
                 check_fail(c, NULL, "%zu denied calls get through, such as %s", n_passed, names);

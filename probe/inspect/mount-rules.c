@@ -27,7 +27,7 @@ static const struct {
         { "ProtectKernelTunables", NULL, RULE_READ_ONLY,
           "/proc/sys /proc/sysrq-trigger /proc/irq /proc/bus /proc/fs" },
         { "ProtectKernelTunables", NULL, RULE_READ_ONLY,
-          "/proc/acpi /proc/latency_stats /proc/mtrr /proc/scsi /sys" },
+          "/proc/acpi /proc/latency_stats /proc/mtrr /proc/scsi /sys /sys/fs/bpf" },
         { "ProtectKernelTunables", NULL, RULE_INACCESSIBLE, "/proc/kallsyms /proc/kcore" },
         { "ProtectKernelTunables", NULL, RULE_WRITABLE, "/sys/fs/cgroup /sys/fs/selinux" },
         { "ProtectKernelModules", NULL, RULE_INACCESSIBLE, "/usr/lib/modules" },

@@ -101,6 +101,9 @@ void mount_table_parse(char *text, MountTable *ret) {
                 Mount *visible = ret->mounts + ret->n_mounts++;
                 *visible = *top;
                 visible->above = above;
+                FOREACH_ARRAY(m, all + start, end - start)
+                        if (m != top && m->read_only)
+                                visible->covers_read_only = true;
                 *map_ensure(&ret->by_path, visible->path) = visible;
         }
 }

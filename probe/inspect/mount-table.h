@@ -15,7 +15,8 @@ struct Mount {
         bool read_only;
         bool noexec;
         bool file_system_read_only;
-        const Mount *above; /* the visible mount that holds its mount point */
+        bool covers_read_only; /* It was mounted on top of a read-only mount. */
+        const Mount *above;    /* the visible mount that holds its mount point */
 };
 
 /* The mounts that a path can lead to, in path_compare() order. Those that another one covers are left out.

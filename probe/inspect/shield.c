@@ -9,16 +9,20 @@
 
 #include "shield.h"
 
-/* In both halves of the sixth argument, so byte order does not matter. No real argument looks like it. */
+/* XORed with the call's number, in both halves of the sixth argument so that byte order does not matter. The
+ * mark lingers in its register, and without the number it would stop the next real call too. */
 #define MARK UINT32_C(0xc5a4db0c)
 
 int shield_raise(void) {
         static struct sock_filter code[] = {
+                BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+                BPF_STMT(BPF_ALU | BPF_XOR | BPF_K, MARK),
+                BPF_STMT(BPF_MISC | BPF_TAX, 0),
                 BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[5])),
-                BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, MARK, 0, 3),
+                BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_X, 0, 0, 3),
                 BPF_STMT(BPF_LD | BPF_W | BPF_ABS,
                          offsetof(struct seccomp_data, args[5]) + sizeof(uint32_t)),
-                BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, MARK, 0, 1),
+                BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_X, 0, 0, 1),
                 BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRACE),
                 BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
         };
@@ -45,8 +49,10 @@ int shield_raise(void) {
 }
 
 int shielded_call(int number) {
+        uint64_t mark = MARK ^ (uint32_t) number;
+
         /* Zeros match none of systemd's filters on arguments, apart from those of setns and socket. */
-        return RET_NERRNO(syscall(number, 0L, 0L, 0L, 0L, 0L, (uint64_t) MARK << 32 | MARK));
+        return RET_NERRNO(syscall(number, 0L, 0L, 0L, 0L, 0L, mark << 32 | mark));
 }
 
 int run_in_child(const Plan *plan, void (*function)(void *data), void *data, size_t size) {
