@@ -11,6 +11,8 @@ CFLAGS ?= -O2 -g
 bindir := $(PREFIX)/bin
 datadir := $(PREFIX)/share
 libexecdir := $(PREFIX)/lib/$(NAME)
+bash_completion := $(datadir)/bash-completion/completions/$(NAME)
+zsh_completion := $(datadir)/zsh/$(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)/_$(NAME)
 
 # systemd.pc knows only systemd's own prefix. For any other, systemd searches the usual places below it.
 systemd_variable = $(shell $(PKG_CONFIG) --variable=$(1) systemd 2>/dev/null)
@@ -96,15 +98,20 @@ install: all
 		sed 's|@libexecdir@|$(libexecdir)|' hook/$$unit.in | install -D -m 644 /dev/stdin $(DESTDIR)$$dir/$$unit || exit; \
 	done; done
 	install -D -m 644 -t $(DESTDIR)$(catalog_dir) probe/$(NAME).catalog
+	$(if $(wildcard hook/cli/main.c),install -D -t $(DESTDIR)$(bindir) $(BUILD)/bin/$(NAME))
+	$(if $(wildcard hook/cli/completion.bash),install -D -m 644 hook/cli/completion.bash $(DESTDIR)$(bash_completion))
+	$(if $(wildcard hook/cli/completion.zsh),install -D -m 644 hook/cli/completion.zsh $(DESTDIR)$(zsh_completion))
 	$(foreach page,$(MAN_PAGES),install -D -m 644 $(page) $(call man_path,$(page)) &&) true
 
 uninstall:
 	$(RM) $(addsuffix /$(NAME)-generator,$(DESTDIR)$(system_generator_dir) $(DESTDIR)$(user_generator_dir))
 	$(RM) $(foreach dir,$(system_unit_dir) $(user_unit_dir),$(addprefix $(DESTDIR)$(dir)/,$(HOOK_UNITS)))
 	$(RM) $(DESTDIR)$(catalog_dir)/$(NAME).catalog $(foreach page,$(MAN_PAGES),$(call man_path,$(page)))
+	$(RM) $(addprefix $(DESTDIR),$(bindir)/$(NAME) $(bash_completion) $(zsh_completion))
 	$(RM) -r $(DESTDIR)$(libexecdir)
 
 clean:
 	$(RM) -r $(BUILD)
 
 -include $(SOURCES:%.c=$(BUILD)/%.d)
+-include tests/rules.mk .distro/rules.mk

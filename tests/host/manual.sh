@@ -1,0 +1,15 @@
+#!/bin/bash
+# The manual's table of checks, against the code's.
+# shellcheck source=tests/host/tap.sh
+. "$(dirname "$0")/tap.sh"
+
+source=$(dirname "$0")/../..
+in_code=$(sed -n 's/^ *{ "\([A-Za-z]*\)", "\([a-z_]*\)", SYNTAX_.*/\1 \2/p' "$source/probe/directives.c" | sort)
+in_manual=$(sed -n 's/^\.BR \([A-Za-z]*\)= " (\([a-z_]*\))"$/\1 \2/p' "$source/man/systemd-sandbox-check.checks.7" | sort)
+
+ok "the code's table was found" grep -x 'ProtectSystem protect_system' <<<"$in_code"
+is "the manual lists each directive once, with its check's name" "$in_manual" "$in_code"
+
+for example in "$source"/man/examples/*; do
+    ok "a guest test runs ${example##*/}" grep -rqF "$(basename "${example%.*}")" "$source/tests/guest/groups"
+done

@@ -1,0 +1,67 @@
+# SPDX-License-Identifier: MIT
+# The targets for development. Each installs the Debian packages that it lacks.
+
+BUILD_PACKAGES := gcc libc6-dev pkgconf libsystemd-dev libinih-dev libcap-dev
+HOST_TESTS := $(patsubst tests/host/%.c,$(BUILD)/bin/%,$(wildcard tests/host/*.c))
+FUZZERS := $(patsubst tests/fuzz/%.c,$(BUILD)/bin/%,$(wildcard tests/fuzz/*.c))
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -U_FORTIFY_SOURCE
+C_FILES = $(shell find generator probe hook tests -name '*.[ch]' | sort)
+SHELL_FILES = $(shell grep -rlE '^(\#!/bin/(ba)?sh|\# shellcheck shell=)' .ci .distro hook tests | sort)
+
+SUBMAKE = $(MAKE) --silent --no-print-directory --jobs=$(shell nproc)
+export BUILD_ABSOLUTE := $(abspath $(BUILD))
+
+.PHONY: build-packages test demo bench fuzz lint format host-tests fuzzers fuzz-build stage
+
+build-packages:
+	@tests/install-packages $(BUILD_PACKAGES)
+
+$(HOST_TESTS): $(BUILD)/bin/%: $(BUILD)/tests/host/%.o $(LIBRARIES)
+$(FUZZERS): $(BUILD)/bin/%: $(BUILD)/tests/fuzz/%.o $(LIBRARIES)
+$(FUZZERS): OWN_LDFLAGS += -fsanitize=fuzzer
+$(HOST_TESTS) $(FUZZERS):
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(OWN_LDFLAGS) $(LDFLAGS) -o $@ $^ $(shell $(PKG_CONFIG) --libs libsystemd libcap inih)
+
+# The probe is static, which ASan cannot be. Its code is in the test programs.
+host-tests: $(HOST_TESTS) $(filter-out %/probe,$(PROGRAMS))
+fuzzers: $(FUZZERS)
+
+fuzz-build: build-packages
+	@tests/install-packages clang libclang-rt-dev
+	@$(SUBMAKE) fuzzers BUILD=$(BUILD)/fuzz PREFIX=/usr CC=clang WARNINGS= CFLAGS="$(SANITIZE) -fsanitize=fuzzer-no-link"
+
+fuzz: fuzz-build
+	@! BUILD=$(BUILD_ABSOLUTE) tests/fuzz/run | tee /dev/stderr | grep -q '^not ok'
+
+# What the guests get installed.
+STAGE_DIR := $(BUILD_ABSOLUTE)/stage
+stage: build-packages
+	@echo "Building..."
+	@$(RM) -r $(STAGE_DIR)
+	@$(SUBMAKE) install BUILD=$(BUILD)/guest DESTDIR=$(STAGE_DIR) PREFIX=/usr
+
+test: stage $(if $(filter host,$(or $(GROUP),host)),fuzz-build)
+	@tests/install-packages binutils jq
+	@$(if $(filter host,$(or $(GROUP),host)),$(SUBMAKE) host-tests BUILD=$(BUILD)/sanitize PREFIX=/usr CFLAGS="$(SANITIZE)")
+	@env -u MAKEFLAGS BUILD=$(BUILD_ABSOLUTE) STAGE=$(STAGE_DIR) tests/run
+
+demo: stage
+	@STAGE=$(STAGE_DIR) tests/guest/demo
+
+bench: stage
+	@STAGE=$(STAGE_DIR) tests/bench/run $(if $(SUITE),--suite $(SUITE)) $(PART)
+
+lint: build-packages
+	@tests/install-packages clang-format clang-tidy shellcheck mandoc
+	clang-format --dry-run --Werror $(C_FILES)
+	shellcheck --external-sources $(SHELL_FILES)
+	mandoc -Tlint -Wwarning $(MAN_PAGES)
+	$(SUBMAKE) all host-tests BUILD=$(BUILD)/strict CFLAGS="-O2 -Werror"
+	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(shell nproc) -I {} \
+		clang-tidy --quiet {} -- -std=gnu11 -I$(BUILD)/strict $(OWN_CPPFLAGS) 2>$(BUILD)/clang-tidy.log
+
+format:
+	clang-format -i $(C_FILES)
+
+-include $(wildcard $(BUILD)/tests/*/*.d)
