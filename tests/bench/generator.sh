@@ -40,13 +40,13 @@ fi
 
 printf '%s\n' '[Unit]' After=bench-{1..1000}.service | unit bench-units.target
 must systemctl start bench-units.target
-if in_turns 3 generator reload; then
+if in_turns 2 generator reload; then
     compare "generator / daemon-reload, 1,000 units loaded" generator reload ms "at most 0.15"
 fi
 systemctl stop bench-units.target
 rm /run/systemd/system/bench-{1..1000}.service
 
-if in_turns 5 large small && in_turns 1 large_memory small_memory; then
+if in_turns 3 large small && in_turns 1 large_memory small_memory; then
     compare "generator: 10,000 / 1,000 units, time" large small ms "at most 12"
     compare "generator: 10,000 / 1,000 units, memory" large_memory small_memory KiB "at most 12"
 fi

@@ -48,7 +48,7 @@ batch_read() {
     while IFS=/ read -r name line; do
         batch_journal[$name]+=$line$'\n'
     done < <(journalctl --all --since "@$batch_since" -o json --output-fields=MESSAGE,UNIT,OBJECT_SYSTEMD_UNIT,_SYSTEMD_UNIT,_PID,_UID |
-        jq -r '(if ._PID == "1" then .UNIT elif ._UID == "0" then .OBJECT_SYSTEMD_UNIT // ._SYSTEMD_UNIT else ._SYSTEMD_UNIT end) as $unit
+        jq -r '([._SYSTEMD_UNIT, (select(._PID == "1") | .UNIT), (select(._UID == "0") | .OBJECT_SYSTEMD_UNIT)] | unique[]) as $unit
             | select($unit) | .MESSAGE | (if type == "array" then implode else tostring end) | split("\n")[] | "\($unit)/\(.)"')
 }
 

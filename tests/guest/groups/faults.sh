@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# seconds: 140
 # When the check itself breaks, a "yes" service is refused with the cause or checked properly, and a "warn" service starts.
 # shellcheck source=tests/guest/lib-batch.sh
 . "$TESTS/guest/lib-batch.sh"
@@ -14,6 +15,11 @@ pair() {
     for mode in yes warn; do
         oneshot "fault-$1-$mode.service" "X-SandboxCheck=$mode" NoNewPrivileges=yes ProtectSystem=full "${@:2}"
     done
+}
+
+hook_said() {
+    journal_of "systemd-sandbox-check@$1.service"
+    said "systemd-sandbox-check@$1.service" "$2"
 }
 
 # judge_pair NAME DESCRIPTION CAUSE
@@ -158,7 +164,7 @@ rm /run/fault-filler
 mount -o "remount,size=$size" /run
 batch_read fault-full-{yes,warn,broken}.service
 judge_pair full "/run is full" 'hook|systemd-sandbox-check@|space'
-ok "/run is full: the hook names the cause" said systemd-sandbox-check@fault-full-yes.service.service 'No space left'
+ok "/run is full: the hook names the cause" hook_said fault-full-yes.service 'No space left'
 ok "/run is full: a broken service stays down" stopped_at_gate fault-full-broken.service
 
 # journald is stopped

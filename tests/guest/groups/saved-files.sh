@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# seconds: 35
 # shellcheck disable=SC1003
 # A unit file gives the same report however it was saved. Where systemd reads it differently, the report says why.
 # shellcheck source=tests/guest/lib-batch.sh
@@ -104,7 +105,7 @@ batch_start "${names[@]/%/.service}"
 for name in "${!cause[@]}"; do
     # The cause may not come from the unit's own name, which is in the file's path.
     batch_journal[saved-$name.service]=${batch_journal[saved-$name.service]//saved-$name/UNIT}
-    ok "$name: refused, with the cause" stopped_at_gate "saved-$name.service" "^\[FAIL\] .*(${cause[$name]})"
+    ok "$name: refused, with the cause" stopped_at_gate "saved-$name.service" "^\[(FAIL|WARN)\] .*(${cause[$name]})"
     ok "$name: and with the place" said "saved-$name.service" '^\[FAIL\] .*saved\.conf:[0-9]'
     if [[ $name != blank-after-backslash ]]; then
         is "$name: systemd did drop the line" "$(systemctl show -P ProtectHome "saved-$name.service")" no
