@@ -88,6 +88,10 @@ $(BUILD)/address-families.inc: $(BUILD)/settings
 MAN_PAGES := $(wildcard man/*.[1-8])
 man_path = $(DESTDIR)$(datadir)/man/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
 
+# The gates come and go with a reload. On uninstalling, they must go before the probe does.
+reload_running_manager = $(if $(DESTDIR),,$(if $(wildcard /run/systemd/system),\
+	-systemctl daemon-reload; systemctl kill --kill-who=main --signal=HUP 'user@*.service'; journalctl --update-catalog))
+
 install: all
 	install -D -t $(DESTDIR)$(libexecdir) $(addprefix $(BUILD)/bin/,generator probe hook)
 	install -m 644 /dev/null $(DESTDIR)$(libexecdir)/plan
@@ -102,12 +106,14 @@ install: all
 	$(if $(wildcard hook/cli/completion.bash),install -D -m 644 hook/cli/completion.bash $(DESTDIR)$(bash_completion))
 	$(if $(wildcard hook/cli/completion.zsh),install -D -m 644 hook/cli/completion.zsh $(DESTDIR)$(zsh_completion))
 	$(foreach page,$(MAN_PAGES),install -D -m 644 $(page) $(call man_path,$(page)) &&) true
+	$(reload_running_manager)
 
 uninstall:
 	$(RM) $(addsuffix /$(NAME)-generator,$(DESTDIR)$(system_generator_dir) $(DESTDIR)$(user_generator_dir))
 	$(RM) $(foreach dir,$(system_unit_dir) $(user_unit_dir),$(addprefix $(DESTDIR)$(dir)/,$(HOOK_UNITS)))
 	$(RM) $(DESTDIR)$(catalog_dir)/$(NAME).catalog $(foreach page,$(MAN_PAGES),$(call man_path,$(page)))
 	$(RM) $(addprefix $(DESTDIR),$(bindir)/$(NAME) $(bash_completion) $(zsh_completion))
+	$(reload_running_manager)
 	$(RM) -r $(DESTDIR)$(libexecdir)
 
 clean:

@@ -183,9 +183,8 @@ static bool is_noexec(const Covers *c, const char *path) {
 static bool user_manager_implies_private_users(void) {
         char line[64] = "";
 
-        /* NOLINTNEXTLINE(cert-env33-c): a fixed command. A generator has no other way to learn the version.
-         */
-        FILE *f = popen("systemctl --version", "re");
+        /* A generator has no other way to learn the version. */
+        FILE *f = popen("systemctl --version", "re"); /* NOLINT(cert-env33-c): a fixed command */
         if (!f)
                 return false;
 

@@ -11,7 +11,7 @@ SHELL_FILES = $(shell grep -rlE '^(\#!/bin/(ba)?sh|\# shellcheck shell=)' .ci .d
 SUBMAKE = $(MAKE) --silent --no-print-directory --jobs=$(shell nproc)
 export BUILD_ABSOLUTE := $(abspath $(BUILD))
 
-.PHONY: build-packages test demo bench fuzz lint format host-tests fuzzers fuzz-build stage
+.PHONY: build-packages test demo bench fuzz lint format host-tests fuzzers fuzz-build stage stage-package
 
 build-packages:
 	@tests/install-packages $(BUILD_PACKAGES)
@@ -41,7 +41,17 @@ stage: build-packages
 	@$(RM) -r $(STAGE_DIR)
 	@$(SUBMAKE) install BUILD=$(BUILD)/guest DESTDIR=$(STAGE_DIR) PREFIX=/usr
 
-test: stage $(if $(filter host,$(or $(GROUP),host)),fuzz-build)
+# From a clone, so that the package cannot depend on a file that was never committed.
+stage-package: stage
+	@tests/install-packages git lintian
+	@echo "Building the package..."
+	@$(RM) -r $(BUILD)/clone
+	@git clone --quiet file://$(CURDIR) $(BUILD)/clone
+	@env -u MAKEFLAGS -u BUILD make -C $(BUILD)/clone deb >$(BUILD)/deb.log 2>&1 || { cat $(BUILD)/deb.log; exit 1; }
+	@install -D -m 644 -t $(STAGE_DIR)/opt/package $(BUILD)/clone/.build/deb/$(NAME)_*.deb
+	lintian --allow-root --fail-on error $(STAGE_DIR)/opt/package/*.deb
+
+test: stage $(if $(filter host,$(or $(GROUP),host)),fuzz-build) $(if $(filter package,$(or $(GROUP),package)),stage-package)
 	@tests/install-packages binutils jq
 	@$(if $(filter host,$(or $(GROUP),host)),$(SUBMAKE) host-tests BUILD=$(BUILD)/sanitize PREFIX=/usr CFLAGS="$(SANITIZE)")
 	@env -u MAKEFLAGS BUILD=$(BUILD_ABSOLUTE) STAGE=$(STAGE_DIR) tests/run

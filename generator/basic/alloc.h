@@ -18,11 +18,11 @@ char *xformat(const char *format, ...) _printf_(1, 2) __attribute__((returns_non
 void *array_make_room(void *array, size_t n, size_t size) __attribute__((returns_nonnull));
 
 /* Appends to an array that only ever grew through this macro. */
-#define ARRAY_APPEND(array, n, ...)                                      \
-        do {                                                             \
-                (array) = array_make_room(array, n, sizeof((array)[0])); \
-                (array)[n] = __VA_ARGS__;                                \
-                (n)++;                                                   \
+#define ARRAY_APPEND(array, n, ...)                                                  \
+        do {                                                                         \
+                (array) = array_make_room(array, n, sizeof(__typeof__((array)[0]))); \
+                (array)[n] = __VA_ARGS__;                                            \
+                (n)++;                                                               \
         } while (false)
 
 static inline void freep(void *p) {

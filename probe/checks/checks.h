@@ -7,7 +7,6 @@
 void check_system_call_filter(Check *c);
 void check_system_call_error_number(Check *c);
 void check_system_call_architectures(Check *c);
-void check_system_call_architectures(Check *c);
 
 /* seccomp-rules.c */
 void expect_privileged_call_denied(Check *c, int number, const char *what);
