@@ -10,14 +10,15 @@ one_by_one() {
     for service; do start_all "$service"; done
 }
 
-mkdir -p /srv/data/keys /srv/tree/{usr,opt,tmp,var/tmp} /srv/late /srv/disk/home
-touch /srv/data/keys/key /srv/data/gift /srv/disk/home/file /tmp/host-file
+mkdir -p /srv/data/keys /srv/tree/{usr,opt,tmp,var/tmp} /srv/late /run/disk/home
+touch /srv/data/keys/key /srv/data/gift /run/disk/home/file /tmp/host-file
 ln -s usr/{bin,lib,lib64} /srv/tree/
 run_cases traps
 
+# Bound from a tmpfs, so that the mount depends on no device unit: the guests skip udev coldplug.
 unit srv-late.mount <<'END'
 [Mount]
-What=/srv/disk
+What=/run/disk
 Where=/srv/late
 Options=bind
 END
@@ -33,4 +34,4 @@ SCOPE=user run_cases traps-user
 unit service.d/zz-container.conf <<<$'[Service]\nNoNewPrivileges=no'
 run_cases traps-type-wide
 
-rm -r /srv/{data,tree,late,disk} /tmp/host-file
+rm -r /srv/{data,tree,late} /run/disk /tmp/host-file
