@@ -17,6 +17,11 @@ journal_of_warn_boot() {
     journalctl -b "$(<"$state/boot-id")" "$@"
 }
 
+shutdown_ended() {
+    tail -n 20 <<<"$log"
+    grep -qE '^Reached target (reboot\.target|System Reboot)' <<<"$log"
+}
+
 case $BOOT in
 1)
     mkdir -p "$state" "${everywhere%/*}" /var/log/journal
@@ -55,7 +60,7 @@ case $BOOT in
     for name in systemd-{journald,udevd,logind,networkd,resolved,timesyncd}; do
         ok "$name was checked at boot" grep -q '^Summary: ' <<<"$(journal_of_warn_boot -o cat -u "$name.service")"
     done
-    ok "the shutdown reached its end" grep -qE '^Reached target (reboot\.target|System Reboot)' <<<"$log"
+    ok "the shutdown reached its end" shutdown_ended
     is "no unit failed in it" "$(sed -n '/^Stopped target .*\(graphical\|multi-user\|Multi-User\)/,$p' <<<"$log" | grep -E '^systemd-.*Failed with result')" ''
     ;;
 esac
