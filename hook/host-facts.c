@@ -25,13 +25,13 @@ static char *xdg_dir(const char *variable, const char *in_home) {
         return isempty(dir) ? path_join(getenv("HOME") ?: "/", in_home) : xstrdup(dir);
 }
 
-static void add_directory_bases(const LoadedUnit *unit, Table *host) {
-        bool user = unit->scope == SCOPE_USER;
-        _cleanup_free_ char *runtime = scope_runtime_dir(unit->scope);
+void host_facts_add_directory_bases(Scope scope, unsigned version, Table *host) {
+        bool user = scope == SCOPE_USER;
+        _cleanup_free_ char *runtime = scope_runtime_dir(scope);
         _cleanup_free_ char *cache = xdg_dir("XDG_CACHE_HOME", ".cache"),
                             *config = xdg_dir("XDG_CONFIG_HOME", ".config");
         _cleanup_free_ char *state =
-                unit->version >= 254 ? xdg_dir("XDG_STATE_HOME", ".local/state") : xstrdup(config);
+                version >= 254 ? xdg_dir("XDG_STATE_HOME", ".local/state") : xstrdup(config);
         _cleanup_free_ char *logs = path_join(state, "log");
 
         table_add(host, "RuntimeDirectory", runtime);
@@ -153,7 +153,7 @@ void host_facts_collect(const LoadedUnit *unit, Plan *plan) {
                   yes_no(!word_in("-BPF_FRAMEWORK", table_get(&unit->properties, "Features"))));
 
         add_namespaces(host);
-        add_directory_bases(unit, host);
+        host_facts_add_directory_bases(unit->scope, unit->version, host);
         add_paths(plan);
         add_ids(plan);
         add_capability_names(host);

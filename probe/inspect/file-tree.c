@@ -169,6 +169,11 @@ bool service_can_write(const FileTree *tree, const char *path) {
         if (can_write(path))
                 return true;
 
+        /* A real start hands these to the service, but a copy of the unit must leave their owners alone. */
+        FOREACH_ROW(row, table_record(&tree->plan->header, "Owned"))
+                if (mount && !mount->read_only && streq(strv_get(row, 0), path))
+                        return true;
+
         _cleanup_closedir_ DIR *dir = may_call(SYS_getdents64) ? opendir(path) : NULL;
         if (!dir)
                 return false;
