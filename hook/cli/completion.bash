@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: MIT
+
+_systemd_sandbox_check() {
+    local cur prev words cword word verb='' scope=--system options='--help --version --user' units
+    _init_completion || return
+
+    for word in "${words[@]:1:cword-1}"; do
+        case $word in
+        --user | --system) scope=$word ;;
+        check | lint | status | enable | disable) verb=${verb:-$word} ;;
+        esac
+    done
+
+    case $prev in
+    --unit) _filedir service; return ;;
+    --socket-unit) _filedir socket; return ;;
+    --exec-check-timeout) return ;;
+    esac
+
+    case $verb in
+    '' | check) options+=' --all --json --thorough --unit --socket-unit --dry-run --exec-check --exec-check-timeout' ;;
+    lint) options+=' --json --socket-unit' ;;
+    status) options+=' --json --boot' ;;
+    enable) options+=' --warn --force --thorough' ;;
+    esac
+
+    if [[ $cur == -* ]]; then
+        mapfile -t COMPREPLY < <(compgen -W "$options" -- "$cur")
+    elif [[ ! $verb ]]; then
+        mapfile -t COMPREPLY < <(compgen -W 'check lint status enable disable' -- "$cur")
+    elif [[ $verb == lint || ($verb == check && $cur == [./~]*) || $cur == */* ]]; then
+        _filedir '@(service|socket)'
+    else
+        units=$({
+            systemctl "$scope" list-unit-files --type=service --no-legend --full -- "$cur*"
+            systemctl "$scope" list-units --type=service --all --plain --no-legend --full -- "$cur*"
+        } 2>/dev/null | cut -d ' ' -f 1 | sort -u)
+        # Names may have backslashes, which the command line must keep.
+        [[ ! $units ]] || mapfile -t COMPREPLY <<<"${units//\\/\\\\}"
+    fi
+}
+
+complete -F _systemd_sandbox_check systemd-sandbox-check

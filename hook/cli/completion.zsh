@@ -1,0 +1,48 @@
+#compdef systemd-sandbox-check
+# SPDX-License-Identifier: MIT
+
+local context state state_descr line scope=--system
+local -a verbs units
+local -A opt_args
+
+verbs=(
+    'check:run the probe in a temporary copy of the sandbox'
+    'lint:show the static findings'
+    'status:show the verdicts of the last starts'
+    'enable:check, then refuse every start that has a FAIL'
+    'disable:stop checking at every start'
+)
+
+_arguments -s \
+    '(- *)'{-h,--help}'[show help]' \
+    '(- *)--version[show the version]' \
+    "--user[act on the user's services]" \
+    '--json[print JSON]' \
+    '(-a --all)'{-a,--all}'[check every running service that has a sandbox]' \
+    '--thorough[try every denied system call]' \
+    '*--unit=[check this file]:service file:_files -g "*.service"' \
+    '*--socket-unit=[also check this socket unit]:socket file:_files -g "*.socket"' \
+    '--dry-run[start nothing, and show a systemd-run command]' \
+    '--exec-check[also start the real ExecStart=]' \
+    '--exec-check-timeout=[how long to watch the real command]:seconds:' \
+    '(-b --boot)'{-b+,--boot=}'[show another boot]:boot ID or offset:' \
+    '--warn[only log, and never refuse a start]' \
+    '(-f --force)'{-f,--force}'[enable without checking first]' \
+    '1:command:->verb' \
+    '*:unit:->operand' && return
+
+(( ${+opt_args[--user]} )) && scope=--user
+
+case $state in
+verb)
+    _describe command verbs
+    ;;
+operand)
+    [[ $line[1] == (check|lint) ]] && _files -g '*.(service|socket)'
+    if [[ $line[1] != lint ]]; then
+        units=(${${(f)"$(systemctl $scope list-unit-files --type=service --no-legend --full 2>/dev/null
+            systemctl $scope list-units --type=service --all --plain --no-legend --full 2>/dev/null)"}%% *})
+        _wanted units expl unit compadd -a units
+    fi
+    ;;
+esac

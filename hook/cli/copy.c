@@ -1,0 +1,291 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include "copy.h"
+#include "directories.h"
+#include "generator/basic/fileio.h"
+#include "generator/basic/path.h"
+#include "generator/layout.h"
+#include "generator/unit-name.h"
+#include "hook/planner.h"
+#include "probe/inspect/mount-rules.h"
+#include "setting.h"
+#include "specifiers.h"
+
+#define DYNAMIC_UID_MIN 61184
+#define DYNAMIC_UID_MAX 65519
+#define EROFS_MAGIC_OFFSET 1024
+
+#define CREDENTIAL_KEYS \
+        "ImportCredential LoadCredential LoadCredentialEncrypted SetCredential SetCredentialEncrypted"
+
+static void add_line(Buffer *b, const Subject *subject, const Line *line) {
+        _cleanup_free_ char *value = specifiers_for_copy(subject, line);
+
+        /* In the original too, only a space can have kept a last backslash from joining the next line. */
+        buffer_addf(b, "%s=%s%s\n", line->key, value, endswith(value, "\\") ? " " : "");
+}
+
+/* An instance is in a slice that is named after its template. */
+static void add_default_slice(Buffer *b, const Subject *subject) {
+        _cleanup_free_ char *prefix = service_name_prefix(subject->run_as);
+
+        buffer_addf(b, "Slice=%s-", subject->scope == SCOPE_USER ? "app" : "system");
+        for (const char *c = prefix; *c; c++)
+                buffer_addf(b, *c == '-' || *c == '\\' || (*c == '.' && c == prefix) ? "\\x%02x" : "%c", *c);
+        buffer_add(b, ".slice\n");
+}
+
+static char *format_settings(const Subject *subject) {
+        _cleanup_free_ char *user = setting_implied_user(&subject->text, subject->run_as);
+        Buffer b = { 0 };
+
+        buffer_add(&b, "[Service]\n");
+        if (service_name_kind(subject->run_as) == NAME_INSTANCE)
+                add_default_slice(&b, subject);
+
+        FOREACH_LINE(line, &subject->text)
+                if (line_is_in(line, "Service") && key_shapes_sandbox(line->key))
+                        add_line(&b, subject, line);
+
+        if (user)
+                buffer_addf(&b, "User=%s\n", user);
+        return buffer_finish(&b);
+}
+
+/* The findings are to cite the real files. */
+static void build_plan(Model *model) {
+        LoadedUnit as_original = model->loaded;
+
+        as_original.id = model->subject->id;
+        as_original.text = model->subject->text;
+        as_original.edited = (Strv){ 0 };
+
+        plan_build(&as_original, PLAN_FOR_COPY, &model->plan);
+        model->loaded.properties = as_original.properties;
+}
+
+int model_load(const Session *session, const Subject *subject, Model *ret) {
+        _cleanup_(temporary_unit_done) TemporaryUnit unit = { 0 };
+
+        *ret = (Model){ .session = session, .subject = subject, .settings = format_settings(subject) };
+
+        _cleanup_free_ char *text = xformat("[Unit]\nDefaultDependencies=no\nRefuseManualStart=yes\n%sType="
+                                            "oneshot\nExecStart=" PROBE_PATH "\n",
+                                            ret->settings);
+
+        temporary_unit_init(&unit, session, subject->run_as);
+        int r = temporary_unit_load(&unit, text, /* secret= */ false);
+        if (r < 0)
+                return r;
+
+        r = loaded_unit_fetch(session->bus, session->scope, unit.name, &ret->loaded);
+        if (r < 0)
+                return log_error_errno(r, "Cannot ask the service manager about the copy of %s: %m",
+                                       subject->id);
+
+        r = directories_query(session, unit.name, &ret->loaded.properties);
+        if (r < 0)
+                return r;
+
+        build_plan(ret);
+        return 0;
+}
+
+void model_done(Model *model) {
+        free(model->settings);
+        loaded_unit_done(&model->loaded);
+        plan_done(&model->plan);
+}
+
+void stand_in_add_lines(StandIn *s, const char *keys) {
+        FOREACH_LINE(line, &s->model->subject->text)
+                if (line_is_in(line, "Service") && word_in(line->key, keys))
+                        add_line(&s->text, s->model->subject, line);
+}
+
+void stand_in_add_tuple(StandIn *s, const char *key, const char *const *fields) {
+        buffer_addf(&s->text, "%s=", key);
+        for (const char *const *field = fields; *field; field++) {
+                buffer_add(&s->text, field == fields ? "\"" : ":\"");
+                for (const char *c = *field; *c; c++)
+                        buffer_addf(&s->text, "%s%c", *c == '%' ? "%" : strchr("\\\":", *c) ? "\\" : "", *c);
+                buffer_add(&s->text, "\"");
+        }
+        buffer_add(&s->text, "\n");
+}
+
+/* RemoveIPC= would take the objects of all who share the user, and DynamicUser= insists on it. That is safe
+ * for a dynamic user, whom only units share. A static one gets the implied settings spelt out instead. */
+static bool spare_ipc_objects(StandIn *s) {
+        const Table *loaded = &s->model->loaded.properties;
+
+        buffer_add(&s->text, "RemoveIPC=no\n");
+        if (!table_is(loaded, "DynamicUser", "yes"))
+                return false;
+
+        const char *user = table_get(loaded, "User"), *group = table_get(loaded, "Group");
+        const struct passwd *pw =
+                in_charset(user, DIGITS) ? getpwuid((uid_t) strtoul(user, NULL, 10)) : getpwnam(user);
+        bool dynamic = !pw || (pw->pw_uid >= DYNAMIC_UID_MIN && pw->pw_uid <= DYNAMIC_UID_MAX);
+
+        buffer_addf(&s->text, "User=%s\n", user);
+        if (dynamic)
+                return true;
+
+        buffer_addf(&s->text, "DynamicUser=no\nGroup=%s\n", streq(group, user) ? "" : group);
+        FOREACH_STRING(key, "ProtectSystem", "ProtectHome", "PrivateTmp", "NoNewPrivileges",
+                       "RestrictSUIDSGID")
+                buffer_addf(&s->text, "%s=%s\n", key,
+                            streq(table_get(loaded, key), "connected") ? "yes" : table_get(loaded, key));
+        return false;
+}
+
+static bool uses_credentials_directory(const Model *model) {
+        return strstr(model->settings, "%d");
+}
+
+void stand_in_expect_mount_point(StandIn *s, const char *path) {
+        const char *root = table_get(&s->model->loaded.properties, "RootDirectory");
+        _cleanup_free_ char *inside = path_resolve(root, path), *on_host = path_join(root, inside);
+
+        leftovers_expect(&s->leftovers, on_host);
+}
+
+static void expect_mount_points(StandIn *s) {
+        _cleanup_(rule_list_done) RuleList list = { 0 };
+        const Table *loaded = &s->model->loaded.properties;
+        bool rooted = !isempty(table_get(loaded, "RootDirectory"));
+
+        if (!isempty(table_get(loaded, "RootImage")))
+                return;
+
+        rule_list_load(&s->model->plan, &list);
+        FOREACH_ARRAY(rule, list.rules, list.n_rules)
+                if (rooted || (rule->kind & RULE_BIND) || streq(rule->key, "TemporaryFileSystem"))
+                        stand_in_expect_mount_point(s, rule->path);
+
+        /* systemd gives a root its skeleton. The links are judged once their targets are gone. */
+        if (rooted)
+                FOREACH_STRING(path, "/run/systemd", "/run/host", "/run/credentials", "/run", "/root",
+                               "/usr", "/var", "/etc", "/proc", "/sys", "/dev", "/tmp", "/bin", "/sbin",
+                               "/lib", "/lib64")
+                        stand_in_expect_mount_point(s, path);
+}
+
+static bool image_is_read_only(const char *path) {
+        _cleanup_close_ int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+        uint32_t magic;
+
+        return (pread(fd, &magic, sizeof(magic), 0) > 0 && le32toh(magic) == SQUASHFS_MAGIC) ||
+                (pread(fd, &magic, sizeof(magic), EROFS_MAGIC_OFFSET) > 0 &&
+                 le32toh(magic) == EROFS_SUPER_MAGIC_V1);
+}
+
+/* Through two loop devices, the kernel would take one file system for two, and corrupt it. */
+static int refuse_second_mount(const Model *model) {
+        FOREACH_STRING(key, "RootImage", "MountImages")
+                FOREACH_ROW(row, table_record(&model->loaded.properties, key)) {
+                        const char *image = strv_get(row, 0);
+
+                        if (!path_is_missing(image) && !image_is_read_only(image))
+                                return log_error_errno(EBUSY,
+                                                       "%s is running, and mounting its image %s a second "
+                                                       "time could damage that. Stop the service first.",
+                                                       model->subject->id, image);
+                }
+        return 0;
+}
+
+static int find_idle_slices(StandIn *s) {
+        const char *slice = table_get(&s->model->loaded.properties, "Slice");
+        _cleanup_free_ char *stem = xstrndup(slice, (size_t) ((endswith(slice, ".slice") ?: slice) - slice));
+
+        while (!isempty(stem) && !streq(stem, "-")) {
+                _cleanup_free_ char *name = xformat("%s.slice", stem);
+
+                int r = session_unit_is_busy(s->model->session, name);
+                if (r != 0)
+                        return MIN(r, 0);
+
+                strv_add(&s->idle_slices, name);
+                *(strrchr(stem, '-') ?: stem) = '\0';
+        }
+        return 0;
+}
+
+int stand_in_prepare(Model *model, StandInFor purpose, StandIn *ret) {
+        const Subject *subject = model->subject;
+
+        *ret = (StandIn){ .model = model,
+                          .original_was_busy = session_unit_is_busy(model->session, subject->run_as) };
+
+        int r = ret->original_was_busy > 0 ? refuse_second_mount(model) : ret->original_was_busy;
+        if (r >= 0)
+                r = find_idle_slices(ret);
+        if (r < 0)
+                return r;
+
+        temporary_unit_init(&ret->unit, model->session, subject->run_as);
+        buffer_addf(&ret->text, "[Unit]\nDescription=Sandbox check of %s\nDefaultDependencies=no\n",
+                    subject->run_as);
+
+        /* The real service must not move into a directory that is about to be removed. */
+        if (ret->original_was_busy == 0 &&
+            !isempty(table_get(&model->loaded.properties, "RuntimeDirectory")))
+                buffer_addf(&ret->text, "Before=%s\n", subject->run_as);
+
+        buffer_addf(&ret->text, "%sTimeoutStopSec=10\n", model->settings);
+
+        ret->secret = purpose == STAND_IN_FOR_APPLICATION || uses_credentials_directory(model);
+        if (ret->secret)
+                stand_in_add_lines(ret, CREDENTIAL_KEYS);
+
+        bool dynamic_user = spare_ipc_objects(ret);
+        directories_replace(ret, purpose, dynamic_user, &model->plan.header);
+        expect_mount_points(ret);
+        return 0;
+}
+
+int stand_in_start(StandIn *s) {
+        int r = temporary_unit_load(&s->unit, s->text.text, s->secret);
+
+        return r < 0 ? r : temporary_unit_start(&s->unit);
+}
+
+static void stop_if_unused(const Session *session, const char *slice) {
+        _cleanup_(table_done) Table t = { 0 };
+
+        if (session_query(session, slice, INTERFACE_UNIT, STRINGS("RequiredBy"), &t) < 0)
+                return;
+
+        FOREACH_ROW(row, table_record(&t, "RequiredBy"))
+                if (session_unit_is_busy(session, strv_get(row, 0)) != 0)
+                        return;
+
+        (void) session_call(session, "StopUnit", "ss", slice, "fail");
+}
+
+void stand_in_done(StandIn *s) {
+        bool started = s->unit.started;
+
+        temporary_unit_done(&s->unit);
+
+        if (started) {
+                /* If the real service has started meanwhile, all this is now its own. */
+                if (s->original_was_busy > 0 ||
+                    session_unit_is_busy(s->model->session, s->model->subject->run_as) == 0)
+                        leftovers_remove(&s->leftovers);
+
+                STRV_FOREACH(slice, &s->idle_slices)
+                        stop_if_unused(s->model->session, *slice);
+        }
+
+        buffer_done(&s->text);
+        leftovers_done(&s->leftovers);
+        strv_done(&s->idle_slices);
+}

@@ -1,0 +1,169 @@
+/* SPDX-License-Identifier: MIT */
+
+/* systemd changes the owner and mode of a service's directories, moves them in and out of private/, and
+ * deletes the runtime directory at the end. So a stand-in keeps only those that do not exist yet, and gets
+ * the others as the bind mounts that systemd would have made of them. */
+
+#include "directories.h"
+#include "generator/basic/path.h"
+#include "probe/directives.h"
+
+#define FLAG_READ_ONLY 1U /* in the third field of "…DirectorySymlink" */
+
+static const struct {
+        const char *key;
+        const char *variable;
+} kinds[] = {
+        { "RuntimeDirectory", "RUNTIME_DIRECTORY" },
+        { "StateDirectory", "STATE_DIRECTORY" },
+        { "CacheDirectory", "CACHE_DIRECTORY" },
+        { "LogsDirectory", "LOGS_DIRECTORY" },
+};
+
+typedef struct Directory {
+        const char *key;
+        const char *name;
+        const char *base;
+        char *path;
+        char *private_base;
+        char *private_path;
+        const Record *links;
+        bool read_only;
+} Directory;
+
+static void directory_done(Directory *d) {
+        free(d->path);
+        free(d->private_base);
+        free(d->private_path);
+}
+
+int directories_query(const Session *session, const char *unit, Table *properties) {
+        FOREACH_ELEMENT(kind, kinds) {
+                _cleanup_free_ char *links = xformat("%sSymlink", kind->key);
+
+                if (isempty(table_get(properties, kind->key)))
+                        continue;
+
+                int r = session_query(session, unit, INTERFACE_SERVICE, STRINGS(links), properties);
+                if (r < 0)
+                        return r;
+        }
+        return 0;
+}
+
+static void directory_load(const Model *model, const char *key, const char *name, Directory *ret) {
+        _cleanup_free_ char *links = xformat("%sSymlink", key);
+        const char *base = table_get(&model->plan.host, key);
+
+        *ret = (Directory){
+                .key = key,
+                .name = name,
+                .base = base,
+                .path = path_join(base, name),
+                .private_base = path_join(base, "private"),
+                .private_path = xformat("%s/private/%s", base, name),
+                .links = table_record(&model->loaded.properties, links),
+        };
+
+        FOREACH_ROW(row, ret->links)
+                if (streq(strv_get(row, 0), name) && (row_get_u64(row, 2) & FLAG_READ_ONLY))
+                        ret->read_only = true;
+}
+
+static void add_setting(StandIn *s, const Directory *d, const char *link) {
+        if (d->read_only)
+                stand_in_add_tuple(s, d->key, STRINGS(d->name, link, "ro"));
+        else
+                stand_in_add_tuple(s, d->key, STRINGS(d->name, isempty(link) ? NULL : link));
+}
+
+static void let_systemd_create(StandIn *s, const Directory *d) {
+        add_setting(s, d, "");
+        leftovers_expect(&s->leftovers, d->private_path);
+        leftovers_expect(&s->leftovers, d->path);
+
+        FOREACH_ROW(row, d->links) {
+                _cleanup_free_ char *link = path_join(d->base, strv_get(row, 1));
+
+                if (streq(strv_get(row, 0), d->name) && path_is_missing(link)) {
+                        add_setting(s, d, strv_get(row, 1));
+                        leftovers_expect(&s->leftovers, link);
+                }
+        }
+}
+
+/* Without a mount namespace the directory is simply there, and a bind would bring one about. */
+static bool has_mount_namespace(const Model *model) {
+        FOREACH_DIRECTIVE(d)
+                if (d->mechanism == BY_MOUNT && directive_is_on(d, &model->loaded.properties))
+                        return true;
+        return false;
+}
+
+static void bind_existing(StandIn *s, const Directory *d, Table *header) {
+        const Table *loaded = &s->model->loaded.properties;
+        bool rooted =
+                !isempty(table_get(loaded, "RootDirectory")) || !isempty(table_get(loaded, "RootImage"));
+        _cleanup_free_ char *source = path_resolve("", path_is_missing(d->path) ? d->private_path : d->path);
+        _cleanup_free_ char *private_base = path_resolve("", d->private_base);
+        const char *target = rooted ? d->path : source;
+
+        if (path_is_missing(source) || !(d->read_only || has_mount_namespace(s->model)))
+                return;
+
+        /* Only root may enter the real one. */
+        if (!rooted && path_below(source, private_base))
+                stand_in_add_tuple(s, "TemporaryFileSystem", STRINGS(private_base, "ro"));
+
+        stand_in_add_tuple(s, d->read_only ? "BindReadOnlyPaths" : "BindPaths", STRINGS(source, target));
+        table_add(header, "Owned", target);
+}
+
+/* Below a directory that is a link into private/, systemd could not link another. */
+static bool is_below_link(const Directory *d) {
+        _cleanup_free_ char *resolved = path_resolve("", d->path), *base = path_resolve("", d->private_base);
+
+        return path_below(resolved, base);
+}
+
+static void replace_directory(StandIn *s, const Directory *d, StandInFor purpose, bool dynamic_user,
+                              Table *header) {
+        if (path_is_missing(d->path) && path_is_missing(d->private_path)) {
+                if (!is_below_link(d))
+                        let_systemd_create(s, d);
+        } else if (purpose == STAND_IN_FOR_APPLICATION && dynamic_user && is_below_link(d) &&
+                   !streq(d->key, "RuntimeDirectory"))
+                /* Only systemd can give a dynamic user its data, and does so anew at each start. */
+                add_setting(s, d, "");
+        else
+                bind_existing(s, d, header);
+}
+
+void directories_replace(StandIn *s, StandInFor purpose, bool dynamic_user, Table *header) {
+        const Table *loaded = &s->model->loaded.properties;
+
+        FOREACH_ELEMENT(kind, kinds) {
+                _cleanup_(strv_done) Strv paths = { 0 };
+
+                buffer_addf(&s->text, "%s=\n", kind->key);
+                FOREACH_ROW(row, table_record(loaded, kind->key)) {
+                        _cleanup_(directory_done) Directory d = { 0 };
+
+                        directory_load(s->model, kind->key, strv_get(row, 0), &d);
+                        replace_directory(s, &d, purpose, dynamic_user, header);
+                        strv_add(&paths, d.path);
+                }
+
+                _cleanup_free_ char *joined = strv_join(&paths, ":");
+                if (purpose == STAND_IN_FOR_APPLICATION && paths.n > 0 && !strpbrk(joined, "%\\\""))
+                        buffer_addf(&s->text, "Environment=\"%s=%s\"\n", kind->variable, joined);
+        }
+
+        /* systemd leaves one of these alone if it exists. */
+        FOREACH_ROW(row, table_record(loaded, "ConfigurationDirectory")) {
+                _cleanup_free_ char *path = path_join(
+                        table_get(&s->model->plan.host, "ConfigurationDirectory"), strv_get(row, 0));
+
+                leftovers_expect(&s->leftovers, path);
+        }
+}

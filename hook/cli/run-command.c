@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: MIT */
+
+/* systemd-run is stricter than a unit file: it expands no specifier, refuses a value of which systemd would
+ * drop a part, and lets the last list of flags win. So the settings are boiled down first. */
+
+#include "run-command.h"
+#include "hook/lint/values.h"
+#include "options.h"
+#include "setting.h"
+#include "specifiers.h"
+
+static void add_property(Buffer *b, const char *key, const char *value) {
+        buffer_add(b, " \\\n    -p ");
+
+        if (in_charset(value, ALPHANUMERIC "/._-+:@=,%")) {
+                buffer_addf(b, "%s=%s", key, value);
+                return;
+        }
+
+        buffer_addf(b, "'%s=", key);
+        for (; *value; value++)
+                if (*value == '\'')
+                        buffer_add(b, "'\\''");
+                else
+                        buffer_add_bytes(b, value, 1);
+        buffer_add(b, "'");
+}
+
+static void add_items(Buffer *b, const Directive *d, bool inverted, const Strv *items) {
+        _cleanup_(buffer_done) Buffer value = { 0 };
+
+        buffer_add(&value, inverted ? "~" : "");
+        STRV_FOREACH(item, items) {
+                if (item != items->items)
+                        buffer_add(&value, " ");
+                for (const char *c = *item; *c; c++)
+                        buffer_addf(&value, "%s%c", strchr("\\ \t\"'", *c) ? "\\" : "", *c);
+        }
+        add_property(b, d->key, value.text);
+}
+
+static void add_flag_set(Buffer *b, const Subject *subject, const Directive *d) {
+        _cleanup_(flag_set_done) FlagSet set = { 0 };
+
+        setting_flag_set(&subject->text, d, &set);
+        if (d->syntax == SYNTAX_NAMESPACES && set.items.n == 0)
+                add_property(b, d->key, yes_no(!set.inverted));
+        else
+                add_items(b, d, set.inverted, &set.items);
+}
+
+static void add_directive(Buffer *b, const Subject *subject, const Directive *d) {
+        _cleanup_(declaration_done) Declaration declaration = { 0 };
+        _cleanup_(strv_done) Strv items = { 0 };
+        bool last_list_wins = d->syntax == SYNTAX_SECURE_BITS || d->syntax == SYNTAX_CPUS;
+
+        setting_declaration(&subject->text, d, &declaration);
+        if (declaration.n_lines > 0 &&
+            (d->syntax == SYNTAX_CAPABILITIES || d->syntax == SYNTAX_NAMESPACES)) {
+                add_flag_set(b, subject, d);
+                return;
+        }
+
+        FOREACH_ARRAY(line, declaration.lines, declaration.n_lines) {
+                _cleanup_free_ char *value = specifiers_expand(subject, *line);
+
+                if (!last_list_wins &&
+                    (d->syntax < SYNTAX_WORDS || value_is_accepted(d, value, KNOWN_SYSTEMD_VERSION))) {
+                        add_property(b, d->key, value);
+                        continue;
+                }
+
+                setting_accepted_items(d, value, &items);
+                if (last_list_wins && *line != declaration.last)
+                        continue;
+
+                if (items.n > 0)
+                        add_items(b, d, syntax_takes_tilde(d->syntax) && value[0] == '~', &items);
+                strv_done(&items);
+        }
+}
+
+char *run_command_format(const Subject *subject) {
+        const UnitText *text = &subject->text;
+        _cleanup_free_ char *user = setting_implied_user(text, subject->run_as);
+        Buffer b = { 0 };
+
+        buffer_addf(&b, "systemd-run%s --collect --wait --pty --pipe", scope_option(subject->scope));
+
+        FOREACH_DIRECTIVE(d)
+                add_directive(&b, subject, d);
+        if (user)
+                add_property(&b, "User", user);
+
+        FOREACH_LINE(line, text)
+                if (line_is_in(line, "Service") && key_shapes_sandbox(line->key) &&
+                    !directive_find(line->key)) {
+                        _cleanup_free_ char *value = specifiers_expand(subject, line);
+
+                        add_property(&b, line->key, value);
+                }
+
+        /* Leaving the shell must not delete the running service's directory. With DynamicUser=, this setting
+         * would move it instead. */
+        if (!isempty(unit_text_value(text, "RuntimeDirectory")) && !setting_line(text, "DynamicUser"))
+                add_property(&b, "RuntimeDirectoryPreserve", "yes");
+
+        buffer_add(&b, " \\\n    /bin/sh");
+        return buffer_finish(&b);
+}

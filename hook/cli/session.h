@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "generator/unit-tree.h"
+#include "hook/manager.h"
+
+/* A connection to the manager, for the verbs that change something. */
+typedef struct Session {
+        Scope scope;
+        sd_bus *bus;
+        UnitTree tree; /* in the manager's own search path */
+} Session;
+
+/* All of these say why they failed. */
+int session_open(Scope scope, Session *ret);
+void session_done(Session *session);
+
+/* Calls a method of the manager's that takes only strings, and drops the reply. */
+int session_call(const Session *session, const char *method, const char *types, ...);
+
+/* Adds some of a unit's properties to the table. */
+int session_query(const Session *session, const char *unit, const char *interface, const char *const *names,
+                  Table *table);
+
+/* 1 if the unit is neither stopped nor without a job. */
+int session_unit_is_busy(const Session *session, const char *unit);
+
+int session_list_running_services(const Session *session, Strv *ret);
+
+/* Reloads the manager, and scans the tree anew. */
+int session_reload(Session *session);

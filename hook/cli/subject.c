@@ -1,0 +1,164 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "generator/basic/log.h"
+#include "generator/basic/path.h"
+#include "generator/layout.h"
+#include "generator/unit-name.h"
+#include "options.h"
+#include "subject.h"
+
+void subject_done(Subject *subject) {
+        free(subject->id);
+        free(subject->run_as);
+        free(subject->fragment);
+        free(subject->gate);
+        unit_text_done(&subject->text);
+}
+
+void unit_tree_scan_scope(UnitTree *tree, Scope scope) {
+        _cleanup_(strv_done) Strv search_path = { 0 };
+
+        scope_search_path(scope, &search_path);
+        unit_tree_scan(tree, "", &search_path, TREE_WHOLE);
+}
+
+bool operand_is_file(const char *operand) {
+        struct stat st;
+
+        return strchr(operand, '/') ||
+                (strchr(operand, '.') && stat(operand, &st) >= 0 && S_ISREG(st.st_mode));
+}
+
+static int refuse_other_types(const char *operand) {
+        const char *dot = strrchr(operand, '.');
+
+        if (dot && word_in(dot + 1, "socket target device mount automount swap timer path slice scope"))
+                return log_error_errno(EINVAL, "%s is not a service. Name the service that it belongs to.",
+                                       operand);
+        return 0;
+}
+
+int operand_to_service_name(const char *operand, char **ret) {
+        _cleanup_free_ char *name =
+                xformat("%s%s", operand, endswith(operand, SERVICE_SUFFIX) ? "" : SERVICE_SUFFIX);
+
+        int r = refuse_other_types(operand);
+        if (r < 0)
+                return r;
+        if (service_name_kind(name) == NAME_INVALID)
+                return log_error_errno(EINVAL, "\"%s\" is not the name of a service.", operand);
+
+        *ret = TAKE(name);
+        return 0;
+}
+
+static void read_sources(const UnitSources *sources, Scope scope, Subject *ret) {
+        *ret = (Subject){
+                .id = xstrdup(sources->id),
+                .run_as = service_name_kind(sources->id) == NAME_TEMPLATE ?
+                        service_name_with_instance(sources->id, TRIAL_INSTANCE) :
+                        xstrdup(sources->id),
+                .fragment = sources->fragment ? xstrdup(sources->fragment) : NULL,
+                .scope = scope,
+        };
+
+        if (sources->fragment)
+                (void) unit_text_read(&ret->text, sources->fragment);
+
+        STRV_FOREACH(path, &sources->drop_ins)
+                if (endswith(*path, GATE_FILE_NAME) && path_is_generated(*path))
+                        replace_string(&ret->gate, xstrdup(*path));
+                else
+                        (void) unit_text_read(&ret->text, *path);
+}
+
+void subject_read(const UnitTree *tree, Scope scope, const char *name, Subject *ret) {
+        _cleanup_(unit_sources_done) UnitSources sources = { 0 };
+
+        unit_tree_find(tree, name, &sources);
+        read_sources(&sources, scope, ret);
+}
+
+static int verify_sources(const UnitTree *tree, const UnitSources *sources) {
+        struct stat st;
+
+        if (stat(sources->fragment, &st) < 0 || access(sources->fragment, R_OK) < 0)
+                return log_error_errno(errno, "Cannot read %s: %m", sources->fragment);
+        if (unit_tree_is_masked(tree, sources))
+                return log_error_errno(ERFKILL, "%s is masked: %s is empty. Unmask it first.", sources->id,
+                                       sources->fragment);
+        if (!S_ISREG(st.st_mode))
+                return log_error_errno(EINVAL, "%s is not a regular file. Name a unit file.",
+                                       sources->fragment);
+        return 0;
+}
+
+int subject_find_unit(const UnitTree *tree, Scope scope, const char *operand, Subject *ret) {
+        _cleanup_(unit_sources_done) UnitSources sources = { 0 };
+        _cleanup_free_ char *name = NULL;
+
+        int r = operand_to_service_name(operand, &name);
+        if (r < 0)
+                return r;
+
+        unit_tree_find(tree, name, &sources);
+        if (!sources.fragment)
+                return log_error_errno(
+                        ENOENT,
+                        "There is no unit or file %s. \"systemctl%s list-unit-files\" lists the units.",
+                        name, scope_option(scope));
+
+        r = verify_sources(tree, &sources);
+        if (r < 0)
+                return r;
+
+        read_sources(&sources, scope, ret);
+        return 0;
+}
+
+static int find_file(const UnitTree *host, Scope scope, const char *path, Subject *ret) {
+        _cleanup_(unit_sources_done) UnitSources sources = { 0 };
+        _cleanup_(unit_tree_done) UnitTree tree = { 0 };
+        _cleanup_(strv_done) Strv search_path = { 0 };
+        const char *name = path_basename(path);
+
+        int r = refuse_other_types(path);
+        if (r < 0)
+                return r;
+
+        _cleanup_free_ char *written_dir = xformat("%.*s.", (int) (name - path), path),
+                            *dir = realpath(written_dir, NULL);
+        if (!dir)
+                return log_error_errno(errno, "Cannot read %s: %m", path);
+
+        strv_add(&search_path, dir);
+        STRV_FOREACH(each, &host->dirs)
+                strv_add(&search_path, *each);
+        unit_tree_scan(&tree, "", &search_path, TREE_WHOLE);
+
+        /* A file such as foo.service.in has no drop-ins of its own. */
+        bool named = service_name_kind(name) != NAME_INVALID;
+        unit_tree_find(&tree, named ? name : "unnamed" SERVICE_SUFFIX, &sources);
+
+        /* The name may lead on to an alias's target, or to a template beside it. But an installed unit must
+         * not be taken for a file that is missing. */
+        if (!named || !sources.fragment ||
+            (access(path, F_OK) < 0 &&
+             !streq(path_below(sources.fragment, dir) ?: "", path_basename(sources.fragment))))
+                replace_string(&sources.fragment, path_join(dir, name));
+
+        r = verify_sources(&tree, &sources);
+        if (r < 0)
+                return r;
+
+        read_sources(&sources, scope, ret);
+        return 0;
+}
+
+int subject_find(const UnitTree *tree, Scope scope, const char *operand, Subject *ret) {
+        return (operand_is_file(operand) ? find_file : subject_find_unit)(tree, scope, operand, ret);
+}

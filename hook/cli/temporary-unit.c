@@ -1,0 +1,259 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "generator/basic/fileio.h"
+#include "generator/basic/log.h"
+#include "generator/basic/path.h"
+#include "generator/unit-name.h"
+#include "hook/plan-store.h"
+#include "temporary-unit.h"
+
+#define POLL_MSEC 200
+#define STOP_SECONDS 30
+
+static const int ending_signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE };
+
+void signals_hold(SignalHold *hold) {
+        sigset_t set;
+
+        sigemptyset(&set);
+        FOREACH_ELEMENT(number, ending_signals) {
+                struct sigaction action;
+
+                /* A blocked signal is queued even if it is ignored, as under nohup. */
+                if (sigaction(*number, NULL, &action) >= 0 && action.sa_handler != SIG_IGN)
+                        sigaddset(&set, *number);
+        }
+        (void) sigprocmask(SIG_BLOCK, &set, &hold->before);
+}
+
+void signals_release(SignalHold *hold) {
+        (void) sigprocmask(SIG_SETMASK, &hold->before, NULL);
+}
+
+static bool is_interrupted(void) {
+        sigset_t pending;
+
+        (void) sigpending(&pending);
+        FOREACH_ELEMENT(number, ending_signals)
+                if (sigismember(&pending, *number) > 0)
+                        return true;
+        return false;
+}
+
+static char *unit_dir(Scope scope) {
+        _cleanup_free_ char *runtime = scope_runtime_dir(scope);
+
+        return path_join(runtime, scope == SCOPE_USER ? "systemd/user" : "systemd/system");
+}
+
+void temporary_unit_init(TemporaryUnit *unit, const Session *session, const char *original) {
+        static unsigned counter;
+
+        *unit = (TemporaryUnit){ .session = session,
+                                 .stem = xformat(TEMPORARY_PREFIX "%d_%u", getpid(), ++counter) };
+        unit->name = xformat("%s%s", unit->stem, strchr(original, '@') ?: SERVICE_SUFFIX);
+}
+
+static int shadow_drop_ins(const TemporaryUnit *unit) {
+        _cleanup_(unit_sources_done) UnitSources sources = { 0 };
+        int r = 0;
+
+        unit_tree_find(&unit->session->tree, unit->name, &sources);
+        for (size_t i = 0; i < sources.drop_ins.n && r >= 0; i++) {
+                _cleanup_free_ char *path =
+                        xformat("%s.d/%s", unit->path, path_basename(sources.drop_ins.items[i]));
+
+                r = write_file(path, "# The unit has the harmless part of this drop-in already.\n");
+        }
+        return r;
+}
+
+static int write_unit(TemporaryUnit *unit, const char *text, bool secret) {
+        _cleanup_free_ char *dir = unit_dir(unit->session->scope);
+        struct timespec now;
+
+        if (mkdir(dir, 0755) < 0 && errno != EEXIST)
+                return negative_errno();
+
+        _cleanup_free_ char *path = path_join(dir, unit->name);
+        _cleanup_close_ int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, secret ? 0600 : 0644);
+        if (fd < 0)
+                return negative_errno();
+        unit->path = TAKE(path);
+
+        int r = write_all(fd, text, strlen(text));
+        if (r >= 0)
+                r = shadow_drop_ins(unit);
+        if (r < 0)
+                return r;
+
+        /* The manager notices new files by the directory's time, which the kernel keeps too coarsely. */
+        (void) clock_gettime(CLOCK_REALTIME, &now);
+        return RET_NERRNO(utimensat(AT_FDCWD, dir, (struct timespec[]){ now, now }, 0));
+}
+
+int temporary_unit_load(TemporaryUnit *unit, const char *text, bool secret) {
+        _cleanup_(table_done) Table t = { 0 };
+
+        int r = write_unit(unit, text, secret);
+        if (r < 0)
+                return log_error_errno(r, "Cannot write the temporary unit %s: %m", unit->name);
+
+        r = session_query(unit->session, unit->name, INTERFACE_UNIT, STRINGS("LoadState", "DropInPaths"),
+                          &t);
+        if (r < 0)
+                return r;
+
+        if (!table_is(&t, "LoadState", "loaded"))
+                return log_error_errno(ENOEXEC,
+                                       "systemd does not load a unit with these settings (%s). "
+                                       "\"systemd-analyze verify\" tells why.",
+                                       table_get(&t, "LoadState"));
+
+        /* It could have commands in it. */
+        FOREACH_ROW(row, table_record(&t, "DropInPaths"))
+                if (!startswith(strv_get(row, 0), unit->path))
+                        return log_error_errno(
+                                EBUSY, "%s has just appeared, and applies to all services. Try again.",
+                                strv_get(row, 0));
+        return 0;
+}
+
+int temporary_unit_start(TemporaryUnit *unit) {
+        if (is_interrupted())
+                return -EINTR;
+
+        unit->started = true;
+
+        /* With "fail", nobody's queued job gives way to ours. */
+        return session_call(unit->session, "StartUnit", "ss", unit->name, "fail");
+}
+
+static uint64_t now_msec(void) {
+        struct timespec now;
+
+        (void) clock_gettime(CLOCK_MONOTONIC, &now);
+        return (uint64_t) now.tv_sec * 1000 + (uint64_t) now.tv_nsec / 1000000;
+}
+
+/* The manager announces each change on its private socket, so anything that arrives is a reason to look. */
+static void wait_for_news(sd_bus *bus, int other_fd) {
+        struct pollfd fds[] = { { .fd = sd_bus_get_fd(bus), .events = POLLIN },
+                                { .fd = other_fd, .events = POLLIN } };
+
+        (void) poll(fds, ELEMENTSOF(fds), POLL_MSEC);
+        while (sd_bus_process(bus, NULL) > 0)
+                continue;
+}
+
+static void drain(int fd, Buffer *output) {
+        char chunk[4096];
+
+        for (ssize_t n; fd >= 0 && (n = read(fd, chunk, sizeof(chunk))) > 0;)
+                buffer_add_bytes(output, chunk, (size_t) n);
+}
+
+int temporary_unit_wait(const TemporaryUnit *unit, unsigned seconds, int output_fd, Buffer *output,
+                        Table *ret_state) {
+        uint64_t deadline = now_msec() + seconds * UINT64_C(1000);
+
+        for (;;) {
+                wait_for_news(unit->session->bus, output_fd);
+                if (is_interrupted())
+                        return -EINTR;
+
+                /* The job comes first: without one, the state that follows is the outcome. */
+                int r = session_query(unit->session, unit->name, INTERFACE_UNIT,
+                                      STRINGS("Job", "ActiveState", "SubState"), ret_state);
+                if (r < 0)
+                        return r;
+
+                drain(output_fd, output);
+                if (table_is(ret_state, "Job", "0") &&
+                    STR_IN_SET(table_get(ret_state, "SubState"), "dead", "exited", "failed"))
+                        return 0;
+                if (now_msec() >= deadline)
+                        return -ETIMEDOUT;
+        }
+}
+
+char *temporary_unit_describe_end(const TemporaryUnit *unit) {
+        _cleanup_(table_done) Table t = { 0 };
+
+        (void) session_query(unit->session, unit->name, INTERFACE_SERVICE,
+                             STRINGS("Result", "ExecMainCode", "ExecMainStatus"), &t);
+
+        uint64_t code = table_get_u64(&t, "ExecMainCode");
+        if (code == CLD_EXITED)
+                return xformat("exit status %s", table_get(&t, "ExecMainStatus"));
+        if (code == CLD_KILLED || code == CLD_DUMPED)
+                return xformat("signal %s",
+                               sigabbrev_np((int) table_get_u64(&t, "ExecMainStatus")) ?:
+                                       table_get(&t, "ExecMainStatus"));
+        return xformat("result \"%s\"", table_get(&t, "Result"));
+}
+
+static void stop(const TemporaryUnit *unit) {
+        uint64_t deadline = now_msec() + STOP_SECONDS * UINT64_C(1000);
+
+        if (session_unit_is_busy(unit->session, unit->name) > 0 &&
+            session_call(unit->session, "StopUnit", "ss", unit->name, "replace") >= 0)
+                while (session_unit_is_busy(unit->session, unit->name) > 0 && now_msec() < deadline)
+                        wait_for_news(unit->session->bus, -EBADF);
+
+        (void) session_call(unit->session, "ResetFailedUnit", "s", unit->name);
+}
+
+static void remove_files(const TemporaryUnit *unit) {
+        _cleanup_free_ char *drop_ins = xformat("%s.d", unit->path);
+        _cleanup_closedir_ DIR *dir = opendir(drop_ins);
+
+        /* The main file goes first, so that the unit is never there without its shadows. */
+        (void) unlink(unit->path);
+        if (dir)
+                FOREACH_DIRENT(entry, dir)
+                        (void) unlinkat(dirfd(dir), entry->d_name, 0);
+        (void) rmdir(drop_ins);
+}
+
+void temporary_unit_done(TemporaryUnit *unit) {
+        if (unit->started)
+                stop(unit);
+        if (unit->path)
+                remove_files(unit);
+
+        if (unit->stem)
+                FOREACH_STRING(suffix, "", SUFFIX_OUTPUT, SUFFIX_PROBE_VIEW, SUFFIX_PLAN_VIEW) {
+                        _cleanup_free_ char *name = xformat("%s%s", unit->stem, suffix);
+
+                        plan_store_remove(unit->session->scope, name);
+                }
+
+        free(unit->stem);
+        free(unit->name);
+        free(unit->path);
+        *unit = (TemporaryUnit){ 0 };
+}
+
+void temporary_units_sweep(const Session *session) {
+        MAP_FOREACH(entry, &session->tree.entries) {
+                _cleanup_free_ char *dir = unit_dir(session->scope), *path = path_join(dir, entry->key);
+                const char *rest = startswith(entry->key, TEMPORARY_PREFIX);
+                pid_t owner = rest ? (pid_t) strtol(rest, NULL, 10) : 0;
+
+                if (owner <= 0 || !streq(entry->value, path) || kill(owner, 0) >= 0 || errno != ESRCH)
+                        continue;
+
+                temporary_unit_done(&(TemporaryUnit){ .session = session,
+                                                      .stem = service_name_prefix(entry->key),
+                                                      .name = xstrdup(entry->key),
+                                                      .path = TAKE(path),
+                                                      .started = true });
+        }
+}

@@ -1,0 +1,176 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The verbs "check" and "lint", which differ only in whether anything is started. */
+
+#include <stdio.h>
+
+#include "generator/basic/path.h"
+#include "generator/layout.h"
+#include "json.h"
+#include "live-check.h"
+#include "run-command.h"
+#include "socket-check.h"
+#include "static-check.h"
+#include "temporary-unit.h"
+#include "terminal.h"
+#include "verbs.h"
+
+#define FAILED_DIRECTIVES_SHOWN 3
+
+/* A session without a bus checks statically. */
+static int examine_service(const Session *session, const Options *options, const char *operand,
+                           Result *result) {
+        _cleanup_(subject_done) Subject subject = { 0 };
+
+        /* What the manager listed is a unit, whatever files the working directory has. */
+        int r = (options->all ? subject_find_unit : subject_find)(&session->tree, options->scope, operand,
+                                                                  &subject);
+        if (r < 0)
+                return r;
+
+        replace_string(&result->unit, xstrdup(subject.id));
+        result->path = xstrdup(subject.fragment);
+
+        if (session->bus && !streq(subject.id, subject.run_as))
+                log_info("%s is a template, so its instance %s is checked.", subject.id, subject.run_as);
+        if (session->bus)
+                return live_check(session, &subject, options, &result->report);
+
+        static_check_service(&subject, &result->report);
+        if (options->dry_run)
+                result->command = run_command_format(&subject);
+        return 0;
+}
+
+static int examine_socket(const char *path, Result *result) {
+        replace_string(&result->unit, xstrdup(path_basename(path)));
+        result->path = xstrdup(path);
+        return socket_check(path, &result->report);
+}
+
+static void print_result(const Result *result, bool first) {
+        if (!result->reported && result->report.n_findings == 0)
+                return;
+
+        if (!first)
+                putchar('\n');
+        print_heading(result);
+        print_report(result);
+        if (result->command)
+                printf("\n# A shell in the same sandbox. It shares the service's directories, so stop the "
+                       "service first.\n%s\n",
+                       result->command);
+        (void) fflush(stdout);
+}
+
+static void conclude(const Options *options, Results *results, int r) {
+        Result *result = results->items + results->n - 1;
+
+        result->reported = r >= 0;
+        if (r < 0)
+                result_take_error(result);
+        if (!options->json && !options->all)
+                print_result(result, results->n == 1);
+}
+
+static int list_sandboxed_services(const Session *session, Strv *ret) {
+        _cleanup_(strv_done) Strv running = { 0 };
+
+        int r = session_list_running_services(session, &running);
+        if (r < 0)
+                return r;
+
+        STRV_FOREACH(name, &running) {
+                _cleanup_(subject_done) Subject subject = { 0 };
+
+                subject_read(&session->tree, session->scope, *name, &subject);
+                if (subject.fragment && !startswith(*name, TEMPORARY_PREFIX) &&
+                    subject_declares_sandbox(&subject))
+                        strv_add(ret, *name);
+        }
+        return 0;
+}
+
+static char *name_failures(const Report *report) {
+        _cleanup_(strv_done) Strv names = { 0 };
+
+        FOREACH_FINDING(f, report)
+                if (f->status == STATUS_FAIL)
+                        strv_add_unique(&names, f->directive);
+
+        _cleanup_free_ char *shown =
+                strv_join(&(Strv){ .items = names.items, .n = MIN(names.n, FAILED_DIRECTIVES_SHOWN) }, " ");
+        return xformat("%s%s", shown, names.n > FAILED_DIRECTIVES_SHOWN ? " ..." : "");
+}
+
+static void print_table(const Options *options, const Results *results) {
+        _cleanup_(grid_done) Grid grid = { 0 };
+        const char *scope = scope_option(options->scope);
+        size_t n_passed = 0;
+
+        if (results->n == 0) {
+                puts("No running service declares a sandbox.");
+                return;
+        }
+
+        (void) grid_add_row(&grid, STRINGS("UNIT", "VERDICT", "FAIL", "WARN", "PASS", "FAILED"));
+        FOREACH_RESULT(result, results) {
+                Strv *row = grid_add_row(&grid, STRINGS(result->unit, result_verdict(result)));
+
+                row_add_counts(row, result);
+                if (result_count(result, STATUS_FAIL) > 0)
+                        strv_consume(row, name_failures(&result->report));
+                n_passed += result_exit_status(result) == EXIT_NO_FAIL;
+        }
+        grid_print(&grid);
+
+        printf("\n%zu of %zu services have no FAIL.\n", n_passed, results->n);
+        printf("For a full report:       " PROGRAM_NAME "%s check %s\n", scope, results->items[0].unit);
+        printf("To check at every start: " PROGRAM_NAME "%s enable UNIT\n", scope);
+}
+
+static ExitStatus examine(const Options *options, bool live) {
+        _cleanup_(session_done) Session session = { 0 };
+        _cleanup_(results_done) Results results = { 0 };
+        _cleanup_(strv_done) Strv running = { 0 };
+        const Strv *operands = options->all ? &running : &options->operands;
+
+        if (!live)
+                unit_tree_scan_scope(&session.tree, options->scope);
+        else if (session_open(options->scope, &session) < 0 ||
+                 (options->all && list_sandboxed_services(&session, &running) < 0))
+                return EXIT_CANNOT_CHECK;
+        else
+                temporary_units_sweep(&session);
+
+        STRV_FOREACH(operand, operands) {
+                if (options->all)
+                        progress_show(results.n, operands->n, *operand);
+
+                Result *result = results_add(&results, *operand);
+                bool socket = endswith(*operand, SOCKET_SUFFIX) && operand_is_file(*operand);
+                conclude(options, &results,
+                         socket ? examine_socket(*operand, result) :
+                                  examine_service(&session, options, *operand, result));
+        }
+        progress_clear();
+
+        STRV_FOREACH(path, &options->socket_units)
+                conclude(options, &results, examine_socket(*path, results_add(&results, *path)));
+
+        if (options->all)
+                results_sort_worst_first(&results);
+        if (options->json)
+                json_print_results(&results);
+        else if (options->all)
+                print_table(options, &results);
+        return results_exit_status(&results);
+}
+
+ExitStatus verb_check(const Options *options) {
+        return examine(options, /* live= */ !options->dry_run && (options->all || options->operands.n > 0));
+}
+
+ExitStatus verb_lint(const Options *options) {
+        return examine(options, /* live= */ false);
+}

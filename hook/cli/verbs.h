@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "generator/basic/log.h"
+#include "options.h"
+
+ExitStatus verb_check(const Options *options);
+ExitStatus verb_lint(const Options *options);
+ExitStatus verb_status(const Options *options);
+ExitStatus verb_enable(const Options *options);
+ExitStatus verb_disable(const Options *options);
