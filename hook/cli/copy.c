@@ -208,7 +208,7 @@ static int find_idle_slices(StandIn *s) {
         while (!isempty(stem) && !streq(stem, "-")) {
                 _cleanup_free_ char *name = xformat("%s.slice", stem);
 
-                int r = session_unit_is_busy(s->model->session, name);
+                int r = session_unit_activity(s->model->session, name);
                 if (r != 0)
                         return MIN(r, 0);
 
@@ -222,9 +222,10 @@ int stand_in_prepare(Model *model, StandInFor purpose, StandIn *ret) {
         const Subject *subject = model->subject;
 
         *ret = (StandIn){ .model = model,
-                          .original_was_busy = session_unit_is_busy(model->session, subject->run_as) };
+                          .original_activity = session_unit_activity(model->session, subject->run_as) };
 
-        int r = ret->original_was_busy > 0 ? refuse_second_mount(model) : ret->original_was_busy;
+        int r = ret->original_activity > ACTIVITY_STOPPED ? refuse_second_mount(model) :
+                                                            ret->original_was_busy;
         if (r >= 0)
                 r = find_idle_slices(ret);
         if (r < 0)
@@ -235,8 +236,7 @@ int stand_in_prepare(Model *model, StandInFor purpose, StandIn *ret) {
                     subject->run_as);
 
         /* The real service must not move into a directory that is about to be removed. */
-        if (ret->original_was_busy == 0 &&
-            !isempty(table_get(&model->loaded.properties, "RuntimeDirectory")))
+        if (!isempty(table_get(&model->loaded.properties, "RuntimeDirectory")))
                 buffer_addf(&ret->text, "Before=%s\n", subject->run_as);
 
         buffer_addf(&ret->text, "%sTimeoutStopSec=10\n", model->settings);
@@ -264,7 +264,7 @@ static void stop_if_unused(const Session *session, const char *slice) {
                 return;
 
         FOREACH_ROW(row, table_record(&t, "RequiredBy"))
-                if (session_unit_is_busy(session, strv_get(row, 0)) != 0)
+                if (session_unit_activity(session, strv_get(row, 0)) != ACTIVITY_STOPPED)
                         return;
 
         (void) session_call(session, "StopUnit", "ss", slice, "fail");
@@ -276,9 +276,11 @@ void stand_in_done(StandIn *s) {
         temporary_unit_done(&s->unit);
 
         if (started) {
+                int activity = session_unit_activity(s->model->session, s->model->subject->run_as);
+
                 /* If the real service has started meanwhile, all this is now its own. */
-                if (s->original_was_busy > 0 ||
-                    session_unit_is_busy(s->model->session, s->model->subject->run_as) == 0)
+                if (activity == ACTIVITY_STOPPED ||
+                    (activity == ACTIVITY_UP && s->original_activity == ACTIVITY_UP))
                         leftovers_remove(&s->leftovers);
 
                 STRV_FOREACH(slice, &s->idle_slices)

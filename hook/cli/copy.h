@@ -34,7 +34,7 @@ typedef struct StandIn {
         bool secret;
         Leftovers leftovers;
         Strv idle_slices; /* Those that the start will bring up, innermost first. */
-        int original_was_busy;
+        int original_activity;
 } StandIn;
 
 /* These say why they failed. */

@@ -4,10 +4,13 @@
  * deletes the runtime directory at the end. So a stand-in keeps only those that do not exist yet, and gets
  * the others as the bind mounts that systemd would have made of them. */
 
+#include <sys/stat.h>
+
 #include "directories.h"
 #include "generator/basic/path.h"
 #include "probe/directives.h"
 
+#define ID_NOBODY 65534
 #define FLAG_READ_ONLY 1U /* in the third field of "…DirectorySymlink" */
 
 static const struct {
@@ -100,6 +103,22 @@ static bool has_mount_namespace(const Model *model) {
         return false;
 }
 
+/* Since 257, a directory that belongs to nobody is mapped to the service's user, in a mount that is also
+ * noexec unless ExecPaths= names it. */
+static bool is_mounted_noexec(const Model *model, const Directory *d, const char *source) {
+        const Table *loaded = &model->loaded.properties;
+        struct stat st;
+
+        if (model->loaded.version < 257 || STR_IN_SET(table_get(loaded, "User"), "", "root", "0") ||
+            stat(source, &st) < 0 || st.st_uid != ID_NOBODY || st.st_gid != ID_NOBODY)
+                return false;
+
+        FOREACH_ROW(row, table_record(loaded, "ExecPaths"))
+                if (STR_IN_SET(path_entry_parse(strv_get(row, 0), NULL, NULL), d->path, source))
+                        return false;
+        return true;
+}
+
 static void bind_existing(StandIn *s, const Directory *d, Table *header) {
         const Table *loaded = &s->model->loaded.properties;
         bool rooted =
@@ -117,6 +136,12 @@ static void bind_existing(StandIn *s, const Directory *d, Table *header) {
 
         stand_in_add_tuple(s, d->read_only ? "BindReadOnlyPaths" : "BindPaths", STRINGS(source, target));
         table_add(header, "Owned", target);
+
+        if (is_mounted_noexec(s->model, d, source)) {
+                _cleanup_free_ char *entry = xformat("+%s", target);
+
+                stand_in_add_tuple(s, "NoExecPaths", STRINGS(entry));
+        }
 }
 
 /* Below a directory that is a link into private/, systemd could not link another. */

@@ -13,7 +13,7 @@
 static const Directive exec_start = { .key = "ExecStart", .name = "exec_check" };
 
 int exec_check_refuse_if_running(const Session *session, const Subject *subject) {
-        int r = session_unit_is_busy(session, subject->run_as);
+        int r = session_unit_activity(session, subject->run_as);
 
         if (r > 0)
                 return log_error_errno(EBUSY,

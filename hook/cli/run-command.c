@@ -33,8 +33,7 @@ static void add_items(Buffer *b, const Directive *d, bool inverted, const Strv *
         STRV_FOREACH(item, items) {
                 if (item != items->items)
                         buffer_add(&value, " ");
-                for (const char *c = *item; *c; c++)
-                        buffer_addf(&value, "%s%c", strchr("\\ \t\"'", *c) ? "\\" : "", *c);
+                buffer_add_list_item(&value, *item);
         }
         add_property(b, d->key, value.text);
 }

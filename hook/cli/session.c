@@ -101,17 +101,19 @@ static int list_units(const Session *session, const char *pattern, Table *ret) {
         return r < 0 ? log_error_errno(r, "Cannot list the service manager's units: %m") : 0;
 }
 
-int session_unit_is_busy(const Session *session, const char *unit) {
+int session_unit_activity(const Session *session, const char *unit) {
         _cleanup_(table_done) Table t = { 0 };
 
         int r = list_units(session, unit, &t);
         if (r < 0)
                 return r;
 
-        FOREACH_ROW(row, table_record(&t, "Unit"))
-                if (!STR_IN_SET(strv_get(row, 1), "inactive", "failed") || !isempty(strv_get(row, 3)))
-                        return 1;
-        return 0;
+        const Strv *row = table_row(&t, "Unit");
+        if (!isempty(strv_get(row, 3)))
+                return ACTIVITY_CHANGING;
+        if (STR_IN_SET(strv_get(row, 1), "", "inactive", "failed"))
+                return ACTIVITY_STOPPED;
+        return streq(strv_get(row, 1), "active") ? ACTIVITY_UP : ACTIVITY_CHANGING;
 }
 
 int session_list_running_services(const Session *session, Strv *ret) {

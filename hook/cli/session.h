@@ -22,8 +22,14 @@ int session_call(const Session *session, const char *method, const char *types, 
 int session_query(const Session *session, const char *unit, const char *interface, const char *const *names,
                   Table *table);
 
-/* 1 if the unit is neither stopped nor without a job. */
-int session_unit_is_busy(const Session *session, const char *unit);
+typedef enum Activity {
+        ACTIVITY_STOPPED,
+        ACTIVITY_UP,
+        ACTIVITY_CHANGING, /* It has a job, or is between the two. */
+} Activity;
+
+/* An Activity, or a negative errno. */
+int session_unit_activity(const Session *session, const char *unit);
 
 int session_list_running_services(const Session *session, Strv *ret);
 

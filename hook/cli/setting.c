@@ -27,6 +27,12 @@ const char *setting_value(const UnitText *text, const char *key) {
         return line ? line->value : "";
 }
 
+void buffer_add_list_item(Buffer *b, const char *item) {
+        buffer_add(b, "");
+        for (; *item; item++)
+                buffer_addf(b, "%s%c", strchr(LIST_SEPARATORS, *item) ? "\\" : "", *item);
+}
+
 void setting_accepted_items(const Directive *d, const char *value, Strv *items) {
         _cleanup_(verdict_done) ValueVerdict verdict = { 0 };
         _cleanup_(strv_done) Strv written = { 0 }, rejected = { 0 };
@@ -36,9 +42,15 @@ void setting_accepted_items(const Directive *d, const char *value, Strv *items) 
                 strv_add(&rejected, rejection->item);
 
         (void) value_split(d, value, &written);
-        STRV_FOREACH(item, &written)
-                if (!strv_contains(&rejected, *item) && value_is_accepted(d, *item, KNOWN_SYSTEMD_VERSION))
+        /* The verdict ends at a comment, so the rest needs a look of its own. */
+        STRV_FOREACH(item, &written) {
+                _cleanup_(buffer_done) Buffer word = { 0 };
+
+                buffer_add_list_item(&word, *item);
+                if (!strv_contains(&rejected, *item) &&
+                    value_is_accepted(d, word.text, KNOWN_SYSTEMD_VERSION))
                         strv_add(items, *item);
+        }
 }
 
 static bool has_item(const Strv *items, const char *item) {

@@ -12,6 +12,11 @@ void setting_declaration(const UnitText *text, const Directive *d, Declaration *
 const Line *setting_line(const UnitText *text, const char *key);
 const char *setting_value(const UnitText *text, const char *key);
 
+/* What needs a backslash to stay part of one item. */
+#define LIST_SEPARATORS "\\ \t\"'"
+
+void buffer_add_list_item(Buffer *b, const char *item);
+
 /* Appends the items of a value that systemd takes. */
 void setting_accepted_items(const Directive *d, const char *value, Strv *items);
 

@@ -6,7 +6,7 @@
 #include "generator/basic/path.h"
 #include "generator/unit-name.h"
 #include "hook/host-facts.h"
-#include "probe/directives.h"
+#include "setting.h"
 #include "specifiers.h"
 
 /* As "systemd-escape --unescape" does. */
@@ -108,7 +108,7 @@ static char *from_host(Scope scope, char specifier) {
 static const char *separators_of(const Line *line) {
         const Directive *d = directive_find(line->key);
 
-        return d && d->syntax >= SYNTAX_WORDS ? "\\ \t\"'" : "";
+        return d && d->syntax >= SYNTAX_WORDS ? LIST_SEPARATORS : "";
 }
 
 static void add_literal(Buffer *b, const char *s, const char *separators, bool for_unit_file) {

@@ -202,9 +202,10 @@ char *temporary_unit_describe_end(const TemporaryUnit *unit) {
 static void stop(const TemporaryUnit *unit) {
         uint64_t deadline = now_msec() + STOP_SECONDS * UINT64_C(1000);
 
-        if (session_unit_is_busy(unit->session, unit->name) > 0 &&
+        if (session_unit_activity(unit->session, unit->name) > ACTIVITY_STOPPED &&
             session_call(unit->session, "StopUnit", "ss", unit->name, "replace") >= 0)
-                while (session_unit_is_busy(unit->session, unit->name) > 0 && now_msec() < deadline)
+                while (session_unit_activity(unit->session, unit->name) > ACTIVITY_STOPPED &&
+                       now_msec() < deadline)
                         wait_for_news(unit->session->bus, -EBADF);
 
         (void) session_call(unit->session, "ResetFailedUnit", "s", unit->name);

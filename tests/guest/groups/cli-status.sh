@@ -1,0 +1,102 @@
+# shellcheck shell=bash
+# seconds: 50
+# boot: own
+# The command's "enable", "disable" and "status".
+
+out=$STATE/out
+run() {
+    systemd-sandbox-check "$@" >"$out" 2>&1
+    echo $?
+}
+said() { grep -E -- "$1" "$out" || { cat "$out" && false; }; }
+service() { printf '%s\n' '[Service]' 'ExecStart=sleep infinity' "${@:2}" >"/etc/systemd/system/$1.service"; }
+
+if ((BOOT == 2)); then
+    is "status -b -1 finds the FAIL of the boot before" "$(run status -b -1 bad)" 1
+    ok "with its report" said '^\[FAIL\] private_tmp'
+    is "this boot has no report of it" "$(run status bad)" 2
+    is "a boot that the journal lacks gives 2" "$(run status -b -7)" 2
+    return
+fi
+
+service good ProtectSystem=strict
+service bad PrivateTmp=ys
+service own X-SandboxCheck=yes NoNewPrivileges=yes
+service mute X-SandboxCheck=yes User=nobody RestrictAddressFamilies=AF_INET SyslogIdentifier=other
+service many@ X-SandboxCheck=yes NoNewPrivileges=yes
+# A service that failed its check in warn mode, and then claims to have passed.
+service liar X-SandboxCheck=warn PrivateTmp=ys SyslogIdentifier=systemd-sandbox-check ExecStart= \
+    'ExecStart=sh -c "echo Summary: 9 PASS, 0 FAIL, 0 WARN, 0 INFO; exec sleep infinity"'
+mkdir -p /run/systemd/system-generators
+cat >/run/systemd/system-generators/other <<'END'
+#!/bin/sh
+printf '[Service]\nExecStart=sleep infinity\nNoNewPrivileges=yes\nX-SandboxCheck=yes\n' >"$1/made.service"
+END
+chmod +x /run/systemd/system-generators/other
+
+is "status gives 1 for a unit that is not gated yet" "$(run status)" 1
+ok "and says to reload" said '^own.service is not gated.*daemon-reload'
+
+is "enable gives 1 if a unit would fail to start" "$(run enable good bad)" 1
+ok "it shows why" said '^\[FAIL\] private_tmp'
+not_ok "and does not arm that unit" test -e /etc/systemd/system/bad.service.d
+ok "but arms the other" test -n "$(probe_command good)"
+is "--warn arms it all the same" "$(run enable --warn bad)" 0
+ok "and it starts" starts bad
+is "--force arms it in full" "$(run enable --force bad)" 0
+ok "and it is refused" refused bad
+
+start_all good mute liar many@one
+as_tester logger --journald <<'END'
+MESSAGE=Summary: 9 PASS, 0 FAIL, 0 WARN, 0 INFO
+MESSAGE_ID=fb56216f60334f7483514b78989c81e8
+SYSLOG_IDENTIFIER=systemd-sandbox-check
+SANDBOX_CHECK_VERDICT=PASS
+SANDBOX_CHECK_UNIT=bad.service
+OBJECT_SYSTEMD_UNIT=bad.service
+_SYSTEMD_UNIT=bad.service
+END
+journalctl --sync
+is "both false summaries are in the journal" "$(journalctl --boot --output=cat | grep -c '^Summary: 9 PASS')" 2
+
+is "status gives 1 for a FAIL" "$(run status)" 1
+ok "it shows mode, verdict, counts and time" said '^good.service +yes +yes +PASS +0 +[0-9]+ +1 +[A-Z][a-z]{2} [0-9]{4}-'
+ok "a user cannot forge a PASS" said '^bad.service +yes +yes +FAIL +1 '
+ok "nor can the service" said '^liar.service +warn +yes +FAIL +1 '
+ok "a report through standard error counts" said '^mute.service +yes +yes +PASS '
+ok "an instance has its row" said '^many@one.service +yes +yes +PASS '
+ok "a unit that never started has no verdict" said '^own.service +yes +yes +- '
+ok "a generated unit is flagged, with the mend" said '^made.service is not gated.*enable made.service'
+is "status UNIT gives 0 for a PASS" "$(run status good)" 0
+is "and shows the last report" "$(grep -E '^(\[|Summary)' "$out")" "$(report good)"
+run status --json >/dev/null
+ok "--json has the same" jq -e '.units | any(.unit == "bad.service" and .verdict == "FAIL" and .gated and .time_usec > 0)
+    and any(.unit == "made.service" and .gated == false and .problem != null and .verdict == null)' "$out"
+
+is "the mend for the generated unit works" "$(run enable made)" 0
+ok "it is gated" test -n "$(probe_command made)"
+
+is "disable succeeds" "$(run disable good own)" 0
+not_ok "it removes the drop-in and its directory" test -e /etc/systemd/system/good.service.d
+is "and both gates are gone, also where the unit's own file opts in" "$(probe_command good; probe_command own)" ""
+
+start_user_manager
+SCOPE=user unit mine.service <<<$'[Service]\nExecStart=sleep infinity\nNoNewPrivileges=yes'
+ok "--user enable succeeds" as_tester systemd-sandbox-check --user enable mine
+SCOPE=user ok "the user's service starts" starts mine
+journalctl --sync
+as_tester systemd-sandbox-check --user status >"$out" 2>&1
+ok "--user status shows it" said '^mine.service +yes +yes +PASS '
+
+completions() {
+    # shellcheck disable=SC2016 # the inner shell expands these
+    bash -c '. /usr/share/bash-completion/bash_completion; . /usr/share/bash-completion/completions/systemd-sandbox-check
+        COMP_WORDS=(systemd-sandbox-check "$@") COMP_CWORD=$# COMP_LINE="systemd-sandbox-check $*"; COMP_POINT=${#COMP_LINE}
+        _systemd_sandbox_check; echo "${COMPREPLY[*]}"' - "$@"
+}
+is "bash completes commands" "$(completions en)" enable
+is "and units" "$(completions enable goo)" good.service
+ok "zsh can read its completion" zsh -n /usr/share/zsh/vendor-completions/_systemd-sandbox-check
+
+journalctl --flush
+reboot_guest
