@@ -225,7 +225,7 @@ int stand_in_prepare(Model *model, StandInFor purpose, StandIn *ret) {
                           .original_activity = session_unit_activity(model->session, subject->run_as) };
 
         int r = ret->original_activity > ACTIVITY_STOPPED ? refuse_second_mount(model) :
-                                                            ret->original_was_busy;
+                                                            ret->original_activity;
         if (r >= 0)
                 r = find_idle_slices(ret);
         if (r < 0)
