@@ -241,6 +241,11 @@ int stand_in_prepare(Model *model, StandInFor purpose, StandIn *ret) {
 
         buffer_addf(&ret->text, "%sTimeoutStopSec=10\n", model->settings);
 
+        /* The gate's probe is a control process, which does not go there. */
+        if (purpose == STAND_IN_FOR_PROBE &&
+            !isempty(table_get(&model->loaded.properties, "DelegateSubgroup")))
+                buffer_add(&ret->text, "DelegateSubgroup=\n");
+
         ret->secret = purpose == STAND_IN_FOR_APPLICATION || uses_credentials_directory(model);
         if (ret->secret)
                 stand_in_add_lines(ret, CREDENTIAL_KEYS);

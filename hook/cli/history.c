@@ -280,20 +280,21 @@ static int match_reports(sd_journal *j, Scope scope, sd_id128_t boot, bool all_s
 }
 
 /* sd-journal passes over the files that it may not read, which would look like a boot without reports. */
-static bool can_read_system_journal(void) {
+static bool can_read_journal(Scope scope) {
         _cleanup_(sd_journal_closep) sd_journal *j = NULL;
 
-        return sd_journal_open(&j, SD_JOURNAL_LOCAL_ONLY | SD_JOURNAL_SYSTEM) >= 0 && sd_journal_next(j) > 0;
+        return sd_journal_open(
+                       &j, SD_JOURNAL_LOCAL_ONLY | (scope == SCOPE_SYSTEM ? SD_JOURNAL_SYSTEM : 0)) >= 0 &&
+                sd_journal_next(j) > 0;
 }
 
 int history_read(Scope scope, const char *boot, bool all_streams, History *ret) {
         _cleanup_(sd_journal_closep) sd_journal *j = NULL;
         sd_id128_t id;
 
-        if (scope == SCOPE_SYSTEM && !can_read_system_journal())
+        if (!can_read_journal(scope))
                 return log_error_errno(
-                        EACCES,
-                        "Cannot read the system's journal. Use sudo, or join the group systemd-journal.");
+                        EACCES, "Cannot read the journal. That takes root, or the group systemd-journal.");
 
         int r = sd_journal_open(&j, SD_JOURNAL_LOCAL_ONLY);
         if (r >= 0)

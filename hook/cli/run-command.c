@@ -48,6 +48,15 @@ static void add_flag_set(Buffer *b, const Subject *subject, const Directive *d) 
                 add_items(b, d, set.inverted, &set.items);
 }
 
+/* Where a boolean has grown other values, only a property of another name takes those. */
+static char *property_for(const Directive *d, const char *value) {
+        bool extended = STR_IN_SET(d->key, "PrivateTmp", "PrivateUsers", "ProtectControlGroups",
+                                   "ProtectHostname") &&
+                parse_boolean(value) < 0;
+
+        return xformat("%s%s", d->key, extended ? "Ex" : "");
+}
+
 static void add_directive(Buffer *b, const Subject *subject, const Directive *d) {
         _cleanup_(declaration_done) Declaration declaration = { 0 };
         _cleanup_(strv_done) Strv items = { 0 };
@@ -65,7 +74,9 @@ static void add_directive(Buffer *b, const Subject *subject, const Directive *d)
 
                 if (!last_list_wins &&
                     (d->syntax < SYNTAX_WORDS || value_is_accepted(d, value, KNOWN_SYSTEMD_VERSION))) {
-                        add_property(b, d->key, value);
+                        _cleanup_free_ char *key = property_for(d, value);
+
+                        add_property(b, key, value);
                         continue;
                 }
 

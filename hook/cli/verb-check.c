@@ -33,6 +33,8 @@ static int examine_service(const Session *session, const Options *options, const
 
         if (session->bus && !streq(subject.id, subject.run_as))
                 log_info("%s is a template, so its instance %s is checked.", subject.id, subject.run_as);
+        if (session->bus && !subject_declares_sandbox(&subject))
+                log_info("%s declares no sandbox, so there is little to check.", subject.id);
         if (session->bus)
                 return live_check(session, &subject, options, &result->report);
 
@@ -57,8 +59,8 @@ static void print_result(const Result *result, bool first) {
         print_heading(result);
         print_report(result);
         if (result->command)
-                printf("\n# A shell in the same sandbox. It shares the service's directories, so stop the "
-                       "service first.\n%s\n",
+                printf("\n# The same sandbox. Stop the service first, for this shares its directories.\n"
+                       "# If the sandbox bars /bin/sh, name another program.\n%s\n",
                        result->command);
         (void) fflush(stdout);
 }

@@ -164,7 +164,7 @@ static void explain_no_report(const Options *options, Result *result) {
                 log_error("%s is a template. Name one of its instances.", result->unit);
         else
                 log_error("%s has no report in %s boot, for it %s. \"" PROGRAM_NAME
-                          "%s check %s\" makes one now.",
+                          "%s check %s\" checks it now.",
                           result->unit, options->boot ? "that" : "this",
                           result->gated || options->boot ? "has not started behind the gate" :
                                                            "has not opted in",

@@ -44,6 +44,7 @@ PrivateDevicez=yes
 END
 unit cli-.service.d/prefix.conf <<<$'[Service]\nMemoryMax=200M'
 unit service.d/cli.conf <<<$'[Service]\nExecStopPost=-+sh -c "case %n in sandbox_check*) touch /run/cli-ran; esac"'
+unit cli-delegate.service <<<$'[Service]\nX-SandboxCheck=yes\nExecStart=sleep infinity\nDelegate=yes\nDelegateSubgroup=a'
 unit cli-witness.service <<<$'[Service]\nExecStart=touch /run/cli-ran'
 unit cli-daemon.service <<'END'
 [Service]
@@ -63,19 +64,21 @@ rich='cli-rich@a\x20b.service'
 reload
 systemctl start cli-daemon redis-server
 
-is "a unit with a FAIL gives 1" "$(run check cli-root "$rich")" 1
+is "a unit with a FAIL gives 1" "$(run check cli-root cli-delegate "$rich")" 1
 ok "the FAIL cites the real file" said '^\[FAIL\] no_exec_paths .*/run/systemd/system/cli-root.service:[0-9]+'
 is "and is there once" "$(findings_of cli-root.service | grep -c FAIL)" 1
 ok "specifiers have the real unit's values" said '^\[PASS\] inaccessible_paths .*/srv/cli-rich/a b '
 ok "a prefix's drop-in applies" said '^\[PASS\] memory_max'
-root_findings=$(findings_of cli-root.service) rich_findings=$(findings_of 'cli-rich@.*')
+root_findings=$(findings_of cli-root.service) delegate_findings=$(findings_of cli-delegate.service)
+rich_findings=$(findings_of 'cli-rich@.*')
 not_ok "no command of the unit, of a drop-in or of OnFailure= ran" test -e /run/cli-ran
 ok "Conflicts= did not fire" systemctl is-active cli-daemon
 is "the directories that systemd made are gone" "$(ls -d /run/{chroot-refused,cli-rich} /var/lib/{,private/}cli-rich 2>/dev/null)" ""
 not_ok "so is the template's slice" systemctl is-active 'system-cli\x2drich.slice'
 
-start_all cli-root "$rich"
+start_all cli-root cli-delegate "$rich"
 is "the gate agrees about a unit with its own root" "$root_findings" "$(report cli-root | verdicts)"
+is "the gate agrees about a delegated subgroup" "$delegate_findings" "$(report cli-delegate | verdicts)"
 is "the gate agrees about a dynamic user's instance" "$rich_findings" "$(report "$rich" | verdicts)"
 before=$(stat -c '%n %i %u %a %F' /run/cli-rich /var/lib/{,private/}cli-rich/*)
 run check "$rich" >/dev/null
@@ -143,16 +146,24 @@ is "a unit with an empty root passes" "$(run check /root/cli-exec/rooted.service
 is "and the root is empty again" "$(find /root/cli-exec/root -mindepth 1)" ""
 
 truncate --size=2M /root/cli-exec/image
-busybox mke2fs /root/cli-exec/image >/dev/null
-systemd-run --quiet --unit=cli-image -p Type=exec -p MountImages=/root/cli-exec/image:/mnt sleep infinity
+busybox mke2fs -F /root/cli-exec/image >/dev/null
+unit cli-image.service <<<$'[Service]\nType=exec\nExecStart=sleep infinity\nMountImages=/root/cli-exec/image:/mnt'
+systemctl start cli-image
 is "a writable image that is in use is not mounted again" "$(run check cli-image) $(said 'second time' | wc -l)" "2 1"
 systemctl stop cli-image
+is "but it is once the service has stopped" "$(run check cli-image)" 0
 
 service filter ExecStart=true SystemCallFilter=@system-service
 run check /root/cli-exec/filter.service >/dev/null
 sampled=$(said '^\[PASS\] system_call_filter' | grep -oE '[0-9]+' | head -n 1)
 run check --thorough /root/cli-exec/filter.service >/dev/null
 ok "--thorough tries more calls" test "$(said '^\[PASS\] system_call_filter' | grep -oE '[0-9]+' | head -n 1)" -gt "$sampled"
+
+# Each service that the guest has is a sample of what people write.
+for name in chrony memcached systemd-{hostnamed,timesyncd,udevd}; do
+    command=$(systemd-sandbox-check --dry-run --json "$name" | jq -r '.units[0].command')
+    is "systemd-run takes the settings of $name" "$(echo 'echo inside' | sh -c "$command" 2>&1 | grep -xE 'inside|Failed.*')" inside
+done
 
 service quoted ExecStart=true 'InaccessiblePaths="/srv/cli-rich/a b" relative' 'CapabilityBoundingSet=CAP_CHOWN CAP_KILL' \
     'CapabilityBoundingSet=~CAP_KILL' 'CapabilityBoundingSet=CAP_FOWNER' RestrictNamespaces=yes 'SystemCallFilter=~@mount'
