@@ -33,7 +33,7 @@ OWN_LDFLAGS := -Wl,-z,relro,-z,now,-z,noexecstack,--gc-sections,--as-needed
 SOURCES := $(shell find generator probe hook -name '*.c' | sort)
 objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/main.c,$(filter $(1),$(SOURCES))))
 GENERATED := $(BUILD)/system-calls.inc $(BUILD)/address-families.inc
-PROGRAMS := $(addprefix $(BUILD)/bin/,generator probe hook $(if $(wildcard hook/cli/main.c),$(NAME)))
+PROGRAMS := $(addprefix $(BUILD)/bin/,generator probe hook $(NAME))
 HOOK_UNITS := $(NAME)@.service sandbox-check-discard@.service
 
 .PHONY: all install uninstall clean FORCE
@@ -102,9 +102,9 @@ install: all
 		sed 's|@libexecdir@|$(libexecdir)|' hook/$$unit.in | install -D -m 644 /dev/stdin $(DESTDIR)$$dir/$$unit || exit; \
 	done; done
 	install -D -m 644 -t $(DESTDIR)$(catalog_dir) probe/$(NAME).catalog
-	$(if $(wildcard hook/cli/main.c),install -D -t $(DESTDIR)$(bindir) $(BUILD)/bin/$(NAME))
-	$(if $(wildcard hook/cli/completion.bash),install -D -m 644 hook/cli/completion.bash $(DESTDIR)$(bash_completion))
-	$(if $(wildcard hook/cli/completion.zsh),install -D -m 644 hook/cli/completion.zsh $(DESTDIR)$(zsh_completion))
+	install -D -t $(DESTDIR)$(bindir) $(BUILD)/bin/$(NAME)
+	install -D -m 644 hook/cli/completion.bash $(DESTDIR)$(bash_completion)
+	install -D -m 644 hook/cli/completion.zsh $(DESTDIR)$(zsh_completion)
 	$(foreach page,$(MAN_PAGES),install -D -m 644 $(page) $(call man_path,$(page)) &&) true
 	$(reload_running_manager)
 

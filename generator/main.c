@@ -25,6 +25,7 @@ typedef struct Generator {
         uint64_t hook_stamp;
         Map mentions; /* drop-in path → whether it mentions our settings, since many units share some */
         Map gated;
+        bool any_gate_is_inherited;
         int error; /* One unit's trouble must not cost another its gate, so the run goes on. */
 } Generator;
 
@@ -133,13 +134,19 @@ static void generate_unit(Generator *g, const char *id) {
 
         write_drop_in(g, g->normal_dir, name, g->gate_file_name, gate);
         (void) map_add_key(&g->gated, id);
+        g->any_gate_is_inherited |=
+                endswith(id, "@" SERVICE_SUFFIX) || endswith(id, "-" SERVICE_SUFFIX) || strstr(id, "-@");
 }
 
-/* A template's gate reaches all its instances, and that of "a-.service" every "a-*.service". */
+/* A template's gate reaches all its instances, and that of "a-.service" every "a-*.service", under whichever
+ * of their names. */
 static void shadow_inherited_gate(Generator *g, const char *id) {
-        _cleanup_(strv_done) Strv variants = { 0 };
+        _cleanup_(strv_done) Strv names = { 0 }, variants = { 0 };
 
-        service_name_variants(id, &variants);
+        unit_tree_names(&g->tree, id, &names);
+        STRV_FOREACH(name, &names)
+                service_name_variants(*name, &variants);
+
         STRV_FOREACH(variant, &variants)
                 if (map_contains(&g->gated, *variant)) {
                         write_drop_in(g, g->normal_dir, id, g->gate_file_name,
@@ -174,7 +181,7 @@ static void generate(Generator *g) {
                 return;
 
         STRV_FOREACH(id, &ids)
-                if (strpbrk(*id, "-@") && !map_contains(&g->gated, *id))
+                if (g->any_gate_is_inherited && !map_contains(&g->gated, *id))
                         shadow_inherited_gate(g, *id);
 
         shadow_shared_drop_ins(g, HOOK_PREFIX SERVICE_SUFFIX);

@@ -74,7 +74,7 @@ bool opt_in_is_mentioned(const char *data, size_t size) {
         for (const char *p = data; p < data + size; p += strlen(p) + 1)
                 if (strcasestr(p, "x-san") || strcasestr(p, "boxcheck"))
                         return true;
-        return false;
+        return data_is_utf16(data, size);
 }
 
 Mode kernel_command_line_mode(const char *root) {

@@ -4,6 +4,7 @@
  * options for these exist only in Debian's build. So next_line() below cuts the file into systemd's logical
  * lines, and shows inih only "[Section]" and "Key=". The value waits in the parser for inih's callback. */
 
+#include <ctype.h>
 #include <ini.h>
 #include <stdio.h>
 
@@ -214,9 +215,7 @@ static char *next_line(char *shown, int size, void *userdata) {
         char *line = strip_whitespace(p->logical.text);
         shown[0] = '\0';
 
-        if (startswith(line, "\xff\xfe") || startswith(line, "\xfe\xff"))
-                abandon(p, LINE_FATAL, "the file is saved as UTF-16, not UTF-8");
-        else if (!utf8_is_valid(line))
+        if (!utf8_is_valid(line))
                 abandon(p, LINE_FATAL, "the line is not valid UTF-8");
         else if (line[0] == '[')
                 show_header(p, line, shown, (size_t) size);
@@ -225,12 +224,27 @@ static char *next_line(char *shown, int size, void *userdata) {
         return shown;
 }
 
+bool data_is_utf16(const char *data, size_t size) {
+        return size >= 2 && (memcmp(data, "\xff\xfe", 2) == 0 || memcmp(data, "\xfe\xff", 2) == 0);
+}
+
 void unit_text_parse(UnitText *text, const char *path, const char *data, size_t size) {
-        Parser p = { .text = text,
-                     .path = keep_string(text, path),
-                     .next = data,
-                     .end = data + size,
-                     .section = "" };
+        _cleanup_(buffer_done) Buffer narrowed = { 0 };
+        Parser p = { .text = text, .path = keep_string(text, path), .section = "", .first_number = 1 };
+
+        /* systemd reads none of it. We read its ASCII, to tell which settings are lost. */
+        if (data_is_utf16(data, size)) {
+                abandon(&p, LINE_FATAL, "the file is saved as UTF-16, not UTF-8");
+                buffer_add(&narrowed, "");
+                FOREACH_ARRAY(c, data, size)
+                        if (*c != '\0' && isascii(*c))
+                                buffer_add_bytes(&narrowed, c, 1);
+                data = narrowed.text;
+                size = narrowed.length;
+        }
+
+        p.next = data;
+        p.end = data + size;
 
         if (ini_parse_stream(next_line, &p, add_assignment, &p) != 0)
                 abandon(&p, LINE_FATAL, "the parser failed");

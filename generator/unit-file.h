@@ -37,6 +37,8 @@ void unit_text_parse(UnitText *text, const char *path, const char *data, size_t 
 int unit_text_read(UnitText *text, const char *path);
 void unit_text_done(UnitText *text);
 
+bool data_is_utf16(const char *data, size_t size);
+
 /* Whether systemd reads this line as an assignment in that section. */
 bool line_is_in(const Line *line, const char *section);
 char *line_origin(const Line *line);

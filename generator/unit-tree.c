@@ -244,7 +244,9 @@ static void find_aliases(const UnitTree *tree, const char *id, Strv *ret) {
                 STRV_FOREACH(alias, direct)
                         strv_add(ret, *alias);
 
-        if (service_name_kind(id) == NAME_INSTANCE) {
+        /* An instance with a file of its own has nothing to do with its template's aliases. */
+        const char *fragment = follow_aliases(tree, id);
+        if (service_name_kind(id) == NAME_INSTANCE && !(fragment && streq(path_basename(fragment), id))) {
                 _cleanup_free_ char *template = service_name_with_instance(id, ""),
                                     *instance = service_name_instance(id);
                 const Strv *of_template = map_get(&tree->aliases, template);
@@ -292,18 +294,23 @@ static int compare_file_names(const void *a, const void *b) {
         return strcmp(path_basename(*(char *const *) a), path_basename(*(char *const *) b));
 }
 
+void unit_tree_names(const UnitTree *tree, const char *id, Strv *ret) {
+        _cleanup_(strv_done) Strv aliases = { 0 };
+
+        find_aliases(tree, id, &aliases);
+        strv_add(ret, id);
+        STRV_FOREACH(alias, &aliases)
+                strv_add(ret, *alias);
+}
+
 void unit_tree_find(const UnitTree *tree, const char *name, UnitSources *ret) {
-        _cleanup_(strv_done) Strv names = { 0 }, aliases = { 0 }, type_wide = { 0 };
+        _cleanup_(strv_done) Strv names = { 0 }, type_wide = { 0 };
         _cleanup_(map_done) Map by_file_name = { 0 };
         const char *fragment = follow_aliases(tree, name);
 
         *ret = (UnitSources){ .id = id_of(tree, name), .fragment = fragment ? xstrdup(fragment) : NULL };
 
-        find_aliases(tree, ret->id, &aliases);
-        strv_add(&names, ret->id);
-        STRV_FOREACH(alias, &aliases)
-                strv_add(&names, *alias);
-
+        unit_tree_names(tree, ret->id, &names);
         STRV_FOREACH(each, &names) {
                 _cleanup_(strv_done) Strv variants = { 0 };
 

@@ -34,6 +34,9 @@ void unit_tree_done(UnitTree *tree);
  * or directory of their own. Sorted. */
 void unit_tree_list(const UnitTree *tree, Strv *ret);
 
+/* The id, and then its aliases. */
+void unit_tree_names(const UnitTree *tree, const char *id, Strv *ret);
+
 void unit_tree_find(const UnitTree *tree, const char *name, UnitSources *ret);
 void unit_sources_done(UnitSources *sources);
 

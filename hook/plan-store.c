@@ -19,14 +19,25 @@ char *plan_store_path(Scope scope, const char *name) {
         return path_join(dir, name);
 }
 
-/* Others may pass through the directory but not open it, for then they could hold its lock. */
 static int open_store(Scope scope) {
         _cleanup_free_ char *path = plan_store_path(scope, "");
 
-        if (mkdir(path, 0711) < 0 && errno != EEXIST)
+        if (mkdir(path, 0755) < 0 && errno != EEXIST)
                 return negative_errno();
 
         return RET_NERRNO(open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+}
+
+/* Whoever can open a file can hold its lock, so this one is the manager's alone. */
+static int lock_store(int store, int operation) {
+        int fd = openat(store, ".lock", O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+        if (fd < 0)
+                return negative_errno();
+
+        int r = RET_NERRNO(flock(fd, operation));
+        if (r < 0)
+                closep(&fd);
+        return r < 0 ? r : fd;
 }
 
 static void remove_plan(int store, const char *name) {
@@ -74,11 +85,13 @@ int plan_store_write(Scope scope, const char *name, const Plan *plan) {
         if (store < 0)
                 return store;
 
+        _cleanup_close_ int lock = lock_store(store, LOCK_SH);
+        if (lock < 0)
+                return lock;
+
         remove_plan(store, temporary);
         int r = (file_system_is_denied(&plan->loaded, "tmpfs") ? write_as_symlinks :
                                                                  write_as_file)(store, temporary, text);
-        if (r >= 0)
-                r = RET_NERRNO(flock(store, LOCK_SH));
         if (r >= 0) {
                 /* Unlike a rename, an exchange also works where one of the two is a directory. */
                 r = RET_NERRNO(renameat2(store, temporary, store, name, RENAME_EXCHANGE));
@@ -137,8 +150,8 @@ int plan_store_collect_garbage(sd_bus *bus, Scope scope, const char *keep) {
 
         /* No new plan may arrive between the manager's answer and the removal. If one is arriving, the next
          * start will do the cleaning. */
-        _cleanup_close_ int store = open_store(scope);
-        if (store < 0 || flock(store, LOCK_EX | LOCK_NB) < 0)
+        _cleanup_close_ int store = open_store(scope), lock = lock_store(store, LOCK_EX | LOCK_NB);
+        if (lock < 0)
                 return 0;
 
         int r = list_busy_instances(bus, &busy);

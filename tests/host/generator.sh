@@ -108,6 +108,23 @@ put $etc/other@x.service.d/x.conf X-SandboxCheck=yes
 is "aliases gate the unit's id, and a linked file keeps its name" "$(gates)" "a:yes linked:yes t@x:yes"
 
 new_root
+put $usr/t@.service
+put $usr/u@.service
+put $usr/u@own.service
+ln -s t@.service "$root/$etc/nick@one.service"
+ln -s u@.service "$root/$etc/other@.service"
+put $etc/nick@.service.d/x.conf X-SandboxCheck=yes
+put $etc/t@one.service.d/y.conf X-SandboxCheck=no
+put $etc/other@.service.d/x.conf X-SandboxCheck=warn
+is "a gate does not leak through an alias, nor to an instance's own file" "$(gates)" "nick@:yes t@one:off u@:warn u@own:off"
+
+new_root
+put $usr/a.service
+mkdir "$root/$etc/a.service.d"
+printf '[Service]\r\nX-SandboxCheck=yes\r\n' | iconv -t UTF-16 >"$root/$etc/a.service.d/x.conf"
+is "an opt-in that is saved as UTF-16 is not lost" "$(gates)" "a:yes"
+
+new_root
 put $usr/a-b-c.service
 put $usr/a-t@.service
 put $usr/ab.service

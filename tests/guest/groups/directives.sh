@@ -8,7 +8,7 @@ prepare_host() {
     chmod 777 /srv/{a,b}
     echo text >/srv/a/file
     cp /bin/busybox /srv/root/bin/true
-    mksquashfs /srv/root /srv/root.squashfs -quiet -no-progress -no-compression
+    mksquashfs /srv/root /srv/root.squashfs -quiet -no-progress -noI -noD -noF -noX
     touch /run/test-namespaces/{net,ipc}
     unshare --net=/run/test-namespaces/net --ipc=/run/test-namespaces/ipc true
     apparmor_parser --replace <<<'profile test-profile flags=(attach_disconnected) { file, capability, network, unix, signal, ptrace, }'

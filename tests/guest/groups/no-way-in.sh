@@ -86,7 +86,7 @@ is "all of the product's files are root's alone, and none is setuid" \
 # Anyone who can read a file can lock it.
 # shellcheck disable=SC2016 # Perl's variables
 setpriv --reuid=tester --regid=tester --clear-groups perl -e \
-    'for (@ARGV) { open(my $f, "<", $_) or next; flock($f, 2); push @held, $f } sleep 100' "$PLANS" "$PLANS/nwi-victim.service" &
+    'for (@ARGV) { open(my $f, "<", $_) or next; flock($f, 2); push @held, $f } sleep 100' "$PLANS" "$PLANS"/{.lock,nwi-victim.service} &
 locker=$!
 await 10 grep -q " $locker " /proc/locks
 batch_start nwi-victim.service
