@@ -16,3 +16,8 @@ char *gate_file_name(const char *last_drop_in_name);
 
 /* The text of the drop-in that runs the hook and the probe. */
 char *gate_format(const char *id, const UnitText *text, Scope scope, Mode mode, uint64_t stamp);
+
+/* The mode of a gate that gate_format() wrote. */
+Mode gate_read_mode(const char *path);
+
+bool path_is_gate(const char *path);

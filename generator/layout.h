@@ -16,3 +16,4 @@
 #define GATE_FILE_NAME "~sandbox-check.conf"
 
 #define STAMP_OPTION "--stamp="
+#define REFUSAL_OPTION "--refusal-status="

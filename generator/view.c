@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
 #include <sched.h>
-#include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -180,19 +179,6 @@ static bool is_noexec(const Covers *c, const char *path) {
         return depth > 0 && depth >= deepest_entry(c, "ExecPaths", path);
 }
 
-static bool user_manager_implies_private_users(void) {
-        char line[64] = "";
-
-        /* A generator has no other way to learn the version. */
-        FILE *f = popen("systemctl --version", "re"); /* NOLINT(cert-env33-c): a fixed command */
-        if (!f)
-                return false;
-
-        const char *version = fgets(line, sizeof(line), f) ? startswith(line, "systemd ") : NULL;
-        (void) pclose(f);
-        return version && strtoul(version, NULL, 10) >= 254;
-}
-
 static bool namespace_will_be_made(const Covers *c) {
         int flags = CLONE_NEWNS, status;
 
@@ -200,7 +186,8 @@ static bool namespace_will_be_made(const Covers *c) {
                 return true;
 
         if (c->scope == SCOPE_USER && getuid() != 0) {
-                if (!user_manager_implies_private_users())
+                /* Only from then on does a user manager imply PrivateUsers=. */
+                if (installed_systemd_version() < 254)
                         return false;
                 flags |= CLONE_NEWUSER;
         }

@@ -2,11 +2,13 @@
 
 #include <linux/keyctl.h>
 #include <sys/capability.h>
+#include <sys/resource.h>
 
 #include "generator/basic/fileio.h"
 #include "generator/basic/path.h"
 #include "host-facts.h"
 #include "lint/vocabulary.h"
+#include "probe/directives.h"
 #include "probe/inspect/file-tree.h"
 
 static void add_namespaces(Table *host) {
@@ -144,6 +146,27 @@ static void add_drivers(Table *host) {
         }
 }
 
+/* systemd settles for less where the kernel refuses a limit. It would refuse us too. */
+static void add_limits_out_of_reach(Plan *plan) {
+        Strv keys = { 0 };
+
+        FOREACH_DIRECTIVE(d) {
+                struct rlimit own;
+
+                if (d->syntax != SYNTAX_RLIMIT || !table_has(&plan->promises, d->key) ||
+                    getrlimit((unsigned) d->resource, &own) < 0)
+                        continue;
+
+                const struct rlimit raised = { own.rlim_cur,
+                                               MAX(own.rlim_max, table_get_u64(&plan->loaded, d->key)) };
+                if (setrlimit((unsigned) d->resource, &raised) < 0)
+                        strv_add(&keys, d->key);
+        }
+
+        if (keys.n > 0)
+                table_add_row(&plan->host, "LimitsOutOfReach", &keys);
+}
+
 void host_facts_collect(const LoadedUnit *unit, Plan *plan) {
         Table *host = &plan->host;
 
@@ -157,7 +180,7 @@ void host_facts_collect(const LoadedUnit *unit, Plan *plan) {
         add_paths(plan);
         add_ids(plan);
         add_capability_names(host);
-
+        add_limits_out_of_reach(plan);
         FOREACH_ARRAY(record, unit->slices.records, unit->slices.n_records)
                 FOREACH_ROW(row, *record)
                         table_add_copy(host, (*record)->key, row);

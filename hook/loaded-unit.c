@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "generator/layout.h"
+#include "generator/gate.h"
 #include "generator/unit-tree.h"
 #include "loaded-unit.h"
 #include "probe/directives.h"
@@ -36,14 +36,17 @@ static bool is_wanted(const char *name) {
                 word_in(name, "CPUQuotaPerSecUSec Slice RootDirectoryStartOnly ExecStartEx ExecStartPreEx");
 }
 
-static bool is_gate(const char *path) {
-        return endswith(path, GATE_FILE_NAME) && path_is_generated(path);
+const char *loaded_unit_gate(const LoadedUnit *unit) {
+        FOREACH_ROW(row, table_record(&unit->properties, "DropInPaths"))
+                if (path_is_gate(strv_get(row, 0)))
+                        return strv_get(row, 0);
+        return "";
 }
 
 static void list_files(const LoadedUnit *unit, Strv *ret) {
         FOREACH_STRING(key, "FragmentPath", "DropInPaths")
                 FOREACH_ROW(row, table_record(&unit->properties, key))
-                        if (!isempty(strv_get(row, 0)) && !is_gate(strv_get(row, 0)))
+                        if (!isempty(strv_get(row, 0)) && !path_is_gate(strv_get(row, 0)))
                                 strv_add(ret, strv_get(row, 0));
 }
 
@@ -60,11 +63,7 @@ static void find_edited_files(LoadedUnit *unit, const Strv *files) {
         _cleanup_(unit_sources_done) UnitSources now = { 0 };
         _cleanup_(strv_done) Strv search_path = { 0 };
         struct stat reload, st;
-        bool reload_known = false;
-
-        FOREACH_ROW(row, table_record(&unit->properties, "DropInPaths"))
-                if (is_gate(strv_get(row, 0)))
-                        reload_known = stat(strv_get(row, 0), &reload) >= 0;
+        bool reload_known = stat(loaded_unit_gate(unit), &reload) >= 0;
 
         STRV_FOREACH(path, files)
                 if (!path_is_set_property(*path) && !path_is_generated(*path) &&

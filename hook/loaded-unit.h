@@ -20,3 +20,6 @@ void loaded_unit_done(LoadedUnit *unit);
 
 /* Properties that no directive is named after, but that checks consult. */
 bool property_is_context(const char *name);
+
+/* The path of its gate, or "". */
+const char *loaded_unit_gate(const LoadedUnit *unit);

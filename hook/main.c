@@ -6,10 +6,12 @@
 #include <systemd/sd-journal.h>
 #include <unistd.h>
 
+#include "generator/gate.h"
 #include "generator/layout.h"
 #include "generator/unit-name.h"
 #include "plan-store.h"
 #include "planner.h"
+#include "probe/check.h"
 #include "probe/journal.h"
 
 #define RETRY_USEC 100000
@@ -62,6 +64,18 @@ static int fetch(const char *instance, sd_bus **ret_bus, LoadedUnit *ret) {
         return r;
 }
 
+/* For a unit that can have no probe. Its gate requires the hook, if it is enforced. */
+static ExitStatus give_verdict(const LoadedUnit *unit, Plan *plan) {
+        Mode mode = gate_read_mode(loaded_unit_gate(unit));
+
+        table_add(&plan->header, "Mode", mode_to_string(mode));
+        checks_run_outside(plan);
+        report_settle(&plan->report, table_row(&plan->header, "Ignore"));
+        journal_send_report(plan);
+        return mode == MODE_WARN ? EXIT_NO_FAIL : report_exit_status(&plan->report);
+}
+
+/* Returns an ExitStatus, or an error that it has logged. */
 static int run(const char *instance) {
         _cleanup_(sd_bus_close_unrefp) sd_bus *bus = NULL;
         _cleanup_(loaded_unit_done) LoadedUnit unit = { 0 };
@@ -76,6 +90,8 @@ static int run(const char *instance) {
                 return log_error_errno(r, "Cannot ask the service manager about %s: %m", instance);
 
         plan_build(&unit, PLAN_FOR_UNIT, &plan);
+        if (table_has(&plan.header, "Obstacle"))
+                return (int) give_verdict(&unit, &plan);
         if (!table_has(&plan.header, "Stamp"))
                 log_error("%s is not checked, for the probe is not among its ExecStartPre= commands. Run "
                           "\"systemctl daemon-reload\".",
@@ -103,5 +119,6 @@ int main(int argc, char **argv) {
         log_set_target(log_to_journal);
         umask(0022);
 
-        return run(argv[2]) < 0 ? EXIT_CANNOT_CHECK : EXIT_SUCCESS;
+        int r = run(argv[2]);
+        return r < 0 ? EXIT_CANNOT_CHECK : r;
 }

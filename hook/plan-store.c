@@ -11,7 +11,6 @@
 #include "generator/layout.h"
 #include "generator/unit-name.h"
 #include "plan-store.h"
-#include "probe/checks/checks.h"
 
 char *plan_store_path(Scope scope, const char *name) {
         _cleanup_free_ char *runtime = scope_runtime_dir(scope), *dir = path_join(runtime, PLAN_DIR_NAME);
@@ -19,18 +18,14 @@ char *plan_store_path(Scope scope, const char *name) {
         return path_join(dir, name);
 }
 
-static int open_store(Scope scope) {
-        _cleanup_free_ char *path = plan_store_path(scope, "");
+/* Whoever can open a file can hold its lock, so this one is the manager's alone. */
+static int lock_store(Scope scope, int operation) {
+        _cleanup_free_ char *dir = plan_store_path(scope, ""), *path = plan_store_path(scope, ".lock");
 
-        if (mkdir(path, 0755) < 0 && errno != EEXIST)
+        if (mkdir(dir, 0755) < 0 && errno != EEXIST)
                 return negative_errno();
 
-        return RET_NERRNO(open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
-}
-
-/* Whoever can open a file can hold its lock, so this one is the manager's alone. */
-static int lock_store(int store, int operation) {
-        int fd = openat(store, ".lock", O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+        int fd = open(path, O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
         if (fd < 0)
                 return negative_errno();
 
@@ -40,66 +35,26 @@ static int lock_store(int store, int operation) {
         return r < 0 ? r : fd;
 }
 
-static void remove_plan(int store, const char *name) {
-        if (unlinkat(store, name, 0) >= 0 || errno != EISDIR)
-                return;
-
-        for (unsigned i = 0;; i++) {
-                _cleanup_free_ char *piece = xformat("%s/%u", name, i);
-
-                if (unlinkat(store, piece, 0) < 0)
-                        break;
-        }
-        (void) unlinkat(store, name, AT_REMOVEDIR);
-}
-
 void plan_store_remove(Scope scope, const char *name) {
-        _cleanup_close_ int store = open_store(scope);
+        _cleanup_free_ char *path = plan_store_path(scope, name);
 
-        if (store >= 0)
-                remove_plan(store, name);
-}
-
-static int write_as_file(int store, const char *name, const char *text) {
-        _cleanup_close_ int fd = openat(store, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
-
-        return fd < 0 ? negative_errno() : write_all(fd, text, strlen(text));
-}
-
-static int write_as_symlinks(int store, const char *name, const char *text) {
-        int r = RET_NERRNO(mkdirat(store, name, 0755));
-
-        for (size_t i = 0, length = strlen(text); r >= 0 && i * PLAN_PIECE_SIZE < length; i++) {
-                _cleanup_free_ char *path = xformat("%s/%zu", name, i),
-                                    *piece = xstrndup(text + i * PLAN_PIECE_SIZE, PLAN_PIECE_SIZE);
-
-                r = RET_NERRNO(symlinkat(piece, store, path));
-        }
-        return r;
+        (void) unlink(path);
 }
 
 int plan_store_write(Scope scope, const char *name, const Plan *plan) {
-        _cleanup_free_ char *text = plan_format(plan), *temporary = xformat(".new-%d", getpid());
-        _cleanup_close_ int store = open_store(scope);
+        _cleanup_free_ char *text = plan_format(plan), *path = plan_store_path(scope, name);
+        _cleanup_free_ char *temporary_name = xformat(".new-%d", getpid()),
+                            *temporary = plan_store_path(scope, temporary_name);
 
-        if (store < 0)
-                return store;
-
-        _cleanup_close_ int lock = lock_store(store, LOCK_SH);
+        _cleanup_close_ int lock = lock_store(scope, LOCK_SH);
         if (lock < 0)
                 return lock;
 
-        remove_plan(store, temporary);
-        int r = (file_system_is_denied(&plan->loaded, "tmpfs") ? write_as_symlinks :
-                                                                 write_as_file)(store, temporary, text);
-        if (r >= 0) {
-                /* Unlike a rename, an exchange also works where one of the two is a directory. */
-                r = RET_NERRNO(renameat2(store, temporary, store, name, RENAME_EXCHANGE));
-                if (r == -ENOENT)
-                        r = RET_NERRNO(renameat(store, temporary, store, name));
-        }
-
-        remove_plan(store, temporary);
+        int r = write_file(temporary, text);
+        if (r >= 0)
+                r = RET_NERRNO(rename(temporary, path));
+        if (r < 0)
+                (void) unlink(temporary);
         return r;
 }
 
@@ -150,7 +105,7 @@ int plan_store_collect_garbage(sd_bus *bus, Scope scope, const char *keep) {
 
         /* No new plan may arrive between the manager's answer and the removal. If one is arriving, the next
          * start will do the cleaning. */
-        _cleanup_close_ int store = open_store(scope), lock = lock_store(store, LOCK_EX | LOCK_NB);
+        _cleanup_close_ int lock = lock_store(scope, LOCK_EX | LOCK_NB);
         if (lock < 0)
                 return 0;
 
@@ -160,6 +115,6 @@ int plan_store_collect_garbage(sd_bus *bus, Scope scope, const char *keep) {
 
         STRV_FOREACH(name, &idle)
                 if (!map_contains(&busy, *name))
-                        remove_plan(store, *name);
+                        plan_store_remove(scope, *name);
         return 0;
 }

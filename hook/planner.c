@@ -2,6 +2,7 @@
 
 #include "planner.h"
 #include "generator/layout.h"
+#include "generator/obstacle.h"
 #include "host-facts.h"
 #include "lint/lint.h"
 #include "probe/inspect/calls.h"
@@ -94,6 +95,23 @@ static void add_call_answers(const LoadedUnit *unit, Table *header) {
                 table_add_row(header, "CallAnswers", &answers);
 }
 
+static void note_obstacle(const LoadedUnit *unit, Plan *plan) {
+        if (table_has(&plan->header, "Stamp"))
+                return;
+
+        Obstacle obstacle = obstacle_find(&unit->text, unit->scope);
+        if (!obstacle.line)
+                return;
+
+        _cleanup_free_ char *origin = line_origin(obstacle.line);
+        table_add(&plan->header, "Obstacle", obstacle.line->key);
+        report_add(&plan->report, STATUS_WARN, "no_probe", obstacle.line->key,
+                   "the gate runs no probe, and enforces only what it can tell from outside the sandbox: %s "
+                   "(%s). "
+                   "\"" PROGRAM_NAME " check\" tests the rest.",
+                   obstacle.why, origin);
+}
+
 void plan_build(LoadedUnit *unit, PlanFor purpose, Plan *ret) {
         _cleanup_(opt_in_done) OptIn opt_in = { 0 };
         Plan plan = { 0 };
@@ -101,6 +119,7 @@ void plan_build(LoadedUnit *unit, PlanFor purpose, Plan *ret) {
         add_gate_header(unit, &plan.header);
         set_views_apart(unit, &plan.header);
         add_call_answers(unit, &plan.header);
+        note_obstacle(unit, &plan);
 
         opt_in_parse(&unit->text, &opt_in);
         if (opt_in.ignore.n > 0)

@@ -159,7 +159,9 @@ static void run_check(Sandbox *sandbox, const Directive *d) {
         };
         size_t n_before = plan->report.n_findings;
 
-        if (d->check)
+        if (sandbox->unreachable)
+                check_unverified(&c, 0, "no probe can run in this sandbox");
+        else if (d->check)
                 d->check(&c);
         else
                 check_unverified(&c, 0, "there is no test for this directive");
@@ -170,6 +172,16 @@ static void run_check(Sandbox *sandbox, const Directive *d) {
                 check_info(&c, "nothing that it covers exists in this sandbox");
 }
 
+static void run_checks(Sandbox *sandbox) {
+        FOREACH_DIRECTIVE(d)
+                if (table_has(&sandbox->plan->promises, d->key))
+                        run_check(sandbox, d);
+}
+
+void checks_run_outside(Plan *plan) {
+        run_checks(&(Sandbox){ .plan = plan, .unreachable = true });
+}
+
 void checks_run(Plan *plan, bool thorough) {
         Sandbox sandbox = { .plan = plan, .thorough = thorough };
 
@@ -177,10 +189,7 @@ void checks_run(Plan *plan, bool thorough) {
         if (sandbox.process.seccomp_mode == 0)
                 calls_allow_all();
         file_tree_load(plan, &sandbox.tree);
-
-        FOREACH_DIRECTIVE(d)
-                if (table_has(&plan->promises, d->key))
-                        run_check(&sandbox, d);
+        run_checks(&sandbox);
 
         FOREACH_ARRAY(promise, plan->promises.records, plan->promises.n_records)
                 if (!directive_find((*promise)->key))

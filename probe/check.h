@@ -9,6 +9,7 @@ typedef struct Sandbox {
         Plan *plan; /* The findings go to its report. */
         Process process;
         FileTree tree;
+        bool unreachable; /* We are outside it. */
         bool thorough;
         bool filter_seen;      /* SystemCallFilter= was seen in force. */
         int filter_errno_seen; /* The errno it gave for the calls that have none of their own, or
@@ -32,6 +33,9 @@ struct Check {
 
 /* Runs every check that the plan promises, and adds the findings to its report. */
 void checks_run(Plan *plan, bool thorough);
+
+/* Says of each of them that it could not be run. */
+void checks_run_outside(Plan *plan);
 
 /* A PASS is dropped if part of the directive failed or could not be verified. */
 void check_pass(Check *c, const char *format, ...) _printf_(2, 3);

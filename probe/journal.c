@@ -128,7 +128,12 @@ void journal_send_report(const Plan *plan) {
                                               "\nSANDBOX_CHECK_VERDICT=%s\nSANDBOX_CHECK_MODE=%s\n",
                                               status_to_string(failed ? STATUS_FAIL : STATUS_PASS), mode);
 
-        send_line(&j, failed ? LOG_ERR : LOG_INFO, summary, fields);
+        /* The hook's unit drops what is below a notice. */
+        send_line(&j,
+                  failed                                       ? LOG_ERR :
+                          table_has(&plan->header, "Obstacle") ? LOG_NOTICE :
+                                                                 LOG_INFO,
+                  summary, fields);
         if (fd >= 0)
                 wait_until_read(&j);
 }

@@ -18,6 +18,7 @@
 typedef struct Arguments {
         const char *plan_path;
         const char *stamp;
+        uint64_t refusal_status; /* If not 0, it takes the place of every exit status but 0. */
         bool thorough;
         bool records; /* Write the report to standard output, in a plan's format, and not to the journal. */
 } Arguments;
@@ -33,11 +34,15 @@ static int parse_arguments(char **argv, Arguments *ret) {
         for (char **arg = argv + 1; *arg; arg++)
                 if (startswith(*arg, STAMP_OPTION))
                         ret->stamp = startswith(*arg, STAMP_OPTION);
-                else if (streq(*arg, "--thorough"))
+                else if (startswith(*arg, REFUSAL_OPTION)) {
+                        if (parse_u64(startswith(*arg, REFUSAL_OPTION), 10, &ret->refusal_status) < 0 ||
+                            ret->refusal_status > UINT8_MAX)
+                                return -EINVAL;
+                } else if (streq(*arg, "--thorough"))
                         ret->thorough = true;
                 else if (streq(*arg, "--records"))
                         ret->records = true;
-                else if (**arg == '-' || ret->plan_path)
+                else if (startswith(*arg, "--") || ret->plan_path)
                         return -EINVAL;
                 else
                         ret->plan_path = *arg;
@@ -117,7 +122,9 @@ int main(_unused_ int argc, char **argv) {
         Arguments args = { 0 };
 
         if (parse_arguments(argv, &args) < 0) {
-                log_error("Usage: %s [" STAMP_OPTION "STAMP] [--thorough] [--records] PLAN", argv[0]);
+                log_error("Usage: %s [" STAMP_OPTION "STAMP] [" REFUSAL_OPTION
+                          "N] [--thorough] [--records] PLAN|-",
+                          argv[0]);
                 return EXIT_CANNOT_CHECK;
         }
 
@@ -146,5 +153,6 @@ int main(_unused_ int argc, char **argv) {
                         print_report(&plan.report);
         }
 
-        return (int) report_exit_status(&plan.report);
+        ExitStatus status = report_exit_status(&plan.report);
+        return status != EXIT_NO_FAIL && args.refusal_status > 0 ? (int) args.refusal_status : (int) status;
 }

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -116,26 +115,9 @@ int plan_parse(const char *data, size_t size, Plan *ret) {
         return 0;
 }
 
-static void read_pieces(const char *dir, Buffer *b) {
-        for (unsigned i = 0;; i++) {
-                _cleanup_free_ char *path = xformat("%s/%u", dir, i);
-                char piece[PLAN_PIECE_SIZE];
-
-                ssize_t n = readlinkat(AT_FDCWD, path, piece, sizeof(piece));
-                if (n < 0)
-                        return;
-                buffer_add_bytes(b, piece, (size_t) n);
-        }
-}
-
 int plan_read(const char *path, Plan *ret) {
         _cleanup_(buffer_done) Buffer data = { 0 };
 
-        int r = read_file(path, &data);
-        if (r == -EISDIR || r == -EPERM)
-                read_pieces(path, &data);
-        if (!data.text)
-                return r;
-
-        return plan_parse(data.text, data.length, ret);
+        int r = streq(path, "-") ? read_fd(STDIN_FILENO, &data) : read_file(path, &data);
+        return r < 0 ? r : plan_parse(data.text, data.length, ret);
 }

@@ -20,8 +20,6 @@ char *plan_format(const Plan *plan);
 
 /* -EPROTONOSUPPORT for another version, -EBADMSG for a plan that is cut short or damaged. */
 int plan_parse(const char *data, size_t size, Plan *ret);
-int plan_read(const char *path, Plan *ret);
 
-/* RestrictFileSystems= can forbid opening any file under /run, but not reading a symlink. For such a unit
- * the plan is a directory of symlinks named 0, 1, …, whose targets are pieces of this size. */
-#define PLAN_PIECE_SIZE 4000
+/* "-" is standard input. */
+int plan_read(const char *path, Plan *ret);

@@ -19,13 +19,12 @@ void closedirp(DIR **dir) {
                 (void) closedir(*dir);
 }
 
-int read_file(const char *path, Buffer *ret) {
+int read_fd(int fd, Buffer *ret) {
         _cleanup_(buffer_done) Buffer b = { 0 };
         struct stat st;
         char chunk[4096];
 
-        _cleanup_close_ int fd = openat(AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-        if (fd < 0 || fstat(fd, &st) < 0)
+        if (fstat(fd, &st) < 0)
                 return negative_errno();
         if (S_ISDIR(st.st_mode))
                 return -EISDIR;
@@ -44,6 +43,12 @@ int read_file(const char *path, Buffer *ret) {
 
         *ret = TAKE(b);
         return 0;
+}
+
+int read_file(const char *path, Buffer *ret) {
+        _cleanup_close_ int fd = openat(AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+
+        return fd < 0 ? negative_errno() : read_fd(fd, ret);
 }
 
 int write_all(int fd, const char *data, size_t size) {

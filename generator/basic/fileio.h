@@ -18,6 +18,7 @@ void closedirp(DIR **dir);
 /* Reads a regular file (or one in /proc or /sys) of at most 16 MiB, and never waits for a FIFO or device:
  * those read as empty, which is how systemd takes /dev/null. The text is NUL-terminated. */
 int read_file(const char *path, Buffer *ret);
+int read_fd(int fd, Buffer *ret);
 
 int write_all(int fd, const char *data, size_t size);
 

@@ -3,18 +3,9 @@
 #include <unistd.h>
 
 #include "gate-state.h"
+#include "generator/gate.h"
 #include "generator/layout.h"
 #include "options.h"
-
-static Mode mode_of_gate(const char *path) {
-        _cleanup_(unit_text_done) UnitText text = { 0 };
-
-        if (path)
-                (void) unit_text_read(&text, path);
-
-        const char *command = unit_text_value(&text, "ExecStartPre");
-        return isempty(command) ? MODE_NO : command[0] == '-' ? MODE_WARN : MODE_YES;
-}
 
 static char *explain(const Subject *subject, const OptIn *opt_in, Mode gated) {
         const char *scope = scope_option(subject->scope);
@@ -47,7 +38,8 @@ void gate_state_read(const Subject *subject, GateState *ret) {
         _cleanup_(opt_in_done) OptIn opt_in = { 0 };
 
         opt_in_parse(&subject->text, &opt_in);
-        *ret = (GateState){ .asked = opt_in.mode, .gated = mode_of_gate(subject->gate) };
+        *ret = (GateState){ .asked = opt_in.mode,
+                            .gated = subject->gate ? gate_read_mode(subject->gate) : MODE_NO };
         if (ret->asked != ret->gated)
                 ret->problem = explain(subject, &opt_in, ret->gated);
 }

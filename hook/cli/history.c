@@ -78,7 +78,7 @@ static bool field_is(sd_journal *j, const char *name, const char *value) {
         return streq(actual, value);
 }
 
-static char *sender_unit(sd_journal *j, Scope scope) {
+static char *vouched_unit(sd_journal *j, Scope scope) {
         if (scope == SCOPE_USER)
                 return field(j, "_SYSTEMD_USER_UNIT");
         if (!field_is(j, "_SYSTEMD_USER_UNIT", ""))
@@ -88,6 +88,15 @@ static char *sender_unit(sd_journal *j, Scope scope) {
         return field(j,
                      field_is(j, "_SYSTEMD_UNIT", "") && field_is(j, "_UID", "0") ? "OBJECT_SYSTEMD_UNIT" :
                                                                                     "_SYSTEMD_UNIT");
+}
+
+static char *sender_unit(sd_journal *j, Scope scope) {
+        char *unit = vouched_unit(j, scope);
+
+        /* The hook reports for a unit that can have no probe. */
+        if (startswith(unit, HOOK_PREFIX))
+                replace_string(&unit, field(j, "SANDBOX_CHECK_UNIT"));
+        return unit;
 }
 
 /* Undoes finding_format(). */
@@ -216,7 +225,7 @@ static int list_boots(sd_journal *j, Boot **boots, size_t *n) {
                 return r;
 
         SD_JOURNAL_FOREACH_UNIQUE(j, data, size)
-        strv_consume(&matches, xstrndup(data, size));
+                strv_consume(&matches, xstrndup(data, size));
 
         STRV_FOREACH(match, &matches) {
                 Boot boot;

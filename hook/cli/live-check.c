@@ -117,12 +117,17 @@ static int run_probe(Model *model, bool thorough, Report *ret) {
 
         _cleanup_free_ char *plan = plan_store_path(scope, s.unit.stem),
                             *fifo = xformat("%s" SUFFIX_OUTPUT, plan);
-        _cleanup_free_ char *probe_inside = bring_in(&s, model, VIEW_OF_PROBE, probe),
-                            *plan_inside = bring_in(&s, model, VIEW_OF_PLAN, plan);
+        _cleanup_free_ char *probe_inside = bring_in(&s, model, VIEW_OF_PROBE, probe);
+
+        /* The probe finds its plan as the gate's would. Where the gate has none, it may be unable to. */
+        bool on_stdin = table_has(&model->plan.header, "Obstacle");
+        _cleanup_free_ char *plan_inside = on_stdin ? xstrdup("-") : bring_in(&s, model, VIEW_OF_PLAN, plan);
+        if (on_stdin)
+                buffer_addf(&s.text, "StandardInput=file:%s\n", plan);
 
         buffer_addf(&s.text,
-                    "Type=oneshot\nTimeoutStartSec=%u\nLogLevelMax=notice\nSuccessExitStatus=%"
-                    "d\nStandardOutput=file:%s\nStandardError=journal\nExecStart=",
+                    "Type=oneshot\nTimeoutStartSec=%u\nLogLevelMax=notice\nSuccessExitStatus=%d\n"
+                    "StandardOutput=file:%s\nStandardError=journal\nExecStart=",
                     seconds, EXIT_FAIL, fifo);
         add_argument(&s.text, probe_inside);
         buffer_addf(&s.text, " --records%s", thorough ? " --thorough" : "");

@@ -6,7 +6,7 @@
 
 #include "generator/basic/log.h"
 #include "generator/basic/path.h"
-#include "generator/layout.h"
+#include "generator/gate.h"
 #include "generator/unit-name.h"
 #include "options.h"
 #include "subject.h"
@@ -70,7 +70,7 @@ static void read_sources(const UnitSources *sources, Scope scope, Subject *ret) 
                 (void) unit_text_read(&ret->text, sources->fragment);
 
         STRV_FOREACH(path, &sources->drop_ins)
-                if (endswith(*path, GATE_FILE_NAME) && path_is_generated(*path))
+                if (path_is_gate(*path))
                         replace_string(&ret->gate, xstrdup(*path));
                 else
                         (void) unit_text_read(&ret->text, *path);

@@ -53,12 +53,21 @@ static int read_in(const char *dir, const char *attribute, const char *suffix, c
         return read_attribute(path, ret);
 }
 
+static bool kernel_lacks_zswap(void) {
+        _cleanup_free_ char *modules = NULL, *zswap = NULL;
+
+        return identity_of("/sys/module", &modules) >= 0 &&
+                identity_of("/sys/module/zswap", &zswap) == -ENOENT;
+}
+
 /* Reads the directive's attribute. NULL, and a finding, if it cannot. */
 static char *read_subject(Check *c, const char *dir) {
         char *value = NULL;
 
         int r = dir ? read_in(dir, c->directive->subject, "", &value) : 0;
-        if (r == -ENOENT)
+        if (r == -ENOENT && strstr(c->directive->subject, "zswap") && kernel_lacks_zswap())
+                check_info(c, "this kernel has no zswap, so the service cannot use any");
+        else if (r == -ENOENT)
                 check_fail(c, NULL, "the cgroup has no %s, so nothing is limited", c->directive->subject);
         else if (r < 0)
                 check_unverified(c, r, "cannot read %s", c->directive->subject);

@@ -102,5 +102,4 @@ void check_socket_bind_deny(Check *c);
 void check_socket_bind_allow(Check *c);
 
 /* file-systems.c */
-bool file_system_is_denied(const Table *loaded, const char *type);
 void check_restrict_file_systems(Check *c);

@@ -7,7 +7,7 @@
 #include "checks.h"
 #include "generator/basic/fileio.h"
 
-bool file_system_is_denied(const Table *loaded, const char *type) {
+static bool file_system_is_denied(const Table *loaded, const char *type) {
         /* The filter goes by magic number, and these share theirs. */
         static const char *const families[] = { "ext2 ext3 ext4", "tmpfs devtmpfs", "vfat msdos", "nfs nfs4",
                                                 "cgroup cpuset",  "fuse fuseblk",   "cifs smb3" };

@@ -54,7 +54,8 @@ void check_rlimit(Check *c) {
 
         _cleanup_free_ char *wanted = format_limits(soft, hard),
                             *seen = format_limits(actual.rlim_cur, actual.rlim_max);
-        bool clamped = actual.rlim_max < hard && actual.rlim_cur == MIN(soft, actual.rlim_max);
+        bool clamped = strv_contains(table_row(&c->plan->host, "LimitsOutOfReach"), c->directive->key) &&
+                actual.rlim_max < hard && actual.rlim_cur == MIN(soft, actual.rlim_max);
         bool lowered_by_pam = !isempty(table_get(c->loaded, "PAMName")) && actual.rlim_cur <= soft &&
                 actual.rlim_max <= hard;
 

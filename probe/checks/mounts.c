@@ -68,6 +68,14 @@ static bool source_is_visible(const Check *c, const char *source) {
                 isempty(table_get(c->loaded, "RootImage"));
 }
 
+/* If the source is now what the hook saw, then that is what systemd bound in between. */
+static bool source_is_unchanged(const Check *c, const char *source, const HostPath *host) {
+        _cleanup_(place_done) Place place = { 0 };
+
+        place_inspect(c->tree, source, &place);
+        return host->exists && streq(place.identity, host->identity);
+}
+
 static bool test_bind(Check *c, const Strv *row, const HostPath *host, const Map *binds_by_target) {
         const char *source = strv_get(row, 0), *target = strv_get(row, 1);
         bool optional = streq(strv_get(row, 2), "yes"),
@@ -100,6 +108,9 @@ static bool test_bind(Check *c, const Strv *row, const HostPath *host, const Map
                         check_fail(c, "Keep one of the bind mounts.",
                                    "%s does not show %s: another bind mount has the same target", target,
                                    source);
+                else if (place.error == 0 && source_is_unchanged(c, source, host))
+                        check_fail(c, "Remove the setting that mounts something else there.",
+                                   "%s does not show %s", target, source);
                 else
                         check_unverified(c, 0, "%s is a mount, but nothing shows that it is %s", target,
                                          source);

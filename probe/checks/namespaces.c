@@ -20,7 +20,12 @@ bool expect_own_namespace(Check *c, const char *type) {
                 if (isempty(path))
                         check_fail(c, NULL, "the service is in the host's %s namespace", type);
                 else
-                        check_fail(c, "Name another namespace, or remove the path.",
+                        check_fail(c,
+                                   streq(type, "ipc") && table_get_u64(&c->plan->host, "Version") < 254 &&
+                                                   !table_is(c->loaded, "PrivateIPC", "yes") ?
+                                           "Add PrivateIPC=yes, without which systemd before 254 may ignore "
+                                           "the path." :
+                                           "Name another namespace, or remove the path.",
                                    "the service is in the host's %s namespace, not kept out of it by %s",
                                    type, path);
         }

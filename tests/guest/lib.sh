@@ -78,7 +78,7 @@ unit() {
 
 remove_units() {
     local files=() file names=()
-    [[ ! -e $STATE/user-manager ]] || systemctl stop user@1000.service
+    [[ ! -e $STATE/user-manager ]] || systemctl stop user{,-runtime-dir}@1000.service
     [[ -e $STATE/files ]] || return 0
     mapfile -t files <"$STATE/files"
     for file in "${files[@]}"; do

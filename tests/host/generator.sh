@@ -157,6 +157,10 @@ truncate -s 1G "$root/$usr/huge.service"
 is "bad files cost no other unit its gate" "$(gates)" "z:yes"
 ok "a misspelt opt-in is named" grep "typo.service:2: .*X-SandboxCheck=" "$work/log"
 
+refusal() { binds "$@" >/dev/null && grep -oh 'refusal-status=[0-9]*' "$work/out"/a.service.d/*; }
+is "other successful statuses need no care" "$(refusal SuccessExitStatus=143)" ""
+is "but the probe's own do" "$(refusal 'SuccessExitStatus=0x2 79' SuccessExitStatus=80)" refusal-status=81
+
 probe=/usr/lib/systemd-sandbox-check/probe plan=/run/systemd-sandbox-check/%n
 is "a usual sandbox gets no mount" "$(binds ProtectSystem=strict ProtectHome=yes PrivateTmp=yes InaccessiblePaths=/run/other)" ""
 is "nor does one that shows the probe again" "$(binds NoExecPaths=/ ExecPaths=/usr/lib TemporaryFileSystem=/usr BindReadOnlyPaths=/usr)" ""

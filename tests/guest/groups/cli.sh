@@ -147,8 +147,10 @@ is "and the root is empty again" "$(find /root/cli-exec/root -mindepth 1)" ""
 
 truncate --size=2M /root/cli-exec/image
 busybox mke2fs -F /root/cli-exec/image >/dev/null
+# With the "extents" feature it counts as ext4. systemd 257 mounts no ext2.
+printf '\x42' | dd of=/root/cli-exec/image bs=1 seek=1120 conv=notrunc status=none
 unit cli-image.service <<<$'[Service]\nType=exec\nExecStart=sleep infinity\nMountImages=/root/cli-exec/image:/mnt'
-systemctl start cli-image
+ok "a service with an image starts" systemctl start cli-image
 is "a writable image that is in use is not mounted again" "$(run check cli-image) $(said 'second time' | wc -l)" "2 1"
 systemctl stop cli-image
 is "but it is once the service has stopped" "$(run check cli-image)" 0

@@ -60,7 +60,6 @@ cramped paths 'ReadWritePaths ReadOnlyPaths InaccessiblePaths BindReadOnlyPaths'
 if ((SYSTEMD_VERSION >= 257)); then
     cramped private-pids PrivatePIDs "${usual[@]}" PrivatePIDs=yes
     cramped delegated-subgroup TasksMax "${usual[@]}" User=tester Delegate=yes DelegateSubgroup=main TasksMax=20
-    cramped no-tmpfs RestrictFileSystems "${filters[@]}" 'RestrictFileSystems=~tmpfs'
 fi
 reload
 
@@ -80,7 +79,7 @@ for ((first = 0; first < ${#cases[@]}; first += 10)); do
         is "$name: no directive is left without a line" "$(without_line "$name")" ''
         case $name in
         cramped-no-fork-no-socket | cramped-one-task)
-            ok "$name: what needs a child is a WARN with a reason" said "$name.service" '^\[WARN\] [a-z_]+ +\([A-Za-z]+\): .*(child|fork|process|task)'
+            ok "$name: what needs a child is a WARN with a reason" said "$name.service" '^\[WARN\] system_call_architectures .*: .*(child|no probe)'
             ;;
         esac
     done

@@ -13,7 +13,10 @@ one_by_one() {
 mkdir -p /srv/data/keys /srv/tree/{usr,opt,tmp,var/tmp} /srv/late /run/disk/home
 touch /srv/data/keys/key /srv/data/gift /run/disk/home/file /tmp/host-file
 ln -s usr/{bin,lib,lib64} /srv/tree/
+touch /run/ipc-namespace
+unshare --ipc=/run/ipc-namespace true
 run_cases traps
+umount /run/ipc-namespace
 
 # Bound from a tmpfs, so that the mount depends on no device unit: the guests skip udev coldplug.
 unit srv-late.mount <<'END'
@@ -34,4 +37,4 @@ SCOPE=user run_cases traps-user
 unit service.d/zz-container.conf <<<$'[Service]\nNoNewPrivileges=no'
 run_cases traps-type-wide
 
-rm -r /srv/{data,tree,late} /run/disk /tmp/host-file
+rm -r /srv/{data,tree,late} /run/{disk,ipc-namespace} /tmp/host-file

@@ -84,6 +84,9 @@ for name in "${in_sight[@]}" "${hiding[@]}"; do
 done
 unit unchanged-control.service.d/change.conf <<<"$(lines '[Service]' NoNewPrivileges=yes "BindPaths=$work/writable")"
 
+# Debian's 252 cannot enforce these.
+bind_rules=()
+((SYSTEMD_VERSION < 257)) || bind_rules=(SocketBindAllow=4242 SocketBindDeny=any)
 unit unchanged-watched.service <<END
 [Service]
 X-SandboxCheck=yes
@@ -97,8 +100,7 @@ InaccessiblePaths=$work/hidden
 BindPaths=/dev/ttyS3
 DeviceAllow=/dev/ttyS3 rw
 DeviceAllow=/dev/vda r
-SocketBindAllow=4242
-SocketBindDeny=any
+$(lines "${bind_rules[@]}")
 IPAddressAllow=localhost
 IPAddressDeny=any
 UMask=0077

@@ -19,7 +19,7 @@ journal_of_warn_boot() {
 
 shutdown_ended() {
     tail -n 20 <<<"$log"
-    grep -qE '^Reached target (reboot\.target|System Reboot)' <<<"$log"
+    grep -q '^Finished systemd-reboot\.service' <<<"$log" && grep -q '^Journal stopped' <<<"$log"
 }
 
 case $BOOT in

@@ -1,0 +1,58 @@
+# shellcheck shell=bash
+# seconds: 25
+# Settings that change what an ExecStartPre= can do. None may open the gate, or stop a sound service.
+# shellcheck source=tests/guest/lib-batch.sh
+. "$TESTS/guest/lib-batch.sh"
+
+lenient='SuccessExitStatus=FAILURE 2 79 SIGKILL'
+oneshot pre-lenient-sound.service X-SandboxCheck=yes "$lenient" NoNewPrivileges=yes
+oneshot pre-lenient-broken.service X-SandboxCheck=yes "$lenient" "$BROKEN_PROMISE"
+oneshot pre-lenient-no-plan.service X-SandboxCheck=yes "$lenient" "ExecStartPre=/bin/rm $PLANS/%n"
+
+# kinds NAME SETTING...: a sound and a broken service in each mode, and one with an ExecStartPre= instead of the gate.
+kinds() {
+    local mode
+    for mode in yes warn; do
+        oneshot "pre-$1-sound-$mode.service" "X-SandboxCheck=$mode" NoNewPrivileges=yes "${@:2}"
+        oneshot "pre-$1-broken-$mode.service" "X-SandboxCheck=$mode" NoNewPrivileges=yess "${@:2}"
+    done
+    oneshot "pre-$1-witness.service" "ExecStartPre=/bin/mkdir $STATE/%N" "${@:2}"
+    obstacles+=("$1")
+}
+
+ran_both() { is_up "$1.service" && [[ -e $STATE/$1 ]]; }
+
+obstacles=() sockets=()
+kinds descriptor StandardInput=fd:input StandardOutput=journal
+for name in pre-descriptor-{{sound,broken}-{yes,warn},witness}; do
+    unit "$name.socket" <<<"$(lines '[Socket]' "ListenFIFO=/run/$name" FileDescriptorName=input RemoveOnStop=yes)"
+    sockets+=("$name.socket")
+done
+if ((SYSTEMD_VERSION >= 257)); then
+    kinds no-tmpfs 'RestrictFileSystems=ext4 proc cgroup2'
+    kinds no-proc 'RestrictFileSystems=ext4 @basic-api' RestrictFileSystems=~proc
+    kinds one-task TasksMax=1
+    kinds no-cgroup RestrictFileSystems=~cgroup2
+fi
+reload
+systemctl start "${sockets[@]}"
+
+batch_start pre-lenient-{sound,broken,no-plan}.service
+ok "SuccessExitStatus=: a sound service starts" passed_gate pre-lenient-sound.service
+ok "SuccessExitStatus=: a FAIL still refuses" stopped_at_gate pre-lenient-broken.service '^\[FAIL\] protect_proc '
+ok "SuccessExitStatus=: so does a missing plan" stopped_at_gate pre-lenient-no-plan.service '^\[FAIL\] plan '
+
+for name in "${obstacles[@]/#/pre-}"; do
+    batch_start "$name"-{{sound,broken}-{yes,warn},witness}.service
+    not_ok "$name: systemd cannot run both an ExecStartPre= and ExecStart=" ran_both "$name-witness"
+    for mode in yes warn; do
+        ok "$name: a sound $mode service starts" passed_gate "$name-sound-$mode.service"
+    done
+    ok "$name: the report says that there is no probe" said "$name-sound-yes.service" '^\[WARN\] no_probe .*\.service:[0-9]'
+    ok "$name: and claims no PASS" said "$name-sound-yes.service" '^\[WARN\] no_new_privileges .*not verified'
+    is "$name: a dropped line refuses the start" "$(property_of "$name-broken-yes.service" ExecMainPID)" 0
+    ok "$name: and says so" said "$name-broken-yes.service" '^\[FAIL\] no_new_privileges '
+    ok "$name: unless the mode is warn" is_up_saying "$name-broken-warn.service" '^\[FAIL\] no_new_privileges '
+    ok "$name: status has the verdict" grep -E "^$name-broken-yes.service +yes +yes +FAIL " <(systemd-sandbox-check status)
+    ok "$name: check tests the rest" grep '^\[PASS\] no_new_privileges' <(systemd-sandbox-check check "$name-sound-yes" 2>&1)
+done
