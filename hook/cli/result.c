@@ -64,7 +64,7 @@ ExitStatus results_exit_status(const Results *results) {
         ExitStatus worst = EXIT_NO_FAIL;
 
         FOREACH_RESULT(result, results)
-        worst = MAX(worst, result_exit_status(result));
+                worst = MAX(worst, result_exit_status(result));
         return worst;
 }
 

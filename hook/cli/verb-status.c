@@ -135,8 +135,8 @@ static void print_overview(const Review *review) {
         grid_print(&grid);
 
         FOREACH_RESULT(result, &review->results)
-        if (result->problem)
-                printf("%s%s is %s\n", TAKE(before) ?: "", result->unit, result->problem);
+                if (result->problem)
+                        printf("%s%s is %s\n", TAKE(before) ?: "", result->unit, result->problem);
 }
 
 static void print_unit(const Result *result) {

@@ -20,8 +20,8 @@ ProtectSystem=strict
 NoExecPaths=/srv
 TemporaryFileSystem=/run
 UNIT
-for SCOPE in system user; do
-    unit broken.service <<'UNIT'
+for scope in system user; do
+    SCOPE=$scope unit broken.service <<'UNIT'
 [Service]
 X-SandboxCheck=yes
 Type=oneshot
@@ -29,7 +29,6 @@ ExecStart=/bin/true
 NoNewPrivileges=yess
 UNIT
 done
-unset SCOPE
 reload
 start_user_manager
 
