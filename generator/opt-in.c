@@ -52,11 +52,17 @@ void opt_in_done(OptIn *opt_in) {
         strv_done(&opt_in->ignore);
 }
 
-const char *opt_in_line_mistake(const Line *line) {
-        _cleanup_free_ char *key = xstrndup(line->key, strspn(line->key, ALPHANUMERIC "-_"));
+/* Two pieces, so that one typo leaves one of them. */
+static bool resembles_our_keys(const char *s) {
+        return strcasestr(s, "x-san") || strcasestr(s, "boxcheck");
+}
 
-        if (line_sets(line, KEY_OPT_IN) || line_sets(line, KEY_IGNORE) || line->deliberate)
+const char *opt_in_line_mistake(const Line *line) {
+        if (line_sets(line, KEY_OPT_IN) || line_sets(line, KEY_IGNORE) || line->deliberate ||
+            !resembles_our_keys(line->key))
                 return NULL;
+
+        _cleanup_free_ char *key = xstrndup(line->key, strspn(line->key, ALPHANUMERIC "-_"));
         if (edit_distance(key, KEY_OPT_IN) > 2 && edit_distance(key, KEY_IGNORE) > 2)
                 return NULL;
 
@@ -70,9 +76,9 @@ const char *opt_in_line_mistake(const Line *line) {
 }
 
 bool opt_in_is_mentioned(const char *data, size_t size) {
-        /* Two pieces, so that one typo leaves one of them. A NUL ends a line, not the file. */
+        /* A NUL ends a line, not the file. */
         for (const char *p = data; p < data + size; p += strlen(p) + 1)
-                if (strcasestr(p, "x-san") || strcasestr(p, "boxcheck"))
+                if (resembles_our_keys(p))
                         return true;
         return data_is_utf16(data, size);
 }

@@ -30,7 +30,8 @@ int read_fd(int fd, Buffer *ret) {
                 return -EISDIR;
 
         buffer_add(&b, "");
-        while (S_ISREG(st.st_mode)) {
+        /* A file in /proc has no size. */
+        while (S_ISREG(st.st_mode) && (st.st_size == 0 || b.length != (size_t) st.st_size)) {
                 ssize_t n = read(fd, chunk, sizeof(chunk));
                 if (n < 0)
                         return negative_errno();
