@@ -14,13 +14,16 @@ char *scope_runtime_dir(Scope scope) {
         return isempty(dir) ? xformat("/run/user/%u", getuid()) : path_simplify(dir);
 }
 
-static void add_xdg_home(Strv *dirs, const char *variable, const char *in_home, const char *rest) {
-        const char *dir = getenv(variable), *home = getenv("HOME");
+char *xdg_home_dir(const char *variable, const char *in_home) {
+        const char *dir = getenv(variable);
 
-        if (!isempty(dir))
-                strv_consume(dirs, path_join(dir, rest));
-        else if (!isempty(home))
-                strv_consume(dirs, xformat("%s/%s/%s", home, in_home, rest));
+        return isempty(dir) ? path_join(getenv("HOME") ?: "/", in_home) : xstrdup(dir);
+}
+
+static void add_xdg_home(Strv *dirs, const char *variable, const char *in_home, const char *rest) {
+        _cleanup_free_ char *dir = xdg_home_dir(variable, in_home);
+
+        strv_consume(dirs, path_join(dir, rest));
 }
 
 static void add_xdg_dirs(Strv *dirs, const char *variable, const char *otherwise) {

@@ -11,6 +11,9 @@ typedef enum Scope {
 /* What %t stands for: /run, or $XDG_RUNTIME_DIR. */
 char *scope_runtime_dir(Scope scope);
 
+/* The directory that a variable such as XDG_CONFIG_HOME names, or else its default below $HOME. */
+char *xdg_home_dir(const char *variable, const char *in_home);
+
 /* The manager's unit search path, highest priority first, as the environment gives it. */
 void scope_search_path(Scope scope, Strv *ret);
 

@@ -21,19 +21,13 @@ static void add_namespaces(Table *host) {
         }
 }
 
-static char *xdg_dir(const char *variable, const char *in_home) {
-        const char *dir = getenv(variable);
-
-        return isempty(dir) ? path_join(getenv("HOME") ?: "/", in_home) : xstrdup(dir);
-}
-
 void host_facts_add_directory_bases(Scope scope, unsigned version, Table *host) {
         bool user = scope == SCOPE_USER;
         _cleanup_free_ char *runtime = scope_runtime_dir(scope);
-        _cleanup_free_ char *cache = xdg_dir("XDG_CACHE_HOME", ".cache"),
-                            *config = xdg_dir("XDG_CONFIG_HOME", ".config");
+        _cleanup_free_ char *cache = xdg_home_dir("XDG_CACHE_HOME", ".cache"),
+                            *config = xdg_home_dir("XDG_CONFIG_HOME", ".config");
         _cleanup_free_ char *state =
-                version >= 254 ? xdg_dir("XDG_STATE_HOME", ".local/state") : xstrdup(config);
+                version >= 254 ? xdg_home_dir("XDG_STATE_HOME", ".local/state") : xstrdup(config);
         _cleanup_free_ char *logs = path_join(state, "log");
 
         table_add(host, "RuntimeDirectory", runtime);

@@ -7,12 +7,11 @@
 #include <sys/stat.h>
 
 #include "generator/layout.h"
-#include "history.h"
 #include "hook/lint/numbers.h"
-#include "result.h"
+#include "output/result.h"
+#include "review/boots.h"
 #include "verbs.h"
 
-#define USEC_PER_SEC UINT64_C(1000000)
 #define EXEC_CHECK_SECONDS 5
 #define EXEC_CHECK_SECONDS_MAX 86400
 

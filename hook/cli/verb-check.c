@@ -6,13 +6,13 @@
 
 #include "generator/basic/path.h"
 #include "generator/layout.h"
-#include "json.h"
-#include "live-check.h"
-#include "run-command.h"
-#include "socket-check.h"
-#include "static-check.h"
-#include "temporary-unit.h"
-#include "terminal.h"
+#include "live/live-check.h"
+#include "live/temporary-unit.h"
+#include "output/json.h"
+#include "output/terminal.h"
+#include "static/run-command.h"
+#include "static/socket-check.h"
+#include "static/static-check.h"
 #include "verbs.h"
 
 #define FAILED_DIRECTIVES_SHOWN 3

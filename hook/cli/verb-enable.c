@@ -6,25 +6,23 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "gate-state.h"
 #include "generator/basic/fileio.h"
 #include "generator/basic/path.h"
 #include "generator/layout.h"
-#include "live-check.h"
-#include "terminal.h"
+#include "live/live-check.h"
+#include "output/terminal.h"
+#include "review/gate-state.h"
 #include "verbs.h"
 
 /* Late, so that it has the last word. */
 #define DROP_IN_NAME "zz-sandbox-check.conf"
 
 static char *drop_in_path(const Subject *subject) {
-        const char *config = getenv("XDG_CONFIG_HOME");
+        _cleanup_free_ char *config = xdg_home_dir("XDG_CONFIG_HOME", ".config");
 
         if (subject->scope == SCOPE_SYSTEM)
                 return xformat("/etc/systemd/system/%s.d/" DROP_IN_NAME, subject->id);
-        return xformat("%s%s/systemd/user/%s.d/" DROP_IN_NAME,
-                       isempty(config) ? getenv("HOME") ?: "" : config, isempty(config) ? "/.config" : "",
-                       subject->id);
+        return xformat("%s/systemd/user/%s.d/" DROP_IN_NAME, config, subject->id);
 }
 
 static void make_parents(const char *path) {

@@ -3,12 +3,12 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "gate-state.h"
 #include "generator/layout.h"
 #include "generator/unit-name.h"
-#include "history.h"
-#include "json.h"
-#include "terminal.h"
+#include "output/json.h"
+#include "output/terminal.h"
+#include "review/gate-state.h"
+#include "review/history.h"
 #include "verbs.h"
 
 typedef struct Review {

@@ -12,38 +12,40 @@ static const Directive root_directory_start_only = { .key = "RootDirectoryStartO
 /* Stands for a setting that is loaded, but whose file has changed since. */
 static const Line unwritten = { .path = "loaded from an earlier version of the unit" };
 
-static bool command_has_prefix(const char *value, char prefix) {
+static bool command_has_prefix(const char *value, CommandPrefix wanted) {
         _cleanup_(strv_done) Strv words = { 0 };
 
         (void) strv_split_words(&words, value);
         for (size_t i = 0; i < words.n; i++) {
                 _cleanup_free_ char *prefixes = xstrndup(words.items[i], strspn(words.items[i], "@-:+!|"));
 
-                /* "!!" does nothing on a kernel with ambient capabilities. */
-                if ((i == 0 || streq(words.items[i - 1], ";")) && strchr(prefixes, prefix) &&
-                    !strstr(prefixes, "!!"))
+                if (i > 0 && !streq(words.items[i - 1], ";"))
+                        continue;
+                if ((strchr(prefixes, '+') && (wanted & PREFIX_PLUS)) ||
+                    (strchr(prefixes, '!') &&
+                     (wanted & (strstr(prefixes, "!!") ? PREFIX_TWO_BANGS : PREFIX_BANG))))
                         return true;
         }
         return false;
 }
 
-static const Line *find_command(const Lint *lint, const char *key, char prefix) {
+const Line *find_prefixed_command(const UnitText *text, const char *key, CommandPrefix wanted) {
         const Line *found = NULL;
 
-        FOREACH_LINE(line, lint->text) {
+        FOREACH_LINE(line, text) {
                 if (!streq(line->key, key) || !line_is_in(line, "Service"))
                         continue;
 
                 if (isempty(line->value))
                         found = NULL;
-                else if (command_has_prefix(line->value, prefix))
+                else if (command_has_prefix(line->value, wanted))
                         found = line;
         }
         return found;
 }
 
-static const Line *find_start_command(const Lint *lint, char prefix, const char *flag) {
-        const Line *line = find_command(lint, "ExecStart", prefix);
+static const Line *find_start_command(const Lint *lint, CommandPrefix prefix, const char *flag) {
+        const Line *line = find_prefixed_command(lint->text, "ExecStart", prefix);
 
         if (!lint->commands_are_loaded)
                 return line;
@@ -66,8 +68,8 @@ static const Line *find_switch(const Lint *lint, const char *key) {
 
 void lint_find_escapes(const Lint *lint, Escapes *ret) {
         *ret = (Escapes){
-                .plus = find_start_command(lint, '+', "privileged"),
-                .bang = find_start_command(lint, '!', "no-setuid"),
+                .plus = find_start_command(lint, PREFIX_PLUS, "privileged"),
+                .bang = find_start_command(lint, PREFIX_BANG, "no-setuid"),
                 .permissions_start_only = find_switch(lint, permissions_start_only.key),
                 .root_directory_start_only = find_switch(lint, root_directory_start_only.key),
         };
@@ -117,7 +119,7 @@ void lint_other_commands(const Lint *lint, const Escapes *e, bool any_lifted) {
 
         FOREACH_STRING(key, "ExecCondition", "ExecStartPre", "ExecStartPost", "ExecReload", "ExecStop",
                        "ExecStopPost") {
-                const Line *line = find_command(lint, key, '+');
+                const Line *line = find_prefixed_command(lint->text, key, PREFIX_PLUS);
 
                 if (line)
                         lint_add(lint, STATUS_WARN, &(Directive){ .key = key, .name = "privileged_command" },

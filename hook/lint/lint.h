@@ -50,6 +50,15 @@ void lint_declaration(const Lint *lint, const Directive *d, Declaration *ret);
 void declaration_done(Declaration *declaration);
 
 /* commands.c */
+typedef enum CommandPrefix {
+        PREFIX_PLUS = 1 << 0,
+        PREFIX_BANG = 1 << 1,
+        PREFIX_TWO_BANGS = 1 << 2, /* does nothing on a kernel with ambient capabilities */
+} CommandPrefix;
+
+/* The last line of an Exec*= key that has a command with one of these prefixes, or NULL. */
+const Line *find_prefixed_command(const UnitText *text, const char *key, CommandPrefix wanted);
+
 typedef struct Escapes {
         const Line *plus, *bang, *permissions_start_only, *root_directory_start_only;
 } Escapes;

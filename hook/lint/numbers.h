@@ -3,6 +3,8 @@
 
 #include "generator/basic/text.h"
 
+#define USEC_PER_SEC UINT64_C(1000000)
+
 /* The ways in which unit files write numbers. Each returns whether the whole text is one. */
 bool parse_number(const char *s, uint64_t *ret);
 bool parse_size(const char *s, uint64_t *ret_bytes);

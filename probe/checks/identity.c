@@ -7,8 +7,6 @@
 
 #include "checks.h"
 
-#define DYNAMIC_UID_MIN 61184
-#define DYNAMIC_UID_MAX 65519
 #define OVERFLOW_ID 65534
 #define GROUPS_MAX 65536
 
@@ -51,7 +49,7 @@ void check_dynamic_user(Check *c) {
         const char *name = table_get(c->loaded, "User");
         uid_t uid = c->process->uid;
 
-        if (uid >= DYNAMIC_UID_MIN && uid <= DYNAMIC_UID_MAX)
+        if (uid_is_dynamic(uid))
                 check_pass(c, "the user ID %u is a dynamic one", uid);
         else if (uid == id_of(c, "Uid", name) || (uid != 0 && runs_as_named_user(c)))
                 check_info(c, "a static user %s exists, so systemd uses that (ID %u)", name, uid);

@@ -9,6 +9,9 @@
 #include "generator/basic/fileio.h"
 #include "process.h"
 
+#define DYNAMIC_UID_MIN 61184
+#define DYNAMIC_UID_MAX 65519
+
 int read_attribute(const char *path, char **ret) {
         _cleanup_(buffer_done) Buffer b = { 0 };
 
@@ -73,6 +76,10 @@ void process_inspect(Process *ret) {
 
 bool capability_in(uint64_t set, unsigned capability) {
         return set >> capability & 1;
+}
+
+bool uid_is_dynamic(uid_t uid) {
+        return uid >= DYNAMIC_UID_MIN && uid <= DYNAMIC_UID_MAX;
 }
 
 char *identity_from_stat(const struct stat *st) {

@@ -20,6 +20,7 @@ typedef struct Process {
 void process_inspect(Process *ret);
 
 bool capability_in(uint64_t set, unsigned capability);
+bool uid_is_dynamic(uid_t uid);
 
 /* "device:inode", which names one file or namespace across mount namespaces. */
 char *identity_from_stat(const struct stat *st);

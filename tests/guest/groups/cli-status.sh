@@ -3,12 +3,9 @@
 # boot: own
 # The command's "enable", "disable" and "status".
 
-out=$STATE/out
-run() {
-    systemd-sandbox-check "$@" >"$out" 2>&1
-    echo $?
-}
-said() { grep -E -- "$1" "$out" || { cat "$out" && false; }; }
+# shellcheck source=tests/guest/lib-cli.sh
+. "$TESTS/guest/lib-cli.sh"
+
 service() { printf '%s\n' '[Service]' 'ExecStart=sleep infinity' "${@:2}" >"/etc/systemd/system/$1.service"; }
 
 if ((BOOT == 2)); then

@@ -2,13 +2,9 @@
 # seconds: 70
 # The command's "check" gives the gate's verdicts, harms no service, and leaves nothing behind.
 
-out=$STATE/out
-# run ARGUMENT...: prints the exit status, and keeps the output for "said".
-run() {
-    systemd-sandbox-check "$@" >"$out" 2>&1
-    echo $?
-}
-said() { grep -E -- "$1" "$out" || { cat "$out" && false; }; }
+# shellcheck source=tests/guest/lib-cli.sh
+. "$TESTS/guest/lib-cli.sh"
+
 # findings_of UNIT: its part of the output, without the texts.
 findings_of() { sed -n "/^$1 (/,/^Summary/p" "$out" | verdicts; }
 verdicts() { sed -n 's/^\(\[.*\) (\([A-Za-z-]*\)): .*/\1/p' | sort; }

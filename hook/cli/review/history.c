@@ -8,17 +8,15 @@
 #include <systemd/sd-messages.h>
 #include <unistd.h>
 
+#include "boots.h"
 #include "generator/basic/path.h"
 #include "generator/layout.h"
 #include "generator/unit-name.h"
 #include "history.h"
+#include "hook/cli/journal-entries.h"
 
 /* journald may read the manager's "Started" before the probe's standard error. */
 #define LATENESS_USEC UINT64_C(2000000)
-
-#define LAST_LINES 6
-#define QUIET_USEC UINT64_C(500000)
-#define QUIET_TRIES 6
 
 typedef struct UnitHistory {
         PastReport last;
@@ -62,32 +60,17 @@ static UnitHistory *history_ensure(History *history, const char *unit) {
         return *slot = *slot ?: xcalloc(1, sizeof(UnitHistory));
 }
 
-/* "" if the entry lacks it. */
-static char *field(sd_journal *j, const char *name) {
-        const void *data;
-        size_t size, skip = strlen(name) + 1;
-
-        return sd_journal_get_data(j, name, &data, &size) < 0 ?
-                xstrdup("") :
-                xstrndup((const char *) data + skip, size - skip);
-}
-
-static bool field_is(sd_journal *j, const char *name, const char *value) {
-        _cleanup_free_ char *actual = field(j, name);
-
-        return streq(actual, value);
-}
-
 static char *vouched_unit(sd_journal *j, Scope scope) {
         if (scope == SCOPE_USER)
-                return field(j, "_SYSTEMD_USER_UNIT");
-        if (!field_is(j, "_SYSTEMD_USER_UNIT", ""))
+                return entry_field(j, "_SYSTEMD_USER_UNIT");
+        if (!entry_field_is(j, "_SYSTEMD_USER_UNIT", ""))
                 return xstrdup("");
 
         /* journald cannot tell the unit of a process that is gone. Then root is taken at its word. */
-        return field(j,
-                     field_is(j, "_SYSTEMD_UNIT", "") && field_is(j, "_UID", "0") ? "OBJECT_SYSTEMD_UNIT" :
-                                                                                    "_SYSTEMD_UNIT");
+        return entry_field(j,
+                           entry_field_is(j, "_SYSTEMD_UNIT", "") && entry_field_is(j, "_UID", "0") ?
+                                   "OBJECT_SYSTEMD_UNIT" :
+                                   "_SYSTEMD_UNIT");
 }
 
 static char *sender_unit(sd_journal *j, Scope scope) {
@@ -95,7 +78,7 @@ static char *sender_unit(sd_journal *j, Scope scope) {
 
         /* The hook reports for a unit that can have no probe. */
         if (startswith(unit, HOOK_PREFIX))
-                replace_string(&unit, field(j, "SANDBOX_CHECK_UNIT"));
+                replace_string(&unit, entry_field(j, "SANDBOX_CHECK_UNIT"));
         return unit;
 }
 
@@ -128,15 +111,15 @@ static void parse_summary(const char *summary, size_t counts[]) {
 }
 
 static void read_start(sd_journal *j, Scope scope, uint64_t usec, History *history) {
-        _cleanup_free_ char *unit = field(j, scope == SCOPE_USER ? "USER_UNIT" : "UNIT");
+        _cleanup_free_ char *unit = entry_field(j, scope == SCOPE_USER ? "USER_UNIT" : "UNIT");
 
-        if (!(scope == SCOPE_USER ? field_is(j, "_SYSTEMD_USER_UNIT", "init.scope") :
-                                    field_is(j, "_PID", "1")))
+        if (!(scope == SCOPE_USER ? entry_field_is(j, "_SYSTEMD_USER_UNIT", "init.scope") :
+                                    entry_field_is(j, "_PID", "1")))
                 return;
 
         UnitHistory *u = history_ensure(history, unit);
         replace_string(&u->started_invocation,
-                       field(j, scope == SCOPE_USER ? "USER_INVOCATION_ID" : "INVOCATION_ID"));
+                       entry_field(j, scope == SCOPE_USER ? "USER_INVOCATION_ID" : "INVOCATION_ID"));
         u->started_usec = usec;
 }
 
@@ -153,18 +136,19 @@ static bool comes_too_late(const UnitHistory *u, Scope scope, const char *invoca
 }
 
 static void read_entry(sd_journal *j, Scope scope, History *history) {
-        _cleanup_free_ char *message = field(j, "MESSAGE");
+        _cleanup_free_ char *message = entry_field(j, "MESSAGE");
         bool is_summary = startswith(message, "Summary: ") && endswith(message, " INFO");
         uint64_t usec = 0, monotonic = 0;
 
         (void) sd_journal_get_monotonic_usec(j, &monotonic, &(sd_id128_t){ 0 });
-        if (field_is(j, "MESSAGE_ID", SD_MESSAGE_UNIT_STARTED_STR))
+        if (entry_field_is(j, "MESSAGE_ID", SD_MESSAGE_UNIT_STARTED_STR))
                 read_start(j, scope, monotonic, history);
         if (message[0] != '[' && !is_summary)
                 return;
 
-        _cleanup_free_ char *unit = sender_unit(j, scope), *invocation = field(j, "_SYSTEMD_INVOCATION_ID"),
-                            *pid = field(j, "_PID");
+        _cleanup_free_ char *unit = sender_unit(j, scope),
+                            *invocation = entry_field(j, "_SYSTEMD_INVOCATION_ID"),
+                            *pid = entry_field(j, "_PID");
         if (service_name_kind(unit) == NAME_INVALID)
                 return;
 
@@ -189,80 +173,6 @@ static void read_entry(sd_journal *j, Scope scope, History *history) {
         replace_string(&u->reported_invocation, TAKE(invocation));
 }
 
-static int add_match(sd_journal *j, const char *name, const char *value) {
-        _cleanup_free_ char *match = xformat("%s=%s", name, value);
-
-        return sd_journal_add_match(j, match, 0);
-}
-
-static bool parse_offset(const char *s, long *ret) {
-        char *end;
-
-        *ret = strtol(s, &end, 10);
-        return end != s && *end == '\0' && strlen(s) < 10;
-}
-
-bool boot_is_valid(const char *boot) {
-        return parse_offset(boot, &(long){ 0 }) || sd_id128_from_string(boot, NULL) >= 0;
-}
-
-typedef struct Boot {
-        sd_id128_t id;
-        uint64_t usec;
-} Boot;
-
-static int compare_boots(const void *a, const void *b) {
-        return CMP(((const Boot *) a)->usec, ((const Boot *) b)->usec);
-}
-
-static int list_boots(sd_journal *j, Boot **boots, size_t *n) {
-        _cleanup_(strv_done) Strv matches = { 0 };
-        const void *data;
-        size_t size;
-
-        int r = sd_journal_query_unique(j, "_BOOT_ID");
-        if (r < 0)
-                return r;
-
-        SD_JOURNAL_FOREACH_UNIQUE(j, data, size)
-                strv_consume(&matches, xstrndup(data, size));
-
-        STRV_FOREACH(match, &matches) {
-                Boot boot;
-
-                if (sd_journal_add_match(j, *match, 0) >= 0 && sd_journal_seek_tail(j) >= 0 &&
-                    sd_journal_previous(j) > 0 && sd_journal_get_realtime_usec(j, &boot.usec) >= 0 &&
-                    sd_id128_from_string(strchr(*match, '=') + 1, &boot.id) >= 0)
-                        ARRAY_APPEND(*boots, *n, boot);
-                sd_journal_flush_matches(j);
-        }
-
-        array_sort(*boots, *n, sizeof(Boot), compare_boots);
-        return 0;
-}
-
-static int find_boot(sd_journal *j, const char *boot, sd_id128_t *ret) {
-        _cleanup_free_ Boot *boots = NULL;
-        size_t n = 0;
-        long offset = 0;
-
-        if (boot && !parse_offset(boot, &offset))
-                return sd_id128_from_string(boot, ret);
-        if (offset == 0)
-                return sd_id128_get_boot(ret);
-
-        int r = list_boots(j, &boots, &n);
-        if (r < 0)
-                return r;
-
-        long i = offset > 0 ? offset - 1 : (long) n - 1 + offset;
-        if (i < 0 || (size_t) i >= n)
-                return -ENODATA;
-
-        *ret = boots[i].id;
-        return 0;
-}
-
 static int match_reports(sd_journal *j, Scope scope, sd_id128_t boot, bool all_streams) {
         /* On a standard stream, a line is named after the program. */
         const char *const alternatives[][2] = {
@@ -273,15 +183,15 @@ static int match_reports(sd_journal *j, Scope scope, sd_id128_t boot, bool all_s
         };
         _cleanup_free_ char *uid = xformat("%u", getuid());
 
-        int r = add_match(j, "_BOOT_ID", SD_ID128_TO_STRING(boot));
+        int r = journal_match(j, "_BOOT_ID", SD_ID128_TO_STRING(boot));
         if (r >= 0 && scope == SCOPE_USER)
-                r = add_match(j, "_UID", uid);
+                r = journal_match(j, "_UID", uid);
         if (r >= 0)
                 r = sd_journal_add_conjunction(j);
 
         FOREACH_ELEMENT(match, alternatives) {
                 if (r >= 0)
-                        r = add_match(j, (*match)[0], (*match)[1]);
+                        r = journal_match(j, (*match)[0], (*match)[1]);
                 if (r >= 0)
                         r = sd_journal_add_disjunction(j);
         }
@@ -307,7 +217,7 @@ int history_read(Scope scope, const char *boot, bool all_streams, History *ret) 
 
         int r = sd_journal_open(&j, SD_JOURNAL_LOCAL_ONLY);
         if (r >= 0)
-                r = find_boot(j, boot, &id);
+                r = boot_find(j, boot, &id);
         if (r == -ENODATA)
                 return log_error_errno(
                         r, "The journal has no boot %s. \"journalctl --list-boots\" lists them.", boot);
@@ -320,40 +230,4 @@ int history_read(Scope scope, const char *boot, bool all_streams, History *ret) 
                 read_entry(j, scope, ret);
 
         return r < 0 ? log_error_errno(r, "Cannot read the journal: %m") : 0;
-}
-
-char *history_last_lines(Scope scope, const char *unit) {
-        _cleanup_(sd_journal_closep) sd_journal *j = NULL;
-        _cleanup_(strv_done) Strv lines = { 0 };
-
-        if (sd_journal_open(&j, SD_JOURNAL_LOCAL_ONLY) < 0)
-                return xstrdup("(it cannot be read)");
-
-        /* The first wait only sets up the watch. The others let journald catch up. */
-        for (unsigned i = 0; i < QUIET_TRIES && sd_journal_wait(j, QUIET_USEC) > SD_JOURNAL_NOP; i++)
-                continue;
-
-        FOREACH_STRING(name, scope == SCOPE_USER ? "_SYSTEMD_USER_UNIT" : "_SYSTEMD_UNIT",
-                       scope == SCOPE_USER ? "USER_UNIT" : "UNIT", "SYSLOG_IDENTIFIER") {
-                _cleanup_free_ char *stem = service_name_prefix(unit);
-
-                (void) add_match(j, name, streq(name, "SYSLOG_IDENTIFIER") ? stem : unit);
-                (void) sd_journal_add_disjunction(j);
-        }
-
-        (void) sd_journal_seek_head(j);
-        while (sd_journal_next(j) > 0) {
-                _cleanup_free_ char *message = field(j, "MESSAGE");
-                const char *rest = startswith(message, unit);
-
-                /* The manager's own account of the end says nothing new. */
-                if (field_is(j, "JOB_TYPE", "") && field_is(j, "UNIT_RESULT", "") &&
-                    field_is(j, "EXIT_CODE", "") && field_is(j, "CPU_USAGE_NSEC", "") &&
-                    !strstr(message, "world-inaccessible"))
-                        strv_add(&lines, rest ? rest + strspn(rest, ": ") : message);
-        }
-
-        size_t n = MIN(lines.n, LAST_LINES);
-        return n == 0 ? xstrdup("(nothing)") :
-                        strv_join(&(Strv){ .items = lines.items + lines.n - n, .n = n }, " | ");
 }

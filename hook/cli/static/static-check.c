@@ -4,8 +4,8 @@
 
 #include "static-check.h"
 #include "generator/basic/path.h"
-#include "setting.h"
-#include "specifiers.h"
+#include "hook/cli/setting.h"
+#include "hook/cli/specifiers.h"
 
 static Status dropped_entry_status(const Lint *lint, const Directive *d, bool optional) {
         /* A lost grant costs nothing unless something else takes the access away. */

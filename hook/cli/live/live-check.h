@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "options.h"
+#include "hook/cli/options.h"
+#include "hook/cli/session.h"
+#include "hook/cli/subject.h"
 #include "probe/report.h"
-#include "session.h"
-#include "subject.h"
 
 /* Runs the probe, and on request the application, in a copy of the unit's sandbox. Says why it failed, and
  * may have a report even then. */

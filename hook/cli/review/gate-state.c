@@ -5,7 +5,7 @@
 #include "gate-state.h"
 #include "generator/gate.h"
 #include "generator/layout.h"
-#include "options.h"
+#include "hook/cli/options.h"
 
 static char *explain(const Subject *subject, const OptIn *opt_in, Mode gated) {
         const char *scope = scope_option(subject->scope);

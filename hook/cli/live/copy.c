@@ -11,13 +11,12 @@
 #include "generator/basic/path.h"
 #include "generator/layout.h"
 #include "generator/unit-name.h"
+#include "hook/cli/setting.h"
+#include "hook/cli/specifiers.h"
 #include "hook/planner.h"
 #include "probe/inspect/mount-rules.h"
-#include "setting.h"
-#include "specifiers.h"
+#include "probe/inspect/process.h"
 
-#define DYNAMIC_UID_MIN 61184
-#define DYNAMIC_UID_MAX 65519
 #define EROFS_MAGIC_OFFSET 1024
 
 #define CREDENTIAL_KEYS \
@@ -74,8 +73,8 @@ int model_load(const Session *session, const Subject *subject, Model *ret) {
 
         *ret = (Model){ .session = session, .subject = subject, .settings = format_settings(subject) };
 
-        _cleanup_free_ char *text = xformat("[Unit]\nDefaultDependencies=no\nRefuseManualStart=yes\n%sType="
-                                            "oneshot\nExecStart=" PROBE_PATH "\n",
+        _cleanup_free_ char *text = xformat("[Unit]\nDefaultDependencies=no\nRefuseManualStart=yes\n"
+                                            "%sType=oneshot\nExecStart=" PROBE_PATH "\n",
                                             ret->settings);
 
         temporary_unit_init(&unit, session, subject->run_as);
@@ -131,7 +130,7 @@ static bool spare_ipc_objects(StandIn *s) {
         const char *user = table_get(loaded, "User"), *group = table_get(loaded, "Group");
         const struct passwd *pw =
                 in_charset(user, DIGITS) ? getpwuid((uid_t) strtoul(user, NULL, 10)) : getpwnam(user);
-        bool dynamic = !pw || (pw->pw_uid >= DYNAMIC_UID_MIN && pw->pw_uid <= DYNAMIC_UID_MAX);
+        bool dynamic = !pw || uid_is_dynamic(pw->pw_uid);
 
         buffer_addf(&s->text, "User=%s\n", user);
         if (dynamic)

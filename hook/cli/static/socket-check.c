@@ -6,8 +6,6 @@
 #include "hook/lint/numbers.h"
 #include "socket-check.h"
 
-#define USEC_PER_SEC UINT64_C(1000000)
-
 typedef struct SocketSetting {
         const char *key;
         const char *name;

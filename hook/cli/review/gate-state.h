@@ -2,7 +2,7 @@
 #pragma once
 
 #include "generator/opt-in.h"
-#include "subject.h"
+#include "hook/cli/subject.h"
 
 /* What a unit's files ask for, and what the generator made of that at the last reload. */
 typedef struct GateState {

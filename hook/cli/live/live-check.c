@@ -10,7 +10,7 @@
 #include "generator/basic/path.h"
 #include "generator/layout.h"
 #include "generator/view.h"
-#include "history.h"
+#include "hook/cli/journal-entries.h"
 #include "hook/plan-store.h"
 #include "live-check.h"
 
@@ -91,7 +91,7 @@ static int open_output(const char *path) {
 
 static int explain_silence(const StandIn *s, const Subject *subject) {
         _cleanup_free_ char *end = temporary_unit_describe_end(&s->unit),
-                            *lines = history_last_lines(subject->scope, s->unit.name);
+                            *lines = journal_last_lines(subject->scope, s->unit.name);
 
         return log_error_errno(EPROTO,
                                "Cannot check %s: the probe gave no report from its sandbox (%s), so the "

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
+#include "hook/cli/subject.h"
 #include "hook/loaded-unit.h"
 #include "leftovers.h"
 #include "probe/plan.h"
-#include "subject.h"
 #include "temporary-unit.h"
 
 /* A unit is copied twice. The model has its sandbox as written, and is only ever loaded: it shows what

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
+#include "hook/cli/subject.h"
 #include "probe/report.h"
-#include "subject.h"
 
 /* The findings that need neither a manager nor a sandbox, with the unit's waivers applied. */
 void static_check_service(const Subject *subject, Report *report);

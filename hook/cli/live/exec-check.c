@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "exec-check.h"
-#include "history.h"
+#include "hook/cli/journal-entries.h"
+#include "hook/cli/options.h"
 #include "hook/lint/lint.h"
-#include "options.h"
 
 #define APPLICATION_KEYS                                                                               \
         "Environment EnvironmentFile ExecSearchPath ExecStart ExitType IgnoreSIGPIPE PassEnvironment " \
@@ -21,26 +21,6 @@ int exec_check_refuse_if_running(const Session *session, const Subject *subject)
                                        "time. Run \"systemctl%s stop %s\" first.",
                                        subject->run_as, scope_option(subject->scope), subject->run_as);
         return r;
-}
-
-static bool is_privileged(const char *command) {
-        _cleanup_(strv_done) Strv words = { 0 };
-
-        (void) strv_split_words(&words, command);
-        for (size_t i = 0; i < words.n; i++)
-                if ((i == 0 || streq(words.items[i - 1], ";")) &&
-                    strcspn(words.items[i], "+!") < strspn(words.items[i], "@-:+!|"))
-                        return true;
-        return false;
-}
-
-static const Line *find_privileged_command(const UnitText *text) {
-        const Line *found = NULL;
-
-        FOREACH_LINE(line, text)
-                if (streq(line->key, exec_start.key) && line_is_in(line, "Service"))
-                        found = isempty(line->value) ? NULL : is_privileged(line->value) ? line : found;
-        return found;
 }
 
 /* Only the real unit may have the bus name. Unlike "simple", "exec" notices a program that cannot be run. */
@@ -66,7 +46,7 @@ static void judge(const Lint *lint, const Line *line, const StandIn *s, const Ta
                          "not verified: the command was still starting after %u s", seconds);
         else {
                 _cleanup_free_ char *end = temporary_unit_describe_end(&s->unit),
-                                    *lines = history_last_lines(s->model->subject->scope, s->unit.name);
+                                    *lines = journal_last_lines(s->model->subject->scope, s->unit.name);
 
                 lint_add(lint, STATUS_FAIL, &exec_start, line, xformat("The journal says: %s", lines),
                          "the command failed with %s", end);
@@ -77,7 +57,9 @@ int exec_check(Model *model, unsigned seconds, Report *report) {
         _cleanup_(stand_in_done) StandIn s = { 0 };
         _cleanup_(table_done) Table state = { 0 };
         const UnitText *text = &model->subject->text;
-        const Line *line = unit_text_last(text, exec_start.key), *privileged = find_privileged_command(text);
+        const Line *line = unit_text_last(text, exec_start.key);
+        const Line *privileged =
+                find_prefixed_command(text, exec_start.key, PREFIX_PLUS | PREFIX_BANG | PREFIX_TWO_BANGS);
         const Lint lint = { .text = text, .report = report };
 
         if (!line || isempty(line->value)) {
@@ -108,8 +90,8 @@ int exec_check(Model *model, unsigned seconds, Report *report) {
 
         stand_in_add_lines(&s, APPLICATION_KEYS);
         buffer_addf(&s.text,
-                    "Type=%s\nRemainAfterExit=yes\nTimeoutStartSec=infinity\nStandardOutput="
-                    "journal\nStandardError=journal\nSyslogIdentifier=%s\n",
+                    "Type=%s\nRemainAfterExit=yes\nTimeoutStartSec=infinity\n"
+                    "StandardOutput=journal\nStandardError=journal\nSyslogIdentifier=%s\n",
                     stand_in_type(text), s.unit.stem);
 
         r = stand_in_start(&s);

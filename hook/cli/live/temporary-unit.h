@@ -3,7 +3,7 @@
 
 #include <signal.h>
 
-#include "session.h"
+#include "hook/cli/session.h"
 
 /* No dash, for then the drop-ins of a prefix could apply. */
 #define TEMPORARY_PREFIX "sandbox_check_"

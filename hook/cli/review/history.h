@@ -16,16 +16,10 @@ typedef struct History {
         Map units;
 } History;
 
-/* The boot is NULL for the current one, an ID, or an offset as journalctl counts. Reports that came through
- * standard error under a unit's own SyslogIdentifier= are found only with all_streams. Says why it failed.
- */
+/* Reports that came through standard error under a unit's own SyslogIdentifier= are found only with
+ * all_streams. Says why it failed. */
 int history_read(Scope scope, const char *boot, bool all_streams, History *ret);
 void history_done(History *history);
 
 void history_list(const History *history, Strv *ret);
 PastReport *history_find(const History *history, const char *unit);
-
-bool boot_is_valid(const char *boot);
-
-/* The last few messages from and about a unit, on one line. */
-char *history_last_lines(Scope scope, const char *unit);

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "journal-entries.h"
+#include "generator/unit-name.h"
+
+#define LAST_LINES 6
+#define QUIET_USEC UINT64_C(500000)
+#define QUIET_TRIES 6
+
+char *entry_field(sd_journal *j, const char *name) {
+        const void *data;
+        size_t size, skip = strlen(name) + 1;
+
+        return sd_journal_get_data(j, name, &data, &size) < 0 ?
+                xstrdup("") :
+                xstrndup((const char *) data + skip, size - skip);
+}
+
+bool entry_field_is(sd_journal *j, const char *name, const char *value) {
+        _cleanup_free_ char *actual = entry_field(j, name);
+
+        return streq(actual, value);
+}
+
+int journal_match(sd_journal *j, const char *name, const char *value) {
+        _cleanup_free_ char *match = xformat("%s=%s", name, value);
+
+        return sd_journal_add_match(j, match, 0);
+}
+
+char *journal_last_lines(Scope scope, const char *unit) {
+        _cleanup_(sd_journal_closep) sd_journal *j = NULL;
+        _cleanup_(strv_done) Strv lines = { 0 };
+
+        if (sd_journal_open(&j, SD_JOURNAL_LOCAL_ONLY) < 0)
+                return xstrdup("(it cannot be read)");
+
+        /* The first wait only sets up the watch. The others let journald catch up. */
+        for (unsigned i = 0; i < QUIET_TRIES && sd_journal_wait(j, QUIET_USEC) > SD_JOURNAL_NOP; i++)
+                continue;
+
+        FOREACH_STRING(name, scope == SCOPE_USER ? "_SYSTEMD_USER_UNIT" : "_SYSTEMD_UNIT",
+                       scope == SCOPE_USER ? "USER_UNIT" : "UNIT", "SYSLOG_IDENTIFIER") {
+                _cleanup_free_ char *stem = service_name_prefix(unit);
+
+                (void) journal_match(j, name, streq(name, "SYSLOG_IDENTIFIER") ? stem : unit);
+                (void) sd_journal_add_disjunction(j);
+        }
+
+        (void) sd_journal_seek_head(j);
+        while (sd_journal_next(j) > 0) {
+                _cleanup_free_ char *message = entry_field(j, "MESSAGE");
+                const char *rest = startswith(message, unit);
+
+                /* The manager's own account of the end says nothing new. */
+                if (entry_field_is(j, "JOB_TYPE", "") && entry_field_is(j, "UNIT_RESULT", "") &&
+                    entry_field_is(j, "EXIT_CODE", "") && entry_field_is(j, "CPU_USAGE_NSEC", "") &&
+                    !strstr(message, "world-inaccessible"))
+                        strv_add(&lines, rest ? rest + strspn(rest, ": ") : message);
+        }
+
+        size_t n = MIN(lines.n, LAST_LINES);
+        return n == 0 ? xstrdup("(nothing)") :
+                        strv_join(&(Strv){ .items = lines.items + lines.n - n, .n = n }, " | ");
+}
