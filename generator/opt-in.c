@@ -52,9 +52,14 @@ void opt_in_done(OptIn *opt_in) {
         strv_done(&opt_in->ignore);
 }
 
-/* Two pieces, so that one typo leaves one of them. */
+/* Two pieces, so that one typo leaves one of them. Both begin with a rare letter, which makes this search of
+ * every unit file many times quicker than strcasestr(). */
 static bool resembles_our_keys(const char *s) {
-        return strcasestr(s, "x-san") || strcasestr(s, "boxcheck");
+        FOREACH_STRING(letter, "x", "X")
+                for (const char *p = s; (p = strchr(p, *letter)); p++)
+                        if (strncasecmp(p, "x-san", 5) == 0 || strncasecmp(p, "xcheck", 6) == 0)
+                                return true;
+        return false;
 }
 
 const char *opt_in_line_mistake(const Line *line) {

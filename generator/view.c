@@ -38,6 +38,9 @@ static void covers_done(Covers *c) {
 
 /* Only these specifiers can name a directory above the probe or the plan. */
 static char *expand(const Covers *c, const char *path) {
+        if (!strchr(path, '%'))
+                return xstrdup(path);
+
         _cleanup_free_ char *runtime = scope_runtime_dir(c->scope);
         Buffer b = { 0 };
 

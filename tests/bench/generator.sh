@@ -35,7 +35,7 @@ write_units "$trees/large/etc/systemd/system" 10000
 # The manager reloads only the units that something refers to. This is the harder case for the generator's share.
 write_units /run/systemd/system 1000
 if in_turns 5 generator reload && must test -d /run/systemd/generator/bench-1000.service.d; then
-    compare "generator / daemon-reload, 1,000 units on disk" generator reload ms
+    compare "generator / daemon-reload, 1,000 units on disk" generator reload ms "at most 0.15"
 fi
 
 printf '%s\n' '[Unit]' After=bench-{1..1000}.service | unit bench-units.target
