@@ -39,7 +39,7 @@ STAGE_DIR := $(BUILD_ABSOLUTE)/stage
 stage: build-packages
 	@echo "Building..."
 	@$(RM) -r $(STAGE_DIR)
-	@$(SUBMAKE) install BUILD=$(BUILD)/guest DESTDIR=$(STAGE_DIR) PREFIX=/usr
+	@$(SUBMAKE) install BUILD=$(BUILD)/guest DESTDIR=$(STAGE_DIR) PREFIX=/usr LDFLAGS=tests/guest/older-libc.c
 
 # From a clone, so that the package cannot depend on a file that was never committed.
 stage-package: stage

@@ -9,6 +9,12 @@ if [[ ! -e ${packages[0]} ]]; then
     return
 fi
 
+needed=$(dpkg-deb --field "${packages[0]}" Depends | grep -oP 'libc6 \(>= \K[^)]+')
+if dpkg --compare-versions "$(dpkg-query --show --showformat='${Version}' libc6)" lt "$needed"; then
+    skip 'the package' "it was built on a newer Debian than $SUITE"
+    return
+fi
+
 # Only the package's files are to be there.
 find /usr -name '*sandbox-check*' -prune -exec rm -r {} +
 
