@@ -129,13 +129,27 @@ static bool adds_nothing(const Directive *d, const Declaration *so_far, const Li
         return items.n < earlier.n;
 }
 
+static bool names_earlier_item(const Directive *d, const Declaration *so_far, const Line *line) {
+        _cleanup_(strv_done) Strv earlier = { 0 }, items = { 0 };
+
+        FOREACH_ARRAY(before, so_far->lines, so_far->n_lines)
+                split_line(d, *before, &earlier);
+
+        split_line(d, line, &items);
+        STRV_FOREACH(item, &items)
+                if (strv_contains(&earlier, *item))
+                        return true;
+        return false;
+}
+
 /* Lists that take "~" merge in ways that surprise. */
 static void lint_merge(const Lint *lint, const Directive *d, const Declaration *so_far, const Line *line) {
         if (so_far->n_lines == 0 || !syntax_takes_tilde(d->syntax) || line->value[0] == '~' ||
             line_resets(line, d))
                 return;
 
-        if (so_far->lines[0]->value[0] == '~' && d->syntax != SYNTAX_CAPABILITIES)
+        if (so_far->lines[0]->value[0] == '~' &&
+            (d->syntax != SYNTAX_CAPABILITIES || !names_earlier_item(d, so_far, line)))
                 lint_add(lint, STATUS_WARN, d, line, xstrdup("Put the allow list first."),
                          "after a deny list, this line is no allow list: it only allows again what was "
                          "denied");

@@ -82,9 +82,10 @@ static void add_promise(const Lint *lint, const Directive *d, const Declaration 
         if (declaration->n_lines > 0)
                 return;
 
-        const Line *implied_by = unit_text_last(lint->text, "DynamicUser");
+        const Line *implied_by = unit_text_last(lint->text, "DynamicUser"),
+                   *line = implied_by ?: unit_text_last(lint->text, d->key);
         _cleanup_free_ char *origin =
-                implied_by ? line_origin(implied_by) : xstrdup("loaded, but no longer in any file");
+                line ? line_origin(line) : xstrdup("loaded, but no longer in any file");
         table_addf(lint->promises, d->key, "%s%s", implied_by ? "implied by DynamicUser= in " : "", origin);
 }
 

@@ -24,6 +24,23 @@ static size_t shared_start(const char *a, const char *b) {
         return n;
 }
 
+/* As SysCallFilter is of SystemCallFilter. */
+static bool is_abbreviation(const char *written, const char *key) {
+        const char *rest = written;
+
+        for (const char *c = key; *c; c++)
+                rest += strncasecmp(rest, c, 1) == 0;
+        return isempty(rest) && shared_start(written, key) > 0 && strlen(written) >= SHARED_START_MIN &&
+                3 * strlen(written) >= 2 * strlen(key);
+}
+
+/* As in MaxMemory and MemoryMax. */
+static bool has_words_swapped(const char *written, const char *key) {
+        _cleanup_free_ char *twice = xformat("%s%s", key, key);
+
+        return strlen(written) == strlen(key) && strcasestr(twice, written);
+}
+
 /* The directive that an unknown key was meant to be, or NULL. */
 static const Directive *guess_directive(const char *written) {
         _cleanup_(buffer_done) Buffer key = { 0 };
@@ -53,7 +70,8 @@ static const Directive *guess_directive(const char *written) {
         FOREACH_DIRECTIVE(d) {
                 const char *stem = strip_verb(key.text), *its_stem = strip_verb(d->key);
 
-                if (stem && its_stem && edit_distance(stem, its_stem) <= 1)
+                if ((stem && its_stem && edit_distance(stem, its_stem) <= 1) ||
+                    is_abbreviation(key.text, d->key) || has_words_swapped(key.text, d->key))
                         return d;
 
                 if (shared_start(key.text, d->key) > longest) {
@@ -82,9 +100,15 @@ static void lint_unknown_key(const Lint *lint, const Line *line) {
         if (word_in(key, other_service_keys) || startswith(key, "Condition") || startswith(key, "Assert"))
                 return;
 
-        const Directive *d = guess_directive(key);
-        if (!d && !strip_verb(key))
+        /* systemd has removed this one. */
+        const Directive *d =
+                streq(key, "Capabilities") ? directive_find("CapabilityBoundingSet") : guess_directive(key);
+        if (!d && !strip_verb(key)) {
+                if (lint->version <= KNOWN_SYSTEMD_VERSION && line_is_in(line, "Service"))
+                        lint_add(lint, STATUS_INFO, &unknown, line, NULL,
+                                 "[Service] has no key %s=, so systemd drops the line", key);
                 return;
+        }
 
         if (lint->version > KNOWN_SYSTEMD_VERSION && (!lint->loaded || table_has(lint->loaded, key)))
                 lint_add(lint, STATUS_WARN, &unknown, line, NULL,

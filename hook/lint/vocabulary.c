@@ -11,7 +11,7 @@ const char other_service_keys[] =
         "BlockIOAccounting BlockIODeviceWeight BlockIOReadBandwidth BlockIOWeight BlockIOWriteBandwidth "
         "BusName BusPolicy CPUAccounting CPUAffinity CPUQuotaPeriodSec CPUSchedulingPolicy "
         "CPUSchedulingPriority CPUSchedulingResetOnFork CPUShares CacheDirectory CacheDirectoryMode "
-        "Capabilities ConfigurationDirectory ConfigurationDirectoryMode CoredumpFilter CoredumpReceive "
+        "ConfigurationDirectory ConfigurationDirectoryMode CoredumpFilter CoredumpReceive "
         "DefaultMemoryLow DefaultMemoryMin DefaultStartupMemoryLow DelegateSubgroup DisableControllers "
         "Environment EnvironmentFile ExecCondition ExecReload ExecReloadPost ExecSearchPath ExecStart "
         "ExecStartPost ExecStartPre ExecStop ExecStopPost ExitType ExtensionImagePolicy FailureAction "

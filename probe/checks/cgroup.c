@@ -12,66 +12,10 @@
 #define CGROUP_ROOT "/sys/fs/cgroup"
 #define CPU_WEIGHT_IDLE 0
 
-/* NULL, and a WARN, if the unit's cgroup cannot be seen. */
-static char *find_cgroup(Check *c) {
-        _cleanup_free_ char *membership = NULL, *controllers = NULL;
-
-        int r = read_attribute("/proc/self/cgroup", &membership);
-        if (r < 0) {
-                check_unverified(c, r, "cannot read /proc/self/cgroup");
-                return NULL;
-        }
-
-        const char *own = startswith(membership, "0::");
-        if (!own) {
-                check_unverified(c, 0, "this host uses cgroup v1");
-                return NULL;
-        }
-
-        /* With DelegateSubgroup=, control processes get a cgroup below the unit's. */
-        if (streq(own, "/") && !isempty(table_get(c->loaded, "DelegateSubgroup"))) {
-                check_unverified(c, 0, "the cgroup namespace hides the unit's own cgroup");
-                return NULL;
-        }
-
-        _cleanup_free_ char *dir = path_join(CGROUP_ROOT, own);
-        if (endswith(dir, "/.control"))
-                (void) path_to_parent(dir);
-
-        _cleanup_free_ char *path = path_join(dir, "cgroup.controllers");
-        r = read_attribute(path, &controllers);
-        if (r < 0) {
-                check_unverified(c, r, "cannot read %s", dir);
-                return NULL;
-        }
-        return TAKE(dir);
-}
-
 static int read_in(const char *dir, const char *attribute, const char *suffix, char **ret) {
         _cleanup_free_ char *path = xformat("%s/%s%s", dir, attribute, suffix);
 
         return read_attribute(path, ret);
-}
-
-static bool kernel_lacks_zswap(void) {
-        _cleanup_free_ char *modules = NULL, *zswap = NULL;
-
-        return identity_of("/sys/module", &modules) >= 0 &&
-                identity_of("/sys/module/zswap", &zswap) == -ENOENT;
-}
-
-/* Reads the directive's attribute. NULL, and a finding, if it cannot. */
-static char *read_subject(Check *c, const char *dir) {
-        char *value = NULL;
-
-        int r = dir ? read_in(dir, c->directive->subject, "", &value) : 0;
-        if (r == -ENOENT && strstr(c->directive->subject, "zswap") && kernel_lacks_zswap())
-                check_info(c, "this kernel has no zswap, so the service cannot use any");
-        else if (r == -ENOENT)
-                check_fail(c, NULL, "the cgroup has no %s, so nothing is limited", c->directive->subject);
-        else if (r < 0)
-                check_unverified(c, r, "cannot read %s", c->directive->subject);
-        return value;
 }
 
 static uint64_t number_or_max(const char *s) {
@@ -98,6 +42,113 @@ static bool is_declared_value(const Check *c, uint64_t actual) {
 
         return actual == as_stored(c, number_or_max(c->value)) ||
                 (startup->n > 0 && actual == as_stored(c, row_get_u64(startup, 0)));
+}
+
+/* Where the controller of an attribute is bound to a cgroup v1 hierarchy, our directory in that. */
+static char *find_legacy_cgroup(const Strv *memberships, const char *attribute) {
+        _cleanup_free_ char *controller = startswith(attribute, "io.") ?
+                xstrdup("blkio") :
+                xstrndup(attribute, strcspn(attribute, "."));
+
+        STRV_FOREACH(line, memberships) {
+                const char *list = strchr(*line, ':'), *own = list ? strchr(list + 1, ':') : NULL;
+                _cleanup_free_ char *controllers =
+                        own ? xstrndup(list + 1, (size_t) (own - list - 1)) : NULL;
+
+                if (controllers && has_option(controllers, controller))
+                        return xformat(CGROUP_ROOT "/%s%s", controller, own + 1);
+        }
+        return NULL;
+}
+
+static void check_in_legacy_cgroup(Check *c, const char *dir) {
+        const char *key = c->directive->key,
+                   *attribute = streq(key, "MemoryMax") ? "memory.limit_in_bytes" : "pids.max";
+        _cleanup_free_ char *value = NULL;
+
+        if (STR_IN_SET(key, "CPUQuota", "CPUWeight", "IOWeight")) {
+                check_unverified(c, 0, "this host uses cgroup v1, for which systemd converts the value");
+                return;
+        }
+        if (!STR_IN_SET(key, "MemoryMax", "TasksMax")) {
+                check_fail(c, "Boot with systemd.unified_cgroup_hierarchy=1, or remove the line.",
+                           "this host uses cgroup v1, where systemd ignores it");
+                return;
+        }
+
+        int r = read_in(dir, attribute, "", &value);
+        if (r < 0)
+                check_unverified(c, r, "cannot read %s/%s", dir, attribute);
+        else if (is_declared_value(c, number_or_max(value)))
+                check_pass(c, "%s is %s", attribute, value);
+        else
+                check_fail(c, NULL, "%s is %s, not %s", attribute, value, c->value);
+}
+
+/* NULL, and a finding, if the directive's controller is not in a cgroup v2 directory that we can see. */
+static char *find_cgroup(Check *c) {
+        _cleanup_(strv_done) Strv memberships = { 0 };
+        _cleanup_free_ char *membership = NULL, *controllers = NULL;
+
+        int r = read_attribute("/proc/self/cgroup", &membership);
+        if (r < 0) {
+                check_unverified(c, r, "cannot read /proc/self/cgroup");
+                return NULL;
+        }
+
+        strv_split(&memberships, membership, "\n");
+        _cleanup_free_ char *legacy =
+                c->directive->subject ? find_legacy_cgroup(&memberships, c->directive->subject) : NULL;
+        if (legacy) {
+                check_in_legacy_cgroup(c, legacy);
+                return NULL;
+        }
+
+        /* The unified hierarchy comes last. */
+        const char *own = startswith(strv_get(&memberships, memberships.n - 1), "0::");
+        if (!own) {
+                check_unverified(c, 0, "this host uses cgroup v1");
+                return NULL;
+        }
+
+        /* With DelegateSubgroup=, control processes get a cgroup below the unit's. */
+        if (streq(own, "/") && !isempty(table_get(c->loaded, "DelegateSubgroup"))) {
+                check_unverified(c, 0, "the cgroup namespace hides the unit's own cgroup");
+                return NULL;
+        }
+
+        _cleanup_free_ char *dir = path_join(CGROUP_ROOT, own);
+        if (endswith(dir, "/.control"))
+                (void) path_to_parent(dir);
+
+        _cleanup_free_ char *path = path_join(dir, "cgroup.controllers");
+        r = read_attribute(path, &controllers);
+        if (r < 0) {
+                check_unverified(c, r, "cannot read %s", dir);
+                return NULL;
+        }
+        return TAKE(dir);
+}
+
+static bool kernel_lacks_zswap(void) {
+        _cleanup_free_ char *modules = NULL, *zswap = NULL;
+
+        return identity_of("/sys/module", &modules) >= 0 &&
+                identity_of("/sys/module/zswap", &zswap) == -ENOENT;
+}
+
+/* Reads the directive's attribute. NULL, and a finding, if it cannot. */
+static char *read_subject(Check *c, const char *dir) {
+        char *value = NULL;
+
+        int r = dir ? read_in(dir, c->directive->subject, "", &value) : 0;
+        if (r == -ENOENT && strstr(c->directive->subject, "zswap") && kernel_lacks_zswap())
+                check_info(c, "this kernel has no zswap, so the service cannot use any");
+        else if (r == -ENOENT)
+                check_fail(c, NULL, "the cgroup has no %s, so nothing is limited", c->directive->subject);
+        else if (r < 0)
+                check_unverified(c, r, "cannot read %s", c->directive->subject);
+        return value;
 }
 
 void check_cgroup_ceiling(Check *c) {

@@ -51,6 +51,9 @@ void check_dynamic_user(Check *c) {
 
         if (uid_is_dynamic(uid))
                 check_pass(c, "the user ID %u is a dynamic one", uid);
+        else if (uid == 0 && id_of(c, "Uid", name) == 0)
+                check_warn(c, "Remove User=, or name another user.",
+                           "the service runs as root, for a static user takes precedence");
         else if (uid == id_of(c, "Uid", name) || (uid != 0 && runs_as_named_user(c)))
                 check_info(c, "a static user %s exists, so systemd uses that (ID %u)", name, uid);
         else

@@ -189,7 +189,7 @@ void check_ip_address_deny(Check *c) {
                 check_fail(c, "Narrow IPAddressAllow=, which always wins.",
                            "every denied address is also allowed");
         else if (n_dropped > 0)
-                check_pass(c, "packets to %u denied addresses are dropped", n_dropped);
+                check_pass(c, "a packet to each denied address that was tried (%u) is dropped", n_dropped);
         else if (c->n_problems == 0)
                 report_untested(c, error, "no denied address can be tried on the loopback device");
 }
@@ -228,7 +228,7 @@ void check_ip_address_allow(Check *c) {
         }
 
         if (n_sent > 0)
-                check_pass(c, "packets to %u allowed addresses get through", n_sent);
+                check_pass(c, "a packet to each allowed address that was tried (%u) gets through", n_sent);
         else if (c->n_problems == 0)
                 report_untested(c, error, "no allowed address can be tried on the loopback device");
 }

@@ -51,8 +51,8 @@ void check_capability_bounding_set(Check *c) {
         else if (!isempty(extra))
                 check_fail(c, NULL, "the bounding set still has %s", extra);
         else
-                check_pass(c, "%d capabilities are out of the bounding set, and %d remain",
-                           __builtin_popcountll(dropped), __builtin_popcountll(c->process->bounding));
+                check_pass(c, "the bounding set keeps %d of the kernel's %zu capabilities",
+                           __builtin_popcountll(c->process->bounding), n_known);
 }
 
 void check_ambient_capabilities(Check *c) {
@@ -81,8 +81,13 @@ void check_ambient_capabilities(Check *c) {
         else if (!isempty(extra))
                 check_warn(c, "", "the service gets %s as well, from PAM or the manager", extra);
         else
-                check_pass(c, "the service has the %d ambient capabilities listed, and no other",
-                           __builtin_popcountll(wanted));
+                check_pass(c, "the service has the ambient capabilities listed, and no other");
+
+        if (c->n_problems == 0 && has_own_namespace(c->plan, "user") > 0)
+                check_warn(c,
+                           "Remove PrivateUsers= if the service needs them for the host's ports, clock or "
+                           "files.",
+                           "they count only inside the service's own user namespace");
 }
 
 void check_no_new_privileges(Check *c) {

@@ -6,15 +6,17 @@
 #include <linux/capability.h>
 
 #include "checks.h"
+#include "generator/basic/path.h"
 #include "path-entries.h"
 
 static void judge_writable_submount(Check *c, const Entry *entry, const Mount *m) {
         const MergedRule *rule = file_tree_rule(c->tree, m->path, RULE_ANY);
 
+        const MergedRule *decisive = file_tree_rule(
+                c->tree, m->path, RULE_WRITABLE | RULE_READ_ONLY | RULE_TMPFS | RULE_INACCESSIBLE);
+
         /* Documented exceptions, and subtrees that another entry answers for. */
-        if (!rule ||
-            (!streq(rule->path, entry->place.path) &&
-             (rule->kinds & (RULE_WRITABLE | RULE_READ_ONLY | RULE_TMPFS | RULE_INACCESSIBLE))))
+        if (!rule || (decisive && !path_below(entry->place.path, decisive->path)))
                 return;
 
         /* systemd keeps this one file writable for the service's memory pressure watch. */
@@ -42,9 +44,9 @@ static void judge_writable_submount(Check *c, const Entry *entry, const Mount *m
                 check_warn(c, mend, "%s is an automount, and will be writable once it is mounted", m->path);
         else if (own_entry)
                 check_warn(c, mend,
-                           "%s stays writable: systemd exempts it for having an entry of its own in the "
-                           "mount list",
-                           m->path);
+                           "%s stays writable: systemd exempts %s, for which the sandbox has a mount of its "
+                           "own",
+                           m->path, streq(rule->path, m->path) ? "it" : rule->path);
         else
                 check_warn(c, mend, "%s stays writable: it was mounted late, or refused the remount",
                            m->path);

@@ -142,7 +142,7 @@ static void judge_trials(Check *c, const Trials *t, int unfiltered) {
         }
 
         c->sandbox->filter_seen = true;
-        check_pass(c, "the filter stopped all %zu denied calls that were tried, such as %s",
+        check_pass(c, "the filter stopped every denied call that was tried (%zu), such as %s()",
                    t->next - n_passed, t->calls[t->next - 1]->name);
 }
 
@@ -180,10 +180,10 @@ void check_system_call_error_number(Check *c) {
                 check_warn(c, "Add SystemCallFilter=, or remove the line.",
                            "it does nothing without a system call filter");
         else if (seen == wanted)
-                check_pass(c, "denied calls fail with errno %d", wanted);
+                check_pass(c, "denied calls fail with %s", strerrorname_np(wanted) ?: c->value);
         else if (c->process->seccomp_mode == 0 ||
                  (seen != 0 && table_row(&c->plan->header, "CallAnswers")->n == 0))
-                check_fail(c, NULL, "denied calls do not fail with errno %d", wanted);
+                check_fail(c, NULL, "denied calls do not fail with %s", strerrorname_np(wanted) ?: c->value);
         else
                 check_unverified(c, 0, "no call was seen to be denied with the filter's default answer");
 }

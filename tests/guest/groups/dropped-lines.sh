@@ -8,4 +8,5 @@
 mkdir /srv/tree
 unit open.slice <<<$'[Slice]\nIPAddressAllow=any'
 run_cases dropped-lines
+not_ok "a path that ProtectSystem= exempts gets no WARN" reported trap-exempt-path-made-noexec WARN ProtectSystem /dev/shm
 rm -rf /srv/tree /var/lib/executable-state
