@@ -40,11 +40,16 @@ static bool setup_is_denied(const UnitText *text) {
                 file_system_is_denied(text, "ext4 xfs btrfs @common-block @known");
 }
 
-static bool host_restricts_file_systems(Scope scope) {
-        _cleanup_(buffer_done) Buffer modules = { 0 };
+static bool file_mentions(const char *path, const char *word) {
+        _cleanup_(buffer_done) Buffer content = { 0 };
 
-        return scope == SCOPE_SYSTEM && read_file("/sys/kernel/security/lsm", &modules) >= 0 &&
-                strstr(modules.text, "bpf");
+        return read_file(path, &content) >= 0 && strstr(content.text, word);
+}
+
+/* Where the host skips the directive, the probe can run, and has to say so. */
+static bool host_restricts_file_systems(Scope scope) {
+        return scope == SCOPE_SYSTEM && file_mentions("/sys/kernel/security/lsm", "bpf") &&
+                file_mentions("/proc/1/maps", "/libbpf.");
 }
 
 Obstacle obstacle_find(const UnitText *text, Scope scope) {
