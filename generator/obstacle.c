@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
+#include <sched.h>
+#include <unistd.h>
+
+#include "host.h"
 #include "obstacle.h"
-#include "basic/fileio.h"
 
 /* The first line makes it an allow list or a deny list, and later ones add to that or take from it. */
 static bool file_system_is_denied(const UnitText *text, const char *names) {
@@ -40,18 +43,20 @@ static bool setup_is_denied(const UnitText *text) {
                 file_system_is_denied(text, "ext4 xfs btrfs @common-block @known");
 }
 
-static bool file_mentions(const char *path, const char *word) {
-        _cleanup_(buffer_done) Buffer content = { 0 };
-
-        return read_file(path, &content) >= 0 && strstr(content.text, word);
+/* Each command of a user's service gets a user namespace of its own. From there it cannot join the network
+ * or IPC namespace that the first one made, and systemd runs it in the host's. */
+static const Line *find_unshareable_namespace(const UnitText *text) {
+        FOREACH_STRING(key, "PrivateNetwork", "PrivateIPC")
+                if (parse_boolean(unit_text_value(text, key)) > 0 &&
+                    ((getuid() != 0 && parse_boolean(unit_text_value(text, "PrivateUsers")) > 0) ||
+                     host_implies_private_users()) &&
+                    host_allows_namespaces(CLONE_NEWUSER |
+                                           (streq(key, "PrivateIPC") ? CLONE_NEWIPC : CLONE_NEWNET)))
+                        return unit_text_last(text, key);
+        return NULL;
 }
 
-/* Where the host skips the directive, the probe can run, and has to say so. */
-static bool host_restricts_file_systems(Scope scope) {
-        return scope == SCOPE_SYSTEM && file_mentions("/sys/kernel/security/lsm", "bpf") &&
-                file_mentions("/proc/1/maps", "/libbpf.");
-}
-
+/* Where the host skips such a directive, the probe can run, and has to say so. */
 Obstacle obstacle_find(const UnitText *text, Scope scope) {
         FOREACH_STRING(key, "StandardInput", "StandardOutput", "StandardError") {
                 const Line *line = unit_text_last(text, key);
@@ -60,16 +65,17 @@ Obstacle obstacle_find(const UnitText *text, Scope scope) {
                         return (Obstacle){ line, "systemd hands a named descriptor to ExecStart= alone" };
         }
 
-        if (setup_is_denied(text) && host_restricts_file_systems(scope))
+        if (scope == SCOPE_SYSTEM && setup_is_denied(text) && host_restricts_file_systems())
                 return (Obstacle){ unit_text_last(text, "RestrictFileSystems"),
                                    "systemd needs a denied file system to set up a second command" };
 
         /* From 257, a command is born in the cgroup while the one before it is still a zombie there. */
         uint64_t tasks;
         if (parse_u64(unit_text_value(text, "TasksMax"), 0, &tasks) >= 0 && tasks == 1 &&
-            installed_systemd_version() >= 257)
+            host_systemd_version() >= 257)
                 return (Obstacle){ unit_text_last(text, "TasksMax"),
                                    "with one task, systemd cannot start a second command" };
 
-        return (Obstacle){ 0 };
+        return (Obstacle){ scope == SCOPE_USER ? find_unshareable_namespace(text) : NULL,
+                           "a user manager gives that namespace to the first command alone" };
 }

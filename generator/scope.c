@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 
-#include <stdio.h>
 #include <unistd.h>
 
 #include "basic/path.h"
@@ -91,21 +90,4 @@ bool path_is_generated(const char *path) {
 
 bool path_is_set_property(const char *path) {
         return path_is_in_any(path, STRINGS("/systemd/system.control", "/systemd/user.control"));
-}
-
-unsigned installed_systemd_version(void) {
-        static unsigned version;
-        char line[64] = "";
-
-        if (version > 0)
-                return version;
-
-        FILE *f = popen("systemctl --version", "re"); /* NOLINT(cert-env33-c): a fixed command */
-        if (!f)
-                return 0;
-
-        if (fgets(line, sizeof(line), f))
-                version = (unsigned) strtoul(startswith(line, "systemd ") ?: "", NULL, 10);
-        (void) pclose(f);
-        return version;
 }

@@ -20,6 +20,3 @@ void scope_search_path(Scope scope, Strv *ret);
 /* Whether a path lies in a directory that generators fill, or in one that "systemctl set-property" does. */
 bool path_is_generated(const char *path);
 bool path_is_set_property(const char *path);
-
-/* 0 if unknown. A generator cannot ask the manager, so this starts a process: keep it for rare cases. */
-unsigned installed_systemd_version(void);

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
 #include <sched.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "basic/path.h"
+#include "host.h"
 #include "layout.h"
 #include "view.h"
 
@@ -183,22 +183,11 @@ static bool is_noexec(const Covers *c, const char *path) {
 }
 
 static bool namespace_will_be_made(const Covers *c) {
-        int flags = CLONE_NEWNS, status;
-
         if (c->namespace_required || parse_boolean(unit_text_value(c->text, "PrivateUsers")) > 0)
                 return true;
-
-        if (c->scope == SCOPE_USER && getuid() != 0) {
-                /* Only from then on does a user manager imply PrivateUsers=. */
-                if (installed_systemd_version() < 254)
-                        return false;
-                flags |= CLONE_NEWUSER;
-        }
-
-        pid_t child = fork();
-        if (child == 0)
-                _exit(unshare(flags) < 0 ? EXIT_FAILURE : EXIT_SUCCESS);
-        return child < 0 || waitpid(child, &status, 0) < 0 || status == 0;
+        if (c->scope == SCOPE_USER && getuid() != 0)
+                return host_implies_private_users() && host_allows_namespaces(CLONE_NEWUSER | CLONE_NEWNS);
+        return host_allows_namespaces(CLONE_NEWNS);
 }
 
 void view_choose(const UnitText *text, Scope scope, ViewOf what, const char *path, bool unreadable,

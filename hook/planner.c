@@ -95,6 +95,24 @@ static void add_call_answers(const LoadedUnit *unit, Table *header) {
                 table_add_row(header, "CallAnswers", &answers);
 }
 
+/* What the probe would do to such a unit, its own earlier command does. */
+static void fail_if_namespace_is_spent(const LoadedUnit *unit, const Obstacle *obstacle, Report *report) {
+        const Directive *d = directive_find(obstacle->line->key);
+
+        if (!d || d->mechanism != BY_NAMESPACE)
+                return;
+
+        FOREACH_STRING(key, "ExecCondition", "ExecStartPre") {
+                const Line *line = unit_text_last(&unit->text, key);
+
+                if (line && !isempty(line->value) &&
+                    line != find_prefixed_command(&unit->text, key, PREFIX_PLUS))
+                        lint_add(&(Lint){ .edited = unit->edited, .report = report }, STATUS_FAIL, d, line,
+                                 xstrdup("Move that step into ExecStart=, or into a unit of its own."),
+                                 "ExecStart= comes after %s=, and %s", key, obstacle->why);
+        }
+}
+
 static void note_obstacle(const LoadedUnit *unit, Plan *plan) {
         if (table_has(&plan->header, "Stamp"))
                 return;
@@ -110,6 +128,7 @@ static void note_obstacle(const LoadedUnit *unit, Plan *plan) {
                    "(%s). "
                    "\"" PROGRAM_NAME " check\" tests the rest.",
                    obstacle.why, origin);
+        fail_if_namespace_is_spent(unit, &obstacle, &plan->report);
 }
 
 void plan_build(LoadedUnit *unit, PlanFor purpose, Plan *ret) {

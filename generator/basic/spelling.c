@@ -6,6 +6,7 @@
 #include "strv.h"
 
 #define WORD_MAX 48
+#define TYPOS_MAX 3U
 
 static bool same_letter(char a, char b) {
         return tolower((uint8_t) a) == tolower((uint8_t) b);
@@ -15,7 +16,7 @@ size_t edit_distance(const char *a, const char *b) {
         size_t n = strlen(a), m = strlen(b);
         uint8_t cost[WORD_MAX + 1][WORD_MAX + 1];
 
-        if (n > WORD_MAX || m > WORD_MAX)
+        if (n > WORD_MAX || m > WORD_MAX || MAX(n, m) - MIN(n, m) > TYPOS_MAX)
                 return WORD_MAX;
 
         for (size_t i = 0; i <= n; i++)
@@ -37,7 +38,7 @@ size_t edit_distance(const char *a, const char *b) {
 size_t typo_allowance(const char *word) {
         size_t n = strlen(word);
 
-        return n < 7 ? 1 : n < 16 ? 2 : 3;
+        return n < 7 ? 1 : n < 16 ? 2 : TYPOS_MAX;
 }
 
 char *nearest_word(const char *word, const char *list) {

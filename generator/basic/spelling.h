@@ -4,7 +4,7 @@
 #include "text.h"
 
 /* Typing mistakes between two words: insertions, deletions, changes and swaps. Letter case is free. Words
- * too long to be a name are far from everything. */
+ * too long to be a name, or too unlike in length, are far from each other. */
 size_t edit_distance(const char *a, const char *b);
 
 /* The word of a space-separated list that is nearest, if it is near enough to be what was meant. */

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# seconds: 25
+# seconds: 40
 # Settings that change what an ExecStartPre= can do. None may open the gate, or stop a sound service.
 # shellcheck source=tests/guest/lib-batch.sh
 . "$TESTS/guest/lib-batch.sh"
@@ -56,3 +56,24 @@ for name in "${obstacles[@]/#/pre-}"; do
     ok "$name: status has the verdict" grep -E "^$name-broken-yes.service +yes +yes +FAIL " <(systemd-sandbox-check status)
     ok "$name: check tests the rest" grep '^\[PASS\] no_new_privileges' <(systemd-sandbox-check check "$name-sound-yes" 2>&1)
 done
+
+start_user_manager
+export SCOPE=user
+for type in net ipc; do
+    setting=PrivateNetwork=yes
+    [[ $type == net ]] || setting=PrivateIPC=yes
+    isolated=("$setting" PrivateUsers=yes "ExecStart=/bin/sh -c '[ \$\$(readlink /proc/self/ns/$type) != $(readlink /proc/1/ns/$type) ]'")
+    oneshot "pre-$type-plain.service" "${isolated[@]}"
+    oneshot "pre-$type-witness.service" "${isolated[@]}" ExecStartPre=/bin/true
+    oneshot "pre-$type-gated.service" "${isolated[@]}" X-SandboxCheck=yes
+    oneshot "pre-$type-spent.service" "$setting" PrivateUsers=yes ExecStartPre=/bin/true X-SandboxCheck=yes
+    reload
+    not_ok "a user's $setting with an ExecStartPre= of its own is refused" starts "pre-$type-spent"
+    ok "a user's $setting holds by itself" starts "pre-$type-plain"
+    not_ok "but not after an ExecStartPre=" starts "pre-$type-witness"
+    ok "it holds behind the gate" starts "pre-$type-gated"
+    journalctl --sync
+    ok "whose report has a WARN for it" grep -E "^\[WARN\] no_probe +\(${setting%=*}\)" <(as_tester journalctl --user --output=cat --unit "pre-$type-gated")
+done
+is "--user status has the verdicts" "$(as_tester systemd-sandbox-check --user status | awk '/^pre-net/ { print $1, $4 }' | xargs)" \
+    "pre-net-spent.service FAIL pre-net-gated.service PASS"

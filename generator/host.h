@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include <stdbool.h>
+
+/* What the host will do for a service. A generator cannot ask the manager, and finding out otherwise is
+ * slow, so these are for the few units whose gate depends on it. */
+
+/* 0 if unknown. */
+unsigned host_systemd_version(void);
+
+/* Whether a user manager gives a user namespace to any service that needs other namespaces. */
+bool host_implies_private_users(void);
+
+/* Takes the flags of unshare(). */
+bool host_allows_namespaces(int flags);
+
+bool host_restricts_file_systems(void);

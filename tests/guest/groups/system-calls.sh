@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# seconds: 15
+# What the live test of a system call filter costs, and that no call under test ever runs.
+# shellcheck source=tests/guest/lib-batch.sh
+. "$TESTS/guest/lib-batch.sh"
+
+cores=/run/cores
+mkdir -m 777 $cores
+core_pattern=$(</proc/sys/kernel/core_pattern) rate_limit=$(</proc/sys/kernel/printk_ratelimit)
+echo "$cores/%e" >/proc/sys/kernel/core_pattern
+echo 0 >/proc/sys/kernel/printk_ratelimit
+
+strict=(User=tester LimitCORE=infinity SystemCallFilter=@system-service 'SystemCallFilter=~@privileged @resources @network-io'
+    SystemCallArchitectures=native RestrictAddressFamilies=AF_UNIX RestrictNamespaces=yes RestrictRealtime=yes RestrictSUIDSGID=yes
+    LockPersonality=yes MemoryDenyWriteExecute=yes ProtectClock=yes ProtectHostname=yes ProtectKernelLogs=yes
+    ProtectKernelModules=yes PrivateDevices=yes IPAddressDeny=any KeyringMode=private)
+oneshot calls-strict.service X-SandboxCheck=yes "${strict[@]}"
+oneshot calls-control.service "${strict[@]}" 'ExecStart=/usr/bin/nice true'
+oneshot calls-denied.service X-SandboxCheck=yes 'SystemCallFilter=~sethostname:EPERM reboot:EPERM'
+reload
+
+kills() {
+    journalctl --sync
+    journalctl --since "@$batch_since" --output=cat _TRANSPORT=kernel _TRANSPORT=audit |
+        sed -n 's/.* pid=\([0-9]*\) comm="\([^"]*\)".* sig=31 .*/\1 \2/p' | sort -u | cut -d ' ' -f 2 | xargs
+}
+
+batch_start calls-strict.service
+ok "a unit whose filters kill passes" passed_gate calls-strict.service
+is "at the cost of two children, whose name explains the audit record" "$(kills)" "sandbox-check sandbox-check"
+is "and of no core dump" "$(ls $cores)" ""
+batch_start calls-control.service
+is "control: another killed program does dump core" "$(ls $cores)" nice
+
+# With its arguments zero, as the probe makes it, this call would empty the host name.
+batch_start calls-denied.service
+mapfile -t probe < <(probe_command calls-denied.service)
+oneshot calls-lacking.service SystemCallFilter=~swapon "ExecStartPre=${probe[*]}"
+batch_start calls-lacking.service
+ok "under another filter, root's calls get through" stopped_at_gate calls-lacking.service '^\[FAIL\] system_call_filter .*reboot, sethostname'
+is "but only as far as the shield" "$(uname -n)" guest
+is "control: the call has that effect" "$(unshare --uts perl -e 'syscall(170, 0, 0); exec "uname", "-n"')" ""
+
+echo "$core_pattern" >/proc/sys/kernel/core_pattern
+echo "$rate_limit" >/proc/sys/kernel/printk_ratelimit
+rm -r $cores
