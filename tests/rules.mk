@@ -27,9 +27,11 @@ $(HOST_TESTS) $(FUZZERS):
 host-tests: $(HOST_TESTS) $(filter-out %/probe,$(PROGRAMS))
 fuzzers: $(FUZZERS)
 
+# The input is text, so tracing comparisons of numbers would find little, at several times the cost.
 fuzz-build: build-packages
 	@tests/install-packages clang libclang-rt-dev
-	@$(SUBMAKE) fuzzers BUILD=$(BUILD)/fuzz PREFIX=/usr CC=clang WARNINGS= CFLAGS="$(SANITIZE) -fsanitize=fuzzer-no-link"
+	@$(SUBMAKE) fuzzers BUILD=$(BUILD)/fuzz PREFIX=/usr CC=clang WARNINGS= \
+		CFLAGS="$(SANITIZE) -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp"
 
 fuzz: fuzz-build
 	@! BUILD=$(BUILD_ABSOLUTE) tests/fuzz/run | tee /dev/stderr | grep -q '^not ok'
