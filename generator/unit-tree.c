@@ -165,7 +165,7 @@ static char *id_of(const UnitTree *tree, const char *name) {
 
         if (!fragment)
                 return xstrdup(name);
-        if (service_name_kind(name) != NAME_INSTANCE)
+        if (!strchr(name, '@') || service_name_kind(name) != NAME_INSTANCE)
                 return xstrdup(path_basename(fragment));
 
         _cleanup_free_ char *instance = service_name_instance(name);
@@ -245,8 +245,8 @@ static void find_aliases(const UnitTree *tree, const char *id, Strv *ret) {
                         strv_add(ret, *alias);
 
         /* An instance with a file of its own has nothing to do with its template's aliases. */
-        const char *fragment = follow_aliases(tree, id);
-        if (service_name_kind(id) == NAME_INSTANCE && !(fragment && streq(path_basename(fragment), id))) {
+        if (strchr(id, '@') && service_name_kind(id) == NAME_INSTANCE &&
+            !streq(path_basename(follow_aliases(tree, id) ?: ""), id)) {
                 _cleanup_free_ char *template = service_name_with_instance(id, ""),
                                     *instance = service_name_instance(id);
                 const Strv *of_template = map_get(&tree->aliases, template);
@@ -268,15 +268,14 @@ static void find_aliases(const UnitTree *tree, const char *id, Strv *ret) {
 /* Adds the files from these names' directories, unless one of the same file name came first. */
 static void collect_drop_ins(const UnitTree *tree, const Strv *names, Map *by_file_name) {
         _cleanup_free_ const DropInDirs **found = xcalloc(names->n, sizeof(DropInDirs *));
+        size_t n_found = 0;
 
-        for (size_t i = 0; i < names->n; i++)
-                found[i] = map_get(&tree->drop_ins, names->items[i]);
+        STRV_FOREACH(name, names)
+                if ((found[n_found] = map_get(&tree->drop_ins, *name)))
+                        n_found++;
 
-        for (size_t rank = 0; rank < tree->dirs.n; rank++)
-                FOREACH_ARRAY(d, found, names->n) {
-                        if (!*d)
-                                continue;
-
+        for (size_t rank = 0; n_found > 0 && rank < tree->dirs.n; rank++)
+                FOREACH_ARRAY(d, found, n_found) {
                         FOREACH_ARRAY(dir, (*d)->dirs, (*d)->n) {
                                 if (dir->rank != rank)
                                         continue;

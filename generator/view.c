@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include "basic/map.h"
 #include "basic/path.h"
 #include "host.h"
 #include "layout.h"
@@ -190,6 +191,14 @@ static bool namespace_will_be_made(const Covers *c) {
         return host_allows_namespaces(CLONE_NEWNS);
 }
 
+/* The generator asks about the same two paths for every unit. */
+static const char *resolve_once(const char *path) {
+        static Map known;
+        void **slot = map_ensure(&known, path);
+
+        return *slot = *slot ?: path_resolve("", path);
+}
+
 void view_choose(const UnitText *text, Scope scope, ViewOf what, const char *path, bool unreadable,
                  View *ret) {
         /* The probe's stand-in has the name under which its standard error should appear in the journal. The
@@ -202,7 +211,8 @@ void view_choose(const UnitText *text, Scope scope, ViewOf what, const char *pat
 
         covers_load(&c);
 
-        _cleanup_free_ char *expanded = expand(&c, path), *real = path_resolve("", expanded);
+        _cleanup_free_ char *expanded = expand(&c, path);
+        const char *real = resolve_once(expanded);
         Cover cover = cover_of(&c, real);
 
         *ret = (View){ .path = xstrdup(path) };
