@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# seconds: 70
+# seconds: 65
 # The command's "check" gives the gate's verdicts, harms no service, and leaves nothing behind.
 
 # shellcheck source=tests/guest/lib-cli.sh

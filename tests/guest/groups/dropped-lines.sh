@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# seconds: 80
+# seconds: 35
 # Written but not loaded, and loaded but defeated: more cases of each kind of trap. They are in cases/dropped-lines.cases.
 
 # shellcheck source=/dev/null

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# seconds: 140
+# seconds: 110
 # When the check itself breaks, a "yes" service is refused with the cause or checked properly, and a "warn" service starts.
 # shellcheck source=tests/guest/lib-batch.sh
 . "$TESTS/guest/lib-batch.sh"

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# seconds: 25
+# seconds: 15
 # The example units, and what the journal says about them.
 
 for example in chroot-refused chroot-mended; do

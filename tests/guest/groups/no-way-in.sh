@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# seconds: 45
+# seconds: 30
 # The gate gives nobody a new power: plans belong to root, text stays text, and secrets stay where they were.
 # shellcheck source=tests/guest/lib-batch.sh
 . "$TESTS/guest/lib-batch.sh"

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# seconds: 60
+# seconds: 35
 # Opting in works wherever systemd would read the line. Every unit here is broken, so a gated one is refused.
 
 # broken NAME [LINE...]: root sees all processes, whatever ProtectProc= says.

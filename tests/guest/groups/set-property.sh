@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# seconds: 20
+# seconds: 10
 # `systemctl set-property` changes limits without running the generator. The next start is judged by the new values.
 
 unit limits.service <<'END'

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# seconds: 130
+# seconds: 60
 # Units that look hardened and are not, each beside its mended twin. The cases are in cases/traps*.cases.
 
 # shellcheck source=/dev/null

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# seconds: 60
+# seconds: 45
 # Opting in changes nothing that the service, its clients or the machine can see.
 # shellcheck source=tests/guest/lib-batch.sh
 . "$TESTS/guest/lib-batch.sh"
