@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "probe/plan.h"
+#include "probe/check.h"
 #include "tap.h"
 
 #define ROUNDS 300
@@ -122,9 +122,25 @@ static void test_report(void) {
         ok(report_exit_status(&report) == EXIT_FAIL, "a FAIL is exit status 1");
 }
 
+static void test_novelties(void) {
+        _cleanup_(plan_done) Plan plan = { 0 };
+
+        FOREACH_STRING(key, "ProtectSystem", "ProtectHome", "PrivateTmp", "ProtectControlGroups",
+                       "ProtectProc", "ProcSubset", "PrivateUsers", "PrivatePIDs", "ProtectHostname",
+                       "KeyringMode", "DevicePolicy", "ProtectTheFuture") {
+                table_add(&plan.loaded, key, "someday");
+                table_add(&plan.promises, key, "a.service:1");
+        }
+        checks_run(&plan, /* thorough= */ false);
+
+        is(report_format_summary(&plan.report), "Summary: 0 PASS, 0 FAIL, 12 WARN, 0 INFO",
+           "a value or directive from a newer systemd is a WARN");
+}
+
 int main(void) {
         test_round_trip();
         test_damage();
         test_report();
+        test_novelties();
         return 0;
 }

@@ -41,6 +41,10 @@ case $BOOT in
     is "the hook and its helper have no gate" \
         "$(systemctl show -P ExecStartPre systemd-sandbox-check@dbus.service.service sandbox-check-discard@dbus.service.service)" ''
 
+    ok "a user's manager starts, behind a gate that opens a PAM session" starts user@1000
+    ok "and was checked" reported user@1000 PASS User
+    ok "and runs services" as_tester systemd-run --user --wait --quiet true
+
     # With no reload, the shutdown still has its gates.
     rm "$everywhere"
     reboot_guest
