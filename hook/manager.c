@@ -223,3 +223,19 @@ int manager_query(sd_bus *bus, const PropertyQuery *queries, size_t n, Table *ta
         }
         return MIN(r, 0);
 }
+
+int manager_list_units(sd_bus *bus, const char *pattern, Table *table) {
+        _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
+        const char *name, *state, *sub_state, *job;
+
+        int r = sd_bus_call_method(bus, MANAGER_DESTINATION, MANAGER_PATH, INTERFACE_MANAGER,
+                                   "ListUnitsByPatterns", NULL, &reply, "asas", 0, 1, pattern);
+        if (r >= 0)
+                r = sd_bus_message_enter_container(reply, SD_BUS_TYPE_ARRAY, "(ssssssouso)");
+
+        while (r > 0 &&
+               (r = sd_bus_message_read(reply, "(ssssssouso)", &name, NULL, NULL, &state, &sub_state, NULL,
+                                        NULL, NULL, &job, NULL)) > 0)
+                table_add(table, "Unit", name, state, sub_state, job);
+        return r;
+}

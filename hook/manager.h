@@ -32,3 +32,7 @@ typedef struct PropertyQuery {
  * place of "Foo". A command gives its flags, and the probe's stamp if it has one, but none of its other
  * arguments. */
 int manager_query(sd_bus *bus, const PropertyQuery *queries, size_t n, Table *table);
+
+/* Adds a row "Unit" for each loaded unit that matches: name, state, sub-state, and its job's type or "".
+ * Unlike a question about one unit, this loads nothing. */
+int manager_list_units(sd_bus *bus, const char *pattern, Table *table);

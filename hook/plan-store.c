@@ -78,21 +78,16 @@ static void list_idle_instances(Scope scope, const char *keep, Strv *ret) {
 }
 
 static int list_busy_instances(sd_bus *bus, Map *ret) {
-        _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
-        const char *name, *state;
-        uint32_t job;
+        _cleanup_(table_done) Table t = { 0 };
 
-        int r = sd_bus_call_method(bus, MANAGER_DESTINATION, MANAGER_PATH, INTERFACE_MANAGER,
-                                   "ListUnitsByPatterns", NULL, &reply, "asas", 0, 1, "*@*" SERVICE_SUFFIX);
-        if (r >= 0)
-                r = sd_bus_message_enter_container(reply, SD_BUS_TYPE_ARRAY, "(ssssssouso)");
+        int r = manager_list_units(bus, "*@*" SERVICE_SUFFIX, &t);
+        if (r < 0)
+                return r;
 
-        while (r > 0 &&
-               (r = sd_bus_message_read(reply, "(ssssssouso)", &name, NULL, NULL, &state, NULL, NULL, NULL,
-                                        &job, NULL, NULL)) > 0)
-                if (job != 0 || !STR_IN_SET(state, "inactive", "failed"))
-                        (void) map_add_key(ret, name);
-        return r;
+        FOREACH_ROW(row, table_record(&t, "Unit"))
+                if (!isempty(strv_get(row, 3)) || !STR_IN_SET(strv_get(row, 1), "inactive", "failed"))
+                        (void) map_add_key(ret, strv_get(row, 0));
+        return 0;
 }
 
 int plan_store_collect_garbage(sd_bus *bus, Scope scope, const char *keep) {

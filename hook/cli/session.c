@@ -83,20 +83,8 @@ int session_query(const Session *session, const char *unit, const char *interfac
         return r < 0 ? log_error_errno(r, "Cannot ask the service manager about %s: %m", unit) : 0;
 }
 
-/* Unlike a question about one unit, a listing loads nothing. */
 static int list_units(const Session *session, const char *pattern, Table *ret) {
-        _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
-        const char *name, *state, *sub_state, *job;
-
-        int r = sd_bus_call_method(session->bus, MANAGER_DESTINATION, MANAGER_PATH, INTERFACE_MANAGER,
-                                   "ListUnitsByPatterns", NULL, &reply, "asas", 0, 1, pattern);
-        if (r >= 0)
-                r = sd_bus_message_enter_container(reply, SD_BUS_TYPE_ARRAY, "(ssssssouso)");
-
-        while (r > 0 &&
-               (r = sd_bus_message_read(reply, "(ssssssouso)", &name, NULL, NULL, &state, &sub_state, NULL,
-                                        NULL, NULL, &job, NULL)) > 0)
-                table_add(ret, "Unit", name, state, sub_state, job);
+        int r = manager_list_units(session->bus, pattern, ret);
 
         return r < 0 ? log_error_errno(r, "Cannot list the service manager's units: %m") : 0;
 }

@@ -113,47 +113,31 @@ static bool is_type_wide(const Line *line) {
         return strstr(line->path, "/service.d/");
 }
 
-static bool adds_nothing(const Directive *d, const Declaration *so_far, const Line *line) {
+/* Lists that take "~" merge in ways that surprise. */
+static void lint_merge(const Lint *lint, const Directive *d, const Declaration *so_far, const Line *line) {
         _cleanup_(strv_done) Strv earlier = { 0 }, items = { 0 };
+        bool any_deny_list = false;
+        size_t n_repeated = 0;
+
+        if (so_far->n_lines == 0 || !syntax_takes_tilde(d->syntax) || line->value[0] == '~' ||
+            line_resets(line, d))
+                return;
 
         FOREACH_ARRAY(before, so_far->lines, so_far->n_lines) {
-                if ((*before)->value[0] == '~')
-                        return false;
+                any_deny_list = any_deny_list || (*before)->value[0] == '~';
                 split_line(d, *before, &earlier);
         }
 
         split_line(d, line, &items);
         STRV_FOREACH(item, &items)
-                if (!strv_contains(&earlier, *item))
-                        return false;
-        return items.n < earlier.n;
-}
+                n_repeated += strv_contains(&earlier, *item);
 
-static bool names_earlier_item(const Directive *d, const Declaration *so_far, const Line *line) {
-        _cleanup_(strv_done) Strv earlier = { 0 }, items = { 0 };
-
-        FOREACH_ARRAY(before, so_far->lines, so_far->n_lines)
-                split_line(d, *before, &earlier);
-
-        split_line(d, line, &items);
-        STRV_FOREACH(item, &items)
-                if (strv_contains(&earlier, *item))
-                        return true;
-        return false;
-}
-
-/* Lists that take "~" merge in ways that surprise. */
-static void lint_merge(const Lint *lint, const Directive *d, const Declaration *so_far, const Line *line) {
-        if (so_far->n_lines == 0 || !syntax_takes_tilde(d->syntax) || line->value[0] == '~' ||
-            line_resets(line, d))
-                return;
-
-        if (so_far->lines[0]->value[0] == '~' &&
-            (d->syntax != SYNTAX_CAPABILITIES || !names_earlier_item(d, so_far, line)))
+        if (so_far->lines[0]->value[0] == '~' && (d->syntax != SYNTAX_CAPABILITIES || n_repeated == 0))
                 lint_add(lint, STATUS_WARN, d, line, xstrdup("Put the allow list first."),
                          "after a deny list, this line is no allow list: it only allows again what was "
                          "denied");
-        else if (line->path != so_far->last->path && adds_nothing(d, so_far, line))
+        else if (line->path != so_far->last->path && !any_deny_list && n_repeated == items.n &&
+                 items.n < earlier.n)
                 lint_add(lint, STATUS_WARN, d, line,
                          xformat("To narrow it, put an empty %s= line first.", d->key),
                          "this line is added to the earlier list, and does not replace it");

@@ -7,6 +7,7 @@
 #include <sys/capability.h>
 #include <sys/resource.h>
 
+#include "generator/basic/path.h"
 #include "items.h"
 #include "numbers.h"
 #include "probe/address-families.h"
@@ -105,9 +106,7 @@ static Acceptance accept_path(const Item *item) {
 }
 
 static Acceptance accept_path_entry(const Item *item) {
-        const char *path = item->word + (item->word[0] == '-');
-
-        return accept_if(is_path(path + (path[0] == '+')));
+        return accept_if(is_path(path_entry_parse(item->word, NULL, NULL)));
 }
 
 static Acceptance accept_bind(const Item *item) {
@@ -188,7 +187,8 @@ static bool parse_limit(int resource, const char *s, uint64_t *ret) {
                 return true;
         case RLIMIT_CPU:
         case RLIMIT_RTTIME:
-                return streq(s, "infinity") || parse_duration(s, resource == RLIMIT_CPU ? 1000000 : 1, ret);
+                return streq(s, "infinity") ||
+                        parse_duration(s, resource == RLIMIT_CPU ? USEC_PER_SEC : 1, ret);
         case RLIMIT_NOFILE:
         case RLIMIT_NPROC:
         case RLIMIT_LOCKS:

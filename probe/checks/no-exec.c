@@ -67,9 +67,7 @@ void check_no_exec_paths(Check *c) {
         _cleanup_(tally_done) Tally tally = { 0 };
 
         test_listed_paths(c, test_no_exec, &tally);
-        tally_report(c, &tally, "not executable");
-        if (c->tree->mounts_error < 0 && tally.held.n > 0)
-                check_warn(c, "", "mounts further down were not looked at, because /proc is not readable");
+        tally_report_subtrees(c, &tally, "not executable");
 }
 
 static Outcome test_executable(Check *c, const Entry *entry) {

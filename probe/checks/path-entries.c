@@ -73,6 +73,12 @@ void tally_report(Check *c, const Tally *tally, const char *state) {
                 check_info(c, "%s, but would be without this directive too", text);
 }
 
+void tally_report_subtrees(Check *c, const Tally *tally, const char *state) {
+        tally_report(c, tally, state);
+        if (c->tree->mounts_error < 0 && tally->held.n > 0)
+                check_warn(c, "", "mounts further down were not looked at, because /proc is not readable");
+}
+
 Outcome entry_fail(Check *c, const Entry *entry, const char *state) {
         const HostPath *host = &entry->place.host;
         const MergedRule *bind = file_tree_rule(c->tree, entry->place.path, RULE_BIND);

@@ -35,6 +35,9 @@ void test_implied_paths(Check *c, RuleKind kind, EntryTest test, Tally *tally);
 /* Adds "/a and /b are STATE" as a PASS, or as an INFO if it is no evidence. */
 void tally_report(Check *c, const Tally *tally, const char *state);
 
+/* The same for a state that the mounts below must share, with a WARN if those were out of sight. */
+void tally_report_subtrees(Check *c, const Tally *tally, const char *state);
+
 /* The FAIL for an entry that is in this state instead, with the likely cause. */
 Outcome entry_fail(Check *c, const Entry *entry, const char *state);
 

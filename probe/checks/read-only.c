@@ -113,9 +113,7 @@ static bool is_writable(const Check *c, const Place *place) {
 }
 
 static void report_read_only(Check *c, const Tally *tally) {
-        tally_report(c, tally, "read-only");
-        if (c->tree->mounts_error < 0 && tally->held.n > 0)
-                check_warn(c, "", "mounts further down were not looked at, because /proc is not readable");
+        tally_report_subtrees(c, tally, "read-only");
         warn_of_second_routes(c, RULE_READ_ONLY, is_writable);
 }
 
