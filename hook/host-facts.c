@@ -10,6 +10,7 @@
 #include "lint/vocabulary.h"
 #include "probe/directives.h"
 #include "probe/inspect/file-tree.h"
+#include "selinux.h"
 
 static void add_namespaces(Table *host) {
         FOREACH_STRING(type, "mnt", "net", "ipc", "uts", "pid", "user", "cgroup") {
@@ -181,6 +182,8 @@ void host_facts_collect(const LoadedUnit *unit, Plan *plan) {
 
         if (table_has(&plan->promises, "DevicePolicy") || table_has(&plan->promises, "DeviceAllow"))
                 add_drivers(host);
+        if (table_has(&plan->promises, "SELinuxContext"))
+                selinux_add_facts(strv_get(table_row(&plan->loaded, "SELinuxContext"), 1), host);
         if (table_has(&plan->promises, "KeyringMode"))
                 table_addf(host, "SessionKeyring", "%ld",
                            syscall(SYS_keyctl, KEYCTL_GET_KEYRING_ID, (long) KEY_SPEC_SESSION_KEYRING, 0L));

@@ -32,7 +32,8 @@
         })
 
 static inline int negative_errno(void) {
-        return errno > 0 ? -errno : -EIO;
+        const int r = -errno;
+        return r < 0 ? r : -EIO;
 }
 
 /* Turns libc's "-1 and errno" into a negative errno. */

@@ -79,8 +79,12 @@ void check_no_new_privileges(Check *c);
 void check_secure_bits(Check *c);
 void check_umask(Check *c);
 void check_keyring_mode(Check *c);
-void check_security_label(Check *c);
 void check_manager_behaviour(Check *c);
+
+/* security-labels.c */
+void check_apparmor_profile(Check *c);
+void check_selinux_context(Check *c);
+void check_smack_process_label(Check *c);
 
 /* limits.c */
 void check_rlimit(Check *c);

@@ -170,30 +170,6 @@ void check_keyring_mode(Check *c) {
                            has_user_keyring ? "links to" : "does not link to");
 }
 
-void check_security_label(Check *c) {
-        const char *module = c->directive->subject, *wanted = strv_get(c->record->rows, 1);
-        _cleanup_free_ char *path = xformat("/proc/self/attr/%s/current", module), *label = NULL;
-        _cleanup_free_ char *enforcing = xformat("%s (enforce)", wanted), *named = xformat("%s (", wanted);
-
-        int r = read_attribute(path, &label);
-        if (r == -ENOENT)
-                r = read_attribute("/proc/self/attr/current", &label);
-
-        /* EINVAL is the answer for a module that is off. */
-        if (r < 0 && r != -EINVAL && (r != -ENOENT || c->tree->mounts_error < 0))
-                check_unverified(c, r, "cannot read the %s label", module);
-        else if (r >= 0 &&
-                 (streq(label, wanted) || startswith(label, enforcing) ||
-                  (strstr(label, "//&") && strstr(label, wanted))))
-                check_pass(c, "the %s label is %s", module, label);
-        else if (r >= 0 && startswith(label, named))
-                check_warn(c, "Load the profile in enforce mode.", "the label is %s", label);
-        else if (streq(c->value, "yes"))
-                check_warn(c, NULL, "the label %s is not applied, which its \"-\" allows", wanted);
-        else
-                check_fail(c, NULL, "the %s label is %s, not %s", module, r < 0 ? "unset" : label, wanted);
-}
-
 void check_manager_behaviour(Check *c) {
         check_info(c, "loaded as \"%s\"; it is the manager's behaviour, which no process can test",
                    c->value);
