@@ -76,13 +76,17 @@ static void report_no_plan(Plan *plan, const char *path, int error) {
                 error == -EPROTONOSUPPORT ? "is of another version than this probe" :
                                             "cannot be read";
 
+        _cleanup_free_ char *mend = error == -EACCES ?
+                xstrdup("The service's AppArmor or SELinux policy must let it read the plan: "
+                        "see " PROGRAM_NAME "-generator(8).") :
+                xformat("The hook that writes it before each start is masked, failed or timed out, "
+                        "or the unit changed meanwhile: see \"systemctl status '" HOOK_PREFIX
+                        "%s.service'\", and start again.",
+                        instance);
+
         report_done(&plan->report);
         report_add(&plan->report, STATUS_FAIL, CHECK_NAME_PLAN, KEY_OPT_IN,
-                   "cannot check: the plan %s %s (%s). The hook that writes it before each start is masked, "
-                   "failed or timed out, "
-                   "or the unit changed meanwhile: see \"systemctl status '" HOOK_PREFIX
-                   "%s.service'\", and start again.",
-                   path, what, strerror(-error), instance);
+                   "cannot check: the plan %s %s (%s). %s", path, what, strerror(-error), mend);
 
         if (!table_has(&plan->header, "Unit") && endswith(path, ".service"))
                 table_add(&plan->header, "Unit", instance);

@@ -85,8 +85,12 @@ void check_protect_proc(Check *c) {
                 _cleanup_close_ int fd =
                         TRY_CALL(SYS_openat, AT_FDCWD, "/proc/1/comm", O_RDONLY | O_CLOEXEC);
 
-                if (fd < 0)
+                /* Any other error is not the option's doing. */
+                if (fd == -ENOENT || fd == -EPERM)
                         check_pass(c, "/proc is mounted with %s, and PID 1 is hidden", option);
+                else if (fd < 0)
+                        check_unverified(c, fd, "/proc is mounted with %s, but PID 1 cannot be tried",
+                                         option);
                 else if (capability_in(c->process->effective, CAP_SYS_PTRACE))
                         check_fail(c,
                                    "Set User= and grant no CAP_SYS_PTRACE; or drop that capability and use "

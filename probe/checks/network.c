@@ -137,7 +137,7 @@ static bool loopback_is_denied(const Check *c) {
 static void report_untested(Check *c, int error, const char *why) {
         if (c->directive->mechanism == BY_LIBBPF && table_is(&c->plan->host, "BpfFramework", "no"))
                 check_fail(c, NULL, "the manager cannot enforce it");
-        else if (error == -EAFNOSUPPORT || error == -EFILTERED)
+        else if (error == -EAFNOSUPPORT || error == -EFILTERED || error == -EACCES)
                 check_unverified(c, 0, "the service may not open the IP socket that the test needs");
         else
                 check_unverified(c, error, "%s", why);

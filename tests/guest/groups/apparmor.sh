@@ -1,0 +1,82 @@
+# shellcheck shell=bash
+# seconds: 30
+# AppArmorProfile=: modes, stacks, and profiles that allow no more than their service needs.
+
+# shellcheck source=tests/guest/lib-cli.sh
+. "$TESTS/guest/lib-cli.sh"
+
+profiles="
+profile open flags=(attach_disconnected) { file, network, unix, }
+profile open-too flags=(attach_disconnected) { file, network, unix, }
+profile killing flags=(attach_disconnected kill) { file, network, unix, }
+profile learning flags=(attach_disconnected complain) { file, network, unix, }
+profile unaware { /{,usr/}bin/busybox mr, }
+profile aware flags=(attach_disconnected) {
+    /{,usr/}bin/busybox mr,
+    include \"$EXAMPLES/apparmor-rules\"
+}"
+apparmor_parser --replace <<<"$profiles"
+
+# confined NAME PROFILE [LINE...]
+confined() {
+    unit "$1.service" <<END
+[Service]
+X-SandboxCheck=yes
+Type=oneshot
+AppArmorProfile=$2
+ExecStart=/bin/busybox true
+$(printf '%s\n' "${@:3}")
+END
+}
+
+hardening=(
+    User=tester ProtectSystem=strict ProtectHome=yes PrivateTmp=yes PrivateDevices=yes ProtectKernelTunables=yes MemoryMax=100M
+    'RestrictAddressFamilies=AF_UNIX AF_INET' SystemCallFilter=@system-service IPAddressDeny=any
+)
+mkdir -p /srv/apparmor-root/bin
+cp /bin/busybox /srv/apparmor-root/bin/
+
+confined enforce open
+confined kill killing
+confined stack 'open//&open-too'
+confined added '&open'
+confined complain learning
+confined mixed 'open//&learning'
+confined optional -absent
+confined none unconfined
+confined hardened aware "${hardening[@]}"
+confined own-root aware RootDirectory=/srv/apparmor-root MountAPIVFS=yes
+confined sees-all aware ProtectProc=invisible
+confined unaware unaware
+confined unaware-warn unaware X-SandboxCheck=warn
+reload
+started=(enforce kill stack added complain mixed optional none hardened own-root unaware-warn)
+start_all "${started[@]}" sees-all unaware
+
+for name in "${started[@]}"; do ok "$name starts" outcome_is "$name" started; done
+for name in enforce kill stack added hardened own-root; do ok "$name gives PASS" reported $name PASS AppArmorProfile; done
+for name in complain mixed optional; do ok "$name gives WARN" reported $name WARN AppArmorProfile; done
+for name in complain mixed optional none; do not_ok "$name gives no PASS" reported $name PASS AppArmorProfile; done
+
+for directive in ProtectSystem PrivateDevices MemoryMax SystemCallFilter; do
+    ok "the example's rules let $directive be checked" reported hardened PASS $directive
+done
+ok "IPAddressDeny says that the profile is in the way" reported hardened WARN IPAddressDeny 'may not open the IP socket'
+ok "the profile's denial is not taken for ProtectProc's" reported sees-all WARN ProtectProc 'PID 1 cannot be tried'
+
+unit other-stack.service <<END
+[Service]
+Type=oneshot
+AppArmorProfile=open-too//&killing
+ExecStartPre=$(probe_command enforce | xargs)
+ExecStart=/bin/busybox true
+END
+ok "a stack of other profiles is refused" refused other-stack
+ok "though one's name starts with the wanted one" reported other-stack FAIL AppArmorProfile
+
+ok "a profile without the rules is refused" outcome_is unaware refused
+is "check foresees that" "$(run check unaware)" 2
+ok "and blames the policy" said 'AppArmor or SELinux policy must let it read the plan'
+
+apparmor_parser --remove <<<"$profiles"
+rm -r /srv/apparmor-root
