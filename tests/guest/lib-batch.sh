@@ -14,18 +14,6 @@ REPORT_LINE='^(\[(PASS|FAIL|WARN|INFO)\] |Summary: )'
 
 declare -gA batch_journal=() batch_property=()
 
-lines() {
-    printf '%s\n' "$@"
-}
-
-# oneshot NAME SETTING...: a service that stays active once its command, /bin/true unless given, has succeeded.
-oneshot() {
-    local name=$1 command=ExecStart=/bin/true
-    shift
-    [[ " $*" != *' ExecStart='* ]] || command=
-    unit "$name" <<<"$(lines '[Service]' Type=oneshot RemainAfterExit=yes "$@" "$command")"
-}
-
 batch_begin() {
     batch_since=$EPOCHREALTIME
 }

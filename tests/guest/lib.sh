@@ -76,6 +76,18 @@ unit() {
     printf '%s\n' "$file" >>"$STATE/files"
 }
 
+lines() {
+    printf '%s\n' "$@"
+}
+
+# oneshot NAME SETTING...: a service that stays active once its command, /bin/true unless given, has succeeded.
+oneshot() {
+    local name=$1 command=ExecStart=/bin/true
+    shift
+    [[ " $*" != *' ExecStart='* ]] || command=
+    unit "$name" <<<"$(lines '[Service]' Type=oneshot RemainAfterExit=yes "$@" "$command")"
+}
+
 remove_units() {
     local files=() file names=()
     [[ ! -e $STATE/user-manager ]] || systemctl stop user{,-runtime-dir}@1000.service

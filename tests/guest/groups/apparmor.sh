@@ -18,16 +18,7 @@ profile aware flags=(attach_disconnected) {
 apparmor_parser --replace <<<"$profiles"
 
 # confined NAME PROFILE [LINE...]
-confined() {
-    unit "$1.service" <<END
-[Service]
-X-SandboxCheck=yes
-Type=oneshot
-AppArmorProfile=$2
-ExecStart=/bin/busybox true
-$(printf '%s\n' "${@:3}")
-END
-}
+confined() { oneshot "$1.service" X-SandboxCheck=yes "AppArmorProfile=$2" 'ExecStart=/bin/busybox true' "${@:3}"; }
 
 hardening=(
     User=tester ProtectSystem=strict ProtectHome=yes PrivateTmp=yes PrivateDevices=yes ProtectKernelTunables=yes MemoryMax=100M
@@ -64,13 +55,7 @@ done
 ok "IPAddressDeny says that the profile is in the way" reported hardened WARN IPAddressDeny 'may not open the IP socket'
 ok "the profile's denial is not taken for ProtectProc's" reported sees-all WARN ProtectProc 'PID 1 cannot be tried'
 
-unit other-stack.service <<END
-[Service]
-Type=oneshot
-AppArmorProfile=open-too//&killing
-ExecStartPre=$(probe_command enforce | xargs)
-ExecStart=/bin/busybox true
-END
+oneshot other-stack.service 'AppArmorProfile=open-too//&killing' "ExecStartPre=$(probe_command enforce | xargs)" 'ExecStart=/bin/busybox true'
 ok "a stack of other profiles is refused" refused other-stack
 ok "though one's name starts with the wanted one" reported other-stack FAIL AppArmorProfile
 

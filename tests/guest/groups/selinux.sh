@@ -7,16 +7,7 @@
 . "$TESTS/guest/lib-cli.sh"
 
 # labelled NAME CONTEXT [LINE]: the service itself says which label it got.
-labelled() {
-    unit "$1.service" <<END
-[Service]
-X-SandboxCheck=yes
-Type=oneshot
-SELinuxContext=$2
-ExecStart=/bin/cp /proc/self/attr/current /tmp/$1.label
-${3-}
-END
-}
+labelled() { oneshot "$1.service" X-SandboxCheck=yes "SELinuxContext=$2" "ExecStart=/bin/cp /proc/self/attr/current /tmp/$1.label" "${@:3}"; }
 
 label_of() { tr -d '\0' <"/tmp/$1.label"; }
 
@@ -56,14 +47,8 @@ is "the kernel spells a label its own way" "$(label_of categories)" $prefix:serv
 
 for name in as-root as-user; do
     for lacking in '' $prefix:service_t:s0:c1; do
-        unit "without-$name${lacking:+-category}.service" <<END
-[Service]
-Type=oneshot
-$(grep ^User= /run/systemd/system/$name.service)
-SELinuxContext=$lacking
-ExecStartPre=$(probe_command $name | xargs)
-ExecStart=/bin/true
-END
+        oneshot "without-$name${lacking:+-category}.service" "$(grep ^User= /run/systemd/system/$name.service)" \
+            "SELinuxContext=$lacking" "ExecStartPre=$(probe_command $name | xargs)"
         ok "$name is refused under ${lacking:-no label}" refused "without-$name${lacking:+-category}"
         ok "$name fails under ${lacking:-no label}" reported "without-$name${lacking:+-category}" FAIL SELinuxContext
     done
