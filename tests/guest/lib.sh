@@ -55,7 +55,7 @@ as_tester() { XDG_RUNTIME_DIR=/run/user/1000 HOME=/home/tester setpriv --reuid=1
 
 start_user_manager() {
     : >"$STATE/user-manager"
-    systemctl start user@1000.service
+    systemctl start systemd-logind.service user@1000.service
 }
 
 # manager ARGUMENT...: systemctl, for the manager that SCOPE names.
@@ -90,7 +90,7 @@ oneshot() {
 
 remove_units() {
     local files=() file names=()
-    [[ ! -e $STATE/user-manager ]] || systemctl stop user{,-runtime-dir}@1000.service
+    [[ ! -e $STATE/user-manager ]] || systemctl stop user{,-runtime-dir}@1000.service systemd-logind.service
     [[ -e $STATE/files ]] || return 0
     mapfile -t files <"$STATE/files"
     for file in "${files[@]}"; do

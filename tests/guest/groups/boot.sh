@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# boot: own
+# boot: whole
 # seconds: 45
 # The gate during a real boot.
 

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # seconds: 120
-# boot: own
+# boot: whole
 # A whole boot and shutdown with X-SandboxCheck=warn on every service. Boot 1 prepares, boot 2 is the one under
 # test, and boot 3 is the plain one to compare with: unlike boot 1, it runs no first-boot service.
 
