@@ -3,10 +3,10 @@
 
 out=$STATE/out
 
-# run ARGUMENT...: prints the exit status, and keeps the output for "said".
+# run ARGUMENT...: prints the exit status, and keeps the output for "printed".
 run() {
     systemd-sandbox-check "$@" >"$out" 2>&1
     echo $?
 }
 
-said() { grep -E -- "$1" "$out" || { cat "$out" && false; }; }
+printed() { grep -E -- "$1" "$out" || { cat "$out" && false; }; }

@@ -61,7 +61,7 @@ ok "though one's name starts with the wanted one" reported other-stack FAIL AppA
 
 ok "a profile without the rules is refused" outcome_is unaware refused
 is "check foresees that" "$(run check unaware)" 2
-ok "and blames the policy" said 'AppArmor or SELinux policy must let it read the plan'
+ok "and blames the policy" printed 'AppArmor or SELinux policy must let it read the plan'
 
 apparmor_parser --remove <<<"$profiles"
 rm -r /srv/apparmor-root

@@ -10,7 +10,7 @@ service() { printf '%s\n' '[Service]' 'ExecStart=sleep infinity' "${@:2}" >"/etc
 
 if ((BOOT == 2)); then
     is "status -b -1 finds the FAIL of the boot before" "$(run status -b -1 bad)" 1
-    ok "with its report" said '^\[FAIL\] private_tmp'
+    ok "with its report" printed '^\[FAIL\] private_tmp'
     is "this boot has no report of it" "$(run status bad)" 2
     is "a boot that the journal lacks gives 2" "$(run status -b -7)" 2
     return
@@ -32,10 +32,10 @@ END
 chmod +x /run/systemd/system-generators/other
 
 is "status gives 1 for a unit that is not gated yet" "$(run status)" 1
-ok "and says to reload" said '^own.service is not gated.*daemon-reload'
+ok "and says to reload" printed '^own.service is not gated.*daemon-reload'
 
 is "enable gives 1 if a unit would fail to start" "$(run enable good bad)" 1
-ok "it shows why" said '^\[FAIL\] private_tmp'
+ok "it shows why" printed '^\[FAIL\] private_tmp'
 not_ok "and does not arm that unit" test -e /etc/systemd/system/bad.service.d
 ok "but arms the other" test -n "$(probe_command good)"
 is "--warn arms it all the same" "$(run enable --warn bad)" 0
@@ -57,13 +57,13 @@ journalctl --sync
 is "both false summaries are in the journal" "$(journalctl --boot --output=cat | grep -c '^Summary: 9 PASS')" 2
 
 is "status gives 1 for a FAIL" "$(run status)" 1
-ok "it shows mode, verdict, counts and time" said '^good.service +yes +yes +PASS +0 +[0-9]+ +1 +[A-Z][a-z]{2} [0-9]{4}-'
-ok "a user cannot forge a PASS" said '^bad.service +yes +yes +FAIL +1 '
-ok "nor can the service" said '^liar.service +warn +yes +FAIL +1 '
-ok "a report through standard error counts" said '^mute.service +yes +yes +PASS '
-ok "an instance has its row" said '^many@one.service +yes +yes +PASS '
-ok "a unit that never started has no verdict" said '^own.service +yes +yes +- '
-ok "a generated unit is flagged, with the mend" said '^made.service is not gated.*enable made.service'
+ok "it shows mode, verdict, counts and time" printed '^good.service +yes +yes +PASS +0 +[0-9]+ +1 +[A-Z][a-z]{2} [0-9]{4}-'
+ok "a user cannot forge a PASS" printed '^bad.service +yes +yes +FAIL +1 '
+ok "nor can the service" printed '^liar.service +warn +yes +FAIL +1 '
+ok "a report through standard error counts" printed '^mute.service +yes +yes +PASS '
+ok "an instance has its row" printed '^many@one.service +yes +yes +PASS '
+ok "a unit that never started has no verdict" printed '^own.service +yes +yes +- '
+ok "a generated unit is flagged, with the mend" printed '^made.service is not gated.*enable made.service'
 is "status UNIT gives 0 for a PASS" "$(run status good)" 0
 is "and shows the last report" "$(grep -E '^(\[|Summary)' "$out")" "$(report good)"
 run status --json >/dev/null
@@ -83,7 +83,7 @@ ok "--user enable succeeds" as_tester systemd-sandbox-check --user enable mine
 SCOPE=user ok "the user's service starts" starts mine
 journalctl --sync
 as_tester systemd-sandbox-check --user status >"$out" 2>&1
-ok "--user status shows it" said '^mine.service +yes +yes +PASS '
+ok "--user status shows it" printed '^mine.service +yes +yes +PASS '
 
 completions() {
     # shellcheck disable=SC2016 # the inner shell expands these

@@ -61,10 +61,10 @@ reload
 systemctl start cli-daemon redis-server
 
 is "a unit with a FAIL gives 1" "$(run check cli-root cli-delegate "$rich")" 1
-ok "the FAIL cites the real file" said '^\[FAIL\] no_exec_paths .*/run/systemd/system/cli-root.service:[0-9]+'
+ok "the FAIL cites the real file" printed '^\[FAIL\] no_exec_paths .*/run/systemd/system/cli-root.service:[0-9]+'
 is "and is there once" "$(findings_of cli-root.service | grep -c FAIL)" 1
-ok "specifiers have the real unit's values" said '^\[PASS\] inaccessible_paths .*/srv/cli-rich/a b '
-ok "a prefix's drop-in applies" said '^\[PASS\] memory_max'
+ok "specifiers have the real unit's values" printed '^\[PASS\] inaccessible_paths .*/srv/cli-rich/a b '
+ok "a prefix's drop-in applies" printed '^\[PASS\] memory_max'
 root_findings=$(findings_of cli-root.service) delegate_findings=$(findings_of cli-delegate.service)
 rich_findings=$(findings_of 'cli-rich@.*')
 not_ok "no command of the unit, of a drop-in or of OnFailure= ran" test -e /run/cli-ran
@@ -99,18 +99,18 @@ snapshot() {
 }
 before=$(snapshot)
 is "the daemon passes, also with another user or a dynamic one" "$(run check cli-daemon /root/cli-*/*.service)" 0
-ok "all four were checked" test "$(said '^\[PASS\] protect_system' | wc -l)" = 4
+ok "all four were checked" test "$(printed '^\[PASS\] protect_system' | wc -l)" = 4
 run check --json redis-server >/dev/null
 ok "redis has a report, as JSON" jq -e '.units[0] | .unit == "redis-server.service" and .counts.pass > 15' "$out"
 is "their directories, owners, PID files, output and IPC objects are as before" "$(snapshot)" "$before"
 is "redis still answers" "$(redis-cli ping)" PONG
 is "--exec-check refuses while the service runs" "$(run --exec-check --unit /run/systemd/system/cli-daemon.service)" 2
-ok "and says how to go on" said 'systemctl stop cli-daemon.service'
+ok "and says how to go on" printed 'systemctl stop cli-daemon.service'
 
 run check --all >/dev/null
-ok "--all shows progress" said '^Checking 1 of [0-9]+'
-ok "and a row for each sandboxed service" said '^cli-daemon.service +PASS +0 '
-ok "journald among them" said '^systemd-journald.service +(PASS|FAIL) '
+ok "--all shows progress" printed '^Checking 1 of [0-9]+'
+ok "and a row for each sandboxed service" printed '^cli-daemon.service +PASS +0 '
+ok "journald among them" printed '^systemd-journald.service +(PASS|FAIL) '
 not_ok "and could check each" grep ERROR "$out"
 ok "worst first" sort --check --stable --reverse --numeric-sort --key=3,3 <(grep -E '^[^ ]+\.service +(PASS|FAIL)' "$out")
 systemctl stop cli-daemon redis-server
@@ -125,16 +125,16 @@ service finishes Type=oneshot Environment=A=b RuntimeDirectory=cli-exec 'ExecSta
 service fails 'ExecStart=touch /etc/cli-denied'
 service plus 'ExecStart=+touch /run/cli-plus'
 is "--exec-check gives 1 if a command fails" "$(run --exec-check --exec-check-timeout 3 /root/cli-exec/*.service)" 1
-ok "it warns first" said 'side effects'
-ok "a daemon came up" said '^\[PASS\] exec_check .*came up.*up.service:3'
-ok "a oneshot finished well" said '^\[PASS\] exec_check .*finished well.*finishes.service'
-ok "a failure comes with its journal" said '^\[FAIL\] exec_check .*exit status 1.*Read-only file system'
-ok "a + command is skipped" said '^\[WARN\] exec_check .*plus.service'
+ok "it warns first" printed 'side effects'
+ok "a daemon came up" printed '^\[PASS\] exec_check .*came up.*up.service:3'
+ok "a oneshot finished well" printed '^\[PASS\] exec_check .*finished well.*finishes.service'
+ok "a failure comes with its journal" printed '^\[FAIL\] exec_check .*exit status 1.*Read-only file system'
+ok "a + command is skipped" printed '^\[WARN\] exec_check .*plus.service'
 not_ok "and did not run" test -e /run/cli-plus
 
 service broken ExecStart=true ReadWritePaths=/cli-missing
 is "a sandbox that cannot be set up gives 2" "$(run check /root/cli-exec/broken.service)" 2
-ok "with systemd's reason" said '226.*cli-missing'
+ok "with systemd's reason" printed '226.*cli-missing'
 
 mkdir /root/cli-exec/root
 service rooted ExecStart=true RootDirectory=/root/cli-exec/root PrivateTmp=yes ProtectKernelTunables=yes BindReadOnlyPaths=/bin/busybox
@@ -147,15 +147,15 @@ busybox mke2fs -F /root/cli-exec/image >/dev/null
 printf '\x42' | dd of=/root/cli-exec/image bs=1 seek=1120 conv=notrunc status=none
 unit cli-image.service <<<$'[Service]\nType=exec\nExecStart=sleep infinity\nMountImages=/root/cli-exec/image:/mnt'
 ok "a service with an image starts" systemctl start cli-image
-is "a writable image that is in use is not mounted again" "$(run check cli-image) $(said 'second time' | wc -l)" "2 1"
+is "a writable image that is in use is not mounted again" "$(run check cli-image) $(printed 'second time' | wc -l)" "2 1"
 systemctl stop cli-image
 is "but it is once the service has stopped" "$(run check cli-image)" 0
 
 service filter ExecStart=true SystemCallFilter=@system-service
 run check /root/cli-exec/filter.service >/dev/null
-sampled=$(said '^\[PASS\] system_call_filter' | grep -oE '[0-9]+' | head -n 1)
+sampled=$(printed '^\[PASS\] system_call_filter' | grep -oE '[0-9]+' | head -n 1)
 run check --thorough /root/cli-exec/filter.service >/dev/null
-ok "--thorough tries more calls" test "$(said '^\[PASS\] system_call_filter' | grep -oE '[0-9]+' | head -n 1)" -gt "$sampled"
+ok "--thorough tries more calls" test "$(printed '^\[PASS\] system_call_filter' | grep -oE '[0-9]+' | head -n 1)" -gt "$sampled"
 
 # Each service that the guest has is a sample of what people write.
 for name in chrony memcached systemd-{hostnamed,timesyncd,udevd}; do
@@ -201,9 +201,9 @@ is "and that run cleared the killed one away" "$(traces)" ""
 start_user_manager
 SCOPE=user unit cli-user.service <<<$'[Service]\nExecStart=true\nNoNewPrivileges=yes\nRuntimeDirectory=cli-user'
 as_tester systemd-sandbox-check --user check cli-user >"$out" 2>&1
-ok "--user checks a user's service" said '^\[PASS\] no_new_privileges'
+ok "--user checks a user's service" printed '^\[PASS\] no_new_privileges'
 as_tester systemd-sandbox-check check cli-daemon >"$out" 2>&1
-ok "without root, it says what to do" said 'needs root.*--user'
+ok "without root, it says what to do" printed 'needs root.*--user'
 is "nothing is left at the end" "$(traces)" ""
 
 rm -rf $tree /root/cli-* /srv/cli-rich /run/cli-* /dev/shm/cli-ipc /var/{lib,lib/private,log}/cli-*

@@ -62,7 +62,7 @@ ok "an optional label that the policy lacks starts" starts optional
 ok "an optional label that the policy lacks gives WARN" reported optional WARN SELinuxContext 'not applied'
 
 is "check foresees that a domain does not let the probe in" "$(run check confined)" 2
-ok "and says that the gate could not work" said 'the gate could not either'
+ok "and says that the gate could not work" printed 'the gate could not either'
 
 echo 0 >/sys/fs/selinux/enforce
 ok "on a permissive host the service starts" starts as-root
