@@ -14,6 +14,7 @@ prepare_host() {
     apparmor_parser --replace <<<'profile test-profile flags=(attach_disconnected) { file, capability, network, unix, signal, ptrace, }'
     # With one CPU, AllowedCPUs= would exclude nothing.
     echo 1 >/sys/devices/system/cpu/cpu1/online
+    "$TESTS/guest/switch-tasks-rarely"
 }
 
 restore_host() {

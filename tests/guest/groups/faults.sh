@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# boot: whole
 # seconds: 110
 # When the check itself breaks, a "yes" service is refused with the cause or checked properly, and a "warn" service starts.
 # shellcheck source=tests/guest/lib-batch.sh
