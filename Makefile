@@ -34,7 +34,7 @@ SOURCES := $(shell find generator probe hook -name '*.c' | sort)
 objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/main.c,$(filter $(1),$(SOURCES))))
 GENERATED := $(BUILD)/system-calls.inc $(BUILD)/address-families.inc
 PROGRAMS := $(addprefix $(BUILD)/bin/,generator probe hook $(NAME))
-HOOK_UNITS := $(NAME)@.service sandbox-check-discard@.service
+HOOK_UNITS := $(basename $(notdir $(wildcard hook/units/*.in)))
 
 .PHONY: all install uninstall clean FORCE
 .DELETE_ON_ERROR:
@@ -48,7 +48,7 @@ $(BUILD)/libhook.a: $(filter-out $(call objects,hook/cli/%),$(call objects,hook/
 LIBRARIES := $(BUILD)/libhook.a $(BUILD)/libprobe.a $(BUILD)/libgenerator.a
 
 $(BUILD)/bin/generator: $(BUILD)/generator/main.o $(BUILD)/libgenerator.a
-$(BUILD)/bin/generator: LINK = -pie $(shell $(PKG_CONFIG) --libs inih)
+$(BUILD)/bin/generator: LINK = -pie $(shell $(PKG_CONFIG) --libs libcap inih)
 $(BUILD)/bin/probe: $(BUILD)/probe/main.o $(BUILD)/libprobe.a $(BUILD)/libgenerator.a
 $(BUILD)/bin/probe: LINK = -static-pie $(shell $(PKG_CONFIG) --static --libs inih)
 $(BUILD)/bin/hook: $(BUILD)/hook/main.o $(LIBRARIES)
@@ -99,7 +99,7 @@ install: all
 		install -d $(DESTDIR)$$dir && ln -sfr $(DESTDIR)$(libexecdir)/generator $(DESTDIR)$$dir/$(NAME)-generator || exit; \
 	done
 	for dir in $(system_unit_dir) $(user_unit_dir); do for unit in $(HOOK_UNITS); do \
-		sed 's|@libexecdir@|$(libexecdir)|' hook/$$unit.in | install -D -m 644 /dev/stdin $(DESTDIR)$$dir/$$unit || exit; \
+		sed 's|@libexecdir@|$(libexecdir)|g; s|@bindir@|$(bindir)|g' hook/units/$$unit.in | install -D -m 644 /dev/stdin $(DESTDIR)$$dir/$$unit || exit; \
 	done; done
 	install -D -m 644 -t $(DESTDIR)$(catalog_dir) probe/$(NAME).catalog
 	install -D -t $(DESTDIR)$(bindir) $(BUILD)/bin/$(NAME)

@@ -7,13 +7,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "basic/fileio.h"
-#include "basic/log.h"
-#include "basic/path.h"
-#include "gate.h"
-#include "layout.h"
-#include "unit-name.h"
-#include "unit-tree.h"
+#include "generator/basic/fileio.h"
+#include "generator/basic/log.h"
+#include "generator/basic/path.h"
+#include "generator/gate/gate.h"
+#include "generator/gate/layout.h"
+#include "generator/unit/unit-name.h"
+#include "generator/unit/unit-tree.h"
 
 typedef struct Generator {
         const char *normal_dir;

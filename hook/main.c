@@ -6,13 +6,14 @@
 #include <systemd/sd-journal.h>
 #include <unistd.h>
 
-#include "generator/gate.h"
-#include "generator/layout.h"
-#include "generator/unit-name.h"
-#include "plan-store.h"
-#include "planner.h"
-#include "probe/check.h"
+#include "generator/gate/gate.h"
+#include "generator/gate/layout.h"
+#include "generator/unit/unit-name.h"
+#include "hook/planning/plan-store.h"
+#include "hook/planning/planner.h"
+#include "probe/finding/settle.h"
 #include "probe/journal.h"
+#include "probe/rules/live/check.h"
 
 #define RETRY_USEC 100000
 #define RETRIES_MAX 200
@@ -93,9 +94,10 @@ static int run(const char *instance) {
         if (table_has(&plan.header, "Obstacle"))
                 return (int) give_verdict(&unit, &plan);
         if (!table_has(&plan.header, "Stamp"))
-                log_error("%s is not checked, for the probe is not among its ExecStartPre= commands. Run "
-                          "\"systemctl daemon-reload\".",
-                          unit.id);
+                log_error(
+                        "%s is not checked, because the probe is not among its ExecStartPre= commands. Run "
+                        "\"systemctl daemon-reload\".",
+                        unit.id);
 
         r = plan_store_write(scope, instance, &plan);
         if (r < 0) {

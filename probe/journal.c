@@ -13,9 +13,9 @@
 
 #include "generator/basic/escape.h"
 #include "generator/basic/fileio.h"
-#include "generator/layout.h"
-#include "inspect/calls.h"
+#include "generator/gate/layout.h"
 #include "journal.h"
+#include "probe/evidence/calls.h"
 
 #define PATIENCE_MSEC 3000
 
@@ -28,7 +28,7 @@ typedef struct Journal {
 } Journal;
 
 static bool wait_a_moment(Journal *j) {
-        /* Short at first, for journald is usually quick. */
+        /* Short at first, because journald is usually quick. */
         unsigned msec = 1 + j->waited_msec / 8;
         const struct timespec delay = { .tv_nsec = msec * 1000000L };
 

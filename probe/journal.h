@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "plan.h"
+#include "probe/plan/plan.h"
 
 /* Each has an entry in systemd-sandbox-check.catalog. */
 #define MESSAGE_ID_FINDING "98d7a5f198c942d780690e81a1289e1c"

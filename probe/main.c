@@ -5,12 +5,13 @@
 #include <malloc.h>
 #include <sys/time.h>
 
-#include "check.h"
 #include "generator/basic/fileio.h"
 #include "generator/basic/path.h"
-#include "generator/layout.h"
-#include "generator/opt-in.h"
+#include "generator/gate/layout.h"
+#include "generator/gate/opt-in.h"
 #include "journal.h"
+#include "probe/finding/settle.h"
+#include "probe/rules/live/check.h"
 
 /* A path on a dead file server must not hold up a service in warn mode until its own timeout fails it. */
 #define TIME_LIMIT_SEC 25
@@ -76,7 +77,7 @@ static void report_no_plan(Plan *plan, const char *path, int error) {
                 error == -EPROTONOSUPPORT ? "is of another version than this probe" :
                                             "cannot be read";
 
-        _cleanup_free_ char *mend = error == -EACCES ?
+        _cleanup_free_ char *fix = error == -EACCES ?
                 xstrdup("The service's AppArmor or SELinux policy must let it read the plan: "
                         "see " PROGRAM_NAME "-generator(8).") :
                 xformat("The hook that writes it before each start is masked, failed or timed out, "
@@ -85,8 +86,9 @@ static void report_no_plan(Plan *plan, const char *path, int error) {
                         instance);
 
         report_done(&plan->report);
-        report_add(&plan->report, STATUS_FAIL, CHECK_NAME_PLAN, KEY_OPT_IN,
-                   "cannot check: the plan %s %s (%s). %s", path, what, strerror(-error), mend);
+        report_add(&plan->report,
+                   &(Finding){ .status = STATUS_FAIL, .name = CHECK_NAME_PLAN, .directive = KEY_OPT_IN },
+                   "cannot check: the plan %s %s (%s). %s", path, what, strerror(-error), fix);
 
         if (!table_has(&plan->header, "Unit") && endswith(path, ".service"))
                 table_add(&plan->header, "Unit", instance);

@@ -10,6 +10,11 @@ void strv_add(Strv *l, const char *s) {
         strv_consume(l, xstrdup(s));
 }
 
+const char *strv_keep(Strv *l, char *s) {
+        strv_consume(l, s);
+        return s;
+}
+
 void strv_add_unique(Strv *l, const char *s) {
         if (!strv_contains(l, s))
                 strv_add(l, s);

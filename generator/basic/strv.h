@@ -13,6 +13,9 @@ typedef struct Strv {
 
 void strv_consume(Strv *l, char *s);
 void strv_add(Strv *l, const char *s);
+
+/* Consumes a string and returns it, for a list that owns the strings of some other structure. */
+const char *strv_keep(Strv *l, char *s);
 void strv_add_unique(Strv *l, const char *s);
 void strv_done(Strv *l);
 

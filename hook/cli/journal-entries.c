@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "journal-entries.h"
-#include "generator/unit-name.h"
+#include "generator/unit/unit-name.h"
 
 #define LAST_LINES 6
 #define QUIET_USEC UINT64_C(500000)

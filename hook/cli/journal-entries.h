@@ -3,7 +3,7 @@
 
 #include <systemd/sd-journal.h>
 
-#include "generator/scope.h"
+#include "generator/unit/scope.h"
 
 /* A field of the current entry, or "" if it lacks that. */
 char *entry_field(sd_journal *j, const char *name);

@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "generator/layout.h"
-#include "hook/lint/numbers.h"
-#include "output/result.h"
-#include "review/boots.h"
+#include "generator/gate/layout.h"
+#include "generator/unit/numbers.h"
+#include "hook/cli/output/result.h"
+#include "hook/cli/review/boots.h"
 #include "verbs.h"
 
 #define EXEC_CHECK_SECONDS 5
@@ -155,7 +155,7 @@ static int parse_option(int option, char **argv, Options *o) {
         case ARG_NO_PAGER: /* There is none, but fingers and scripts are used to saying so. */
                 break;
         case ARG_JSON:
-                o->json = true;
+                o->output = OUTPUT_JSON;
                 break;
         case 'a':
                 o->all = true;

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "generator/basic/log.h"
-#include "generator/unit-name.h"
+#include "generator/unit/unit-name.h"
 #include "session.h"
 
 /* A reload runs every generator, and sd-bus would give up after 25 seconds. */

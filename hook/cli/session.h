@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/unit-tree.h"
-#include "hook/manager.h"
+#include "generator/unit/unit-tree.h"
+#include "hook/manager/manager.h"
 
 /* A connection to the manager, for the verbs that change something. */
 typedef struct Session {

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "setting.h"
-#include "generator/unit-name.h"
-#include "hook/lint/values.h"
+#include "generator/model/values.h"
+#include "generator/unit/unit-name.h"
 
 #define USER_NAME_MAX 31
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "hook/lint/lint.h"
+#include "probe/rules/text/lint.h"
 
 /* What a unit's text alone tells of the value that systemd would load. */
 

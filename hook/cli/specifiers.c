@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "generator/basic/path.h"
-#include "generator/unit-name.h"
-#include "hook/host-facts.h"
+#include "generator/unit/unit-name.h"
+#include "hook/planning/host-facts.h"
 #include "setting.h"
 #include "specifiers.h"
 

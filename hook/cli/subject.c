@@ -6,8 +6,8 @@
 
 #include "generator/basic/log.h"
 #include "generator/basic/path.h"
-#include "generator/gate.h"
-#include "generator/unit-name.h"
+#include "generator/gate/gate.h"
+#include "generator/unit/unit-name.h"
 #include "options.h"
 #include "subject.h"
 

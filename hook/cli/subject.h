@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/scope.h"
-#include "generator/unit-tree.h"
+#include "generator/unit/scope.h"
+#include "generator/unit/unit-tree.h"
 
 #define SOCKET_SUFFIX ".socket"
 

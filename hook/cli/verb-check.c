@@ -5,14 +5,14 @@
 #include <stdio.h>
 
 #include "generator/basic/path.h"
-#include "generator/layout.h"
-#include "live/live-check.h"
-#include "live/temporary-unit.h"
-#include "output/json.h"
-#include "output/terminal.h"
-#include "static/run-command.h"
-#include "static/socket-check.h"
-#include "static/static-check.h"
+#include "generator/gate/layout.h"
+#include "hook/cli/live/live-check.h"
+#include "hook/cli/live/temporary-unit.h"
+#include "hook/cli/output/json.h"
+#include "hook/cli/output/terminal.h"
+#include "hook/cli/static/run-command.h"
+#include "hook/cli/static/socket-check.h"
+#include "hook/cli/static/static-check.h"
 #include "verbs.h"
 
 #define FAILED_DIRECTIVES_SHOWN 3
@@ -59,7 +59,7 @@ static void print_result(const Result *result, bool first) {
         print_heading(result);
         print_report(result);
         if (result->command)
-                printf("\n# The same sandbox. Stop the service first, for this shares its directories.\n"
+                printf("\n# The same sandbox. Stop the service first, because this shares its directories.\n"
                        "# If the sandbox bars /bin/sh, name another program.\n%s\n",
                        result->command);
         (void) fflush(stdout);
@@ -71,7 +71,7 @@ static void conclude(const Options *options, Results *results, int r) {
         result->reported = r >= 0;
         if (r < 0)
                 result_take_error(result);
-        if (!options->json && !options->all)
+        if (options->output == OUTPUT_TEXT && !options->all)
                 print_result(result, results->n == 1);
 }
 
@@ -162,7 +162,7 @@ static ExitStatus examine(const Options *options, bool live) {
 
         if (options->all)
                 results_sort_worst_first(&results);
-        if (options->json)
+        if (options->output == OUTPUT_JSON)
                 json_print_results(&results);
         else if (options->all)
                 print_table(options, &results);

@@ -8,10 +8,10 @@
 
 #include "generator/basic/fileio.h"
 #include "generator/basic/path.h"
-#include "generator/layout.h"
-#include "live/live-check.h"
-#include "output/terminal.h"
-#include "review/gate-state.h"
+#include "generator/gate/layout.h"
+#include "hook/cli/live/live-check.h"
+#include "hook/cli/output/terminal.h"
+#include "hook/cli/review/gate-state.h"
 #include "verbs.h"
 
 /* Late, so that it has the last word. */
@@ -66,7 +66,7 @@ static ExitStatus enable_unit(const Session *session, const Subject *subject, co
         ExitStatus status = options->force ? EXIT_NO_FAIL : try_out(session, subject, options);
 
         if (status != EXIT_NO_FAIL && !options->warn) {
-                log_error("%s is not enabled, for it %s then fail to start. Mend that, or use --warn to "
+                log_error("%s is not enabled, because it %s then fail to start. Fix that, or use --warn to "
                           "only log, or --force.",
                           subject->id, status == EXIT_FAIL ? "would" : "might");
                 return status;
@@ -126,7 +126,7 @@ static ExitStatus confirm(const Session *session, const char *id, Mode wanted) {
         opt_in_parse(&subject.text, &opt_in);
 
         if (state.asked != wanted && opt_in.line)
-                log_error("%s stays in mode %s, for %s:%u comes later. Remove that line.", id,
+                log_error("%s stays in mode %s, because %s:%u comes later. Remove that line.", id,
                           mode_to_string(state.asked), opt_in.line->path, opt_in.line->number);
         else if (state.problem)
                 log_error("%s is %s", id, state.problem);

@@ -3,12 +3,12 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "generator/layout.h"
-#include "generator/unit-name.h"
-#include "output/json.h"
-#include "output/terminal.h"
-#include "review/gate-state.h"
-#include "review/history.h"
+#include "generator/gate/layout.h"
+#include "generator/unit/unit-name.h"
+#include "hook/cli/output/json.h"
+#include "hook/cli/output/terminal.h"
+#include "hook/cli/review/gate-state.h"
+#include "hook/cli/review/history.h"
 #include "verbs.h"
 
 typedef struct Review {
@@ -163,7 +163,7 @@ static void explain_no_report(const Options *options, Result *result) {
         else if (service_name_kind(result->unit) == NAME_TEMPLATE)
                 log_error("%s is a template. Name one of its instances.", result->unit);
         else
-                log_error("%s has no report in %s boot, for it %s. \"" PROGRAM_NAME
+                log_error("%s has no report in %s boot, because it %s. \"" PROGRAM_NAME
                           "%s check %s\" checks it now.",
                           result->unit, options->boot ? "that" : "this",
                           result->gated || options->boot ? "has not started behind the gate" :
@@ -183,13 +183,13 @@ ExitStatus verb_status(const Options *options) {
                 results_sort_worst_first(&review.results);
         else
                 FOREACH_RESULT(result, &review.results) {
-                        if (!options->json && (result->path || result->reported))
+                        if (options->output == OUTPUT_TEXT && (result->path || result->reported))
                                 print_unit(result);
                         if (!result->reported && !result->problem)
                                 explain_no_report(options, result);
                 }
 
-        if (options->json)
+        if (options->output == OUTPUT_JSON)
                 json_print_results(&review.results);
         else if (options->operands.n == 0)
                 print_overview(&review);

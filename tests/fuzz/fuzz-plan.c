@@ -3,8 +3,9 @@
 #include <inttypes.h>
 
 #include "fuzz.h"
-#include "probe/inspect/calls.h"
-#include "probe/inspect/mount-rules.h"
+#include "probe/evidence/calls.h"
+#include "probe/evidence/mount-rules.h"
+#include "probe/finding/settle.h"
 
 static void read_plan(const char *data, size_t size) {
         _cleanup_(plan_done) Plan plan = { 0 };

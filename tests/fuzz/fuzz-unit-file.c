@@ -3,8 +3,8 @@
 /* A unit file's way through the reader, the lint and the gate. */
 
 #include "fuzz.h"
-#include "generator/gate.h"
-#include "hook/lint/lint.h"
+#include "generator/gate/gate.h"
+#include "probe/rules/text/lint.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         _cleanup_(unit_text_done) UnitText text = { 0 };
@@ -15,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         lint_unit(&(Lint){ .text = &text, .version = 252, .report = &report, .promises = &promises });
 
         FOREACH_FINDING(f, &report)
-                if (strpbrk(f->text, "\n\r\033") || strpbrk(f->directive, "\n\r\033"))
+                if (strpbrk(f->seen, "\n\r\033") || strpbrk(f->directive, "\n\r\033"))
                         abort();
 
         /* With a root of its own, the gate need not fork to learn whether there will be a namespace. */

@@ -6,7 +6,7 @@ show() {
     "$@"
 }
 
-cp "$EXAMPLES"/chroot-{refused,mended}.service /etc/systemd/system/
+cp "$EXAMPLES"/chroot-{refused,fixed}.service /etc/systemd/system/
 cd /etc/systemd/system || exit
 reload
 
@@ -16,9 +16,9 @@ is "the example is refused" $? 1
 journalctl --sync
 show journalctl --output=cat --unit=chroot-refused
 
-show grep ^NoExecPaths chroot-refused.service chroot-mended.service
-show systemctl start chroot-mended
-is "the mended example starts" $? 0
+show grep ^NoExecPaths chroot-refused.service chroot-fixed.service
+show systemctl start chroot-fixed
+is "the fixed example starts" $? 0
 journalctl --sync
-show journalctl --output=cat --unit=chroot-mended
-show systemctl is-active chroot-mended
+show journalctl --output=cat --unit=chroot-fixed
+show systemctl is-active chroot-fixed

@@ -3,7 +3,7 @@
 #
 #     == NAME VERDICT DIRECTIVE [suite=SUITE] [says=REGEX]
 #     witness ATTEMPT...      what ExecStart= tries (see ./witness); a first word of + or ! becomes the trap's prefix
-#     Key=value               a line of both the trap and its mended twin
+#     Key=value               a line of both the trap and its fixed twin
 #     trap: Key=value         a line of one of them; "twin:" alone asks for a twin with no line of its own
 #     trap: >NAME.conf        its further lines go to this drop-in
 #

@@ -69,7 +69,7 @@ service a $'PrivateTmp="\\ \e[31m\xc3\xa4'
 run lint --json a.service >/dev/null
 is "JSON has the documented members, whatever the value" \
     "$(jq -c '[.version, (.units[0] | keys, (.counts | keys), (.findings[0] | keys))]' out)" \
-    '[1,["counts","error","findings","path","unit","verdict"],["fail","info","pass","warn"],["directive","message","name","status"]]'
+    '[1,["counts","error","findings","path","unit","verdict"],["fail","info","pass","warn"],["code","directive","file","fix","line","message","name","path","status","waived"]]'
 
 # sockets DESCRIPTION "STATUS FINDINGS" LINE...
 sockets() {

@@ -2,7 +2,8 @@
 
 /* The static findings. The guest's dropped-lines group holds such cases against systemd itself. */
 
-#include "hook/lint/lint.h"
+#include "probe/finding/settle.h"
+#include "probe/rules/text/lint.h"
 #include "tap.h"
 
 static const struct {
@@ -115,7 +116,7 @@ int main(void) {
                 report_settle(&report, &(Strv){ 0 });
 
                 FOREACH_FINDING(f, &report) {
-                        leaked = leaked || strstr(f->text, "secret");
+                        leaked = leaked || strstr(f->seen, "secret");
                         if (f->status >= STATUS_WARN)
                                 replace_string(&worst, finding_format(f));
                 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "probe/inspect/mount-table.h"
+#include "probe/evidence/mount-table.h"
 #include "tap.h"
 
 static const char mountinfo[] = "1 0 8:1 / / ro - ext4 /dev/a rw\n"

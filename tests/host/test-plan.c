@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "probe/check.h"
+#include "probe/finding/settle.h"
+#include "probe/rules/live/check.h"
 #include "tap.h"
 
 #define ROUNDS 300
@@ -56,7 +57,9 @@ static bool random_plan_round_trips(void) {
 
         FOREACH_ELEMENT(table, ((Table *[]){ &plan.header, &plan.host, &plan.loaded, &plan.promises }))
                 fill_table(*table);
-        report_add(&plan.report, (Status) pick(4), "name", "Directive", "%s", finding);
+        report_add(&plan.report,
+                   &(Finding){ .status = (Status) pick(4), .name = "name", .directive = "Directive" }, "%s",
+                   finding);
 
         _cleanup_free_ char *text = plan_format(&plan);
         for (const char *c = text; *c; c++)
@@ -67,7 +70,7 @@ static bool random_plan_round_trips(void) {
                 tables_equal(&plan.host, &copy.host) && tables_equal(&plan.loaded, &copy.loaded) &&
                 tables_equal(&plan.promises, &copy.promises) && copy.report.n_findings == 1 &&
                 copy.report.findings->status == plan.report.findings->status &&
-                streq(copy.report.findings->text, plan.report.findings->text);
+                streq(copy.report.findings->seen, plan.report.findings->seen);
 }
 
 static void test_round_trip(void) {
@@ -106,11 +109,21 @@ static void test_report(void) {
         _cleanup_(report_done) Report report = { 0 };
         _cleanup_(strv_done) Strv ignore = { 0 };
 
-        report_add(&report, STATUS_FAIL, "no_exec_paths", "NoExecPaths", "a\nb\033[0m");
-        report_add(&report, STATUS_PASS, "no_exec_paths", "NoExecPaths", "contradicted");
-        report_add(&report, STATUS_FAIL, "protect_proc", "ProtectProc", "visible");
-        report_add(&report, STATUS_FAIL, CHECK_NAME_OPT_IN, "X-SandboxCheck", "bad");
-        report_add(&report, STATUS_PASS, "umask", "UMask", "fine");
+        report_add(&report,
+                   &(Finding){ .status = STATUS_FAIL, .name = "no_exec_paths", .directive = "NoExecPaths" },
+                   "a\nb\033[0m");
+        report_add(&report,
+                   &(Finding){ .status = STATUS_PASS, .name = "no_exec_paths", .directive = "NoExecPaths" },
+                   "contradicted");
+        report_add(&report,
+                   &(Finding){ .status = STATUS_FAIL, .name = "protect_proc", .directive = "ProtectProc" },
+                   "visible");
+        report_add(&report,
+                   &(Finding){
+                           .status = STATUS_FAIL, .name = CHECK_NAME_OPT_IN, .directive = "X-SandboxCheck" },
+                   "bad");
+        report_add(&report, &(Finding){ .status = STATUS_PASS, .name = "umask", .directive = "UMask" },
+                   "fine");
         strv_split(&ignore, "protectproc opt_in X-SandboxCheck", " ");
         report_settle(&report, &ignore);
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "generator/opt-in.h"
+#include "generator/gate/opt-in.h"
 #include "tap.h"
 
 /* "2:Service.A=b|…", with a mark before what is no plain assignment. */

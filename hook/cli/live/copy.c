@@ -9,13 +9,13 @@
 #include "directories.h"
 #include "generator/basic/fileio.h"
 #include "generator/basic/path.h"
-#include "generator/layout.h"
-#include "generator/unit-name.h"
+#include "generator/gate/layout.h"
+#include "generator/unit/unit-name.h"
 #include "hook/cli/setting.h"
 #include "hook/cli/specifiers.h"
-#include "hook/planner.h"
-#include "probe/inspect/mount-rules.h"
-#include "probe/inspect/process.h"
+#include "hook/planning/planner.h"
+#include "probe/evidence/mount-rules.h"
+#include "probe/evidence/process.h"
 
 #define EROFS_MAGIC_OFFSET 1024
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "hook/cli/subject.h"
-#include "hook/loaded-unit.h"
+#include "hook/manager/loaded-unit.h"
 #include "leftovers.h"
-#include "probe/plan.h"
+#include "probe/plan/plan.h"
 #include "temporary-unit.h"
 
 /* A unit is copied twice. The model has its sandbox as written, and is only ever loaded: it shows what

@@ -8,7 +8,7 @@
 
 #include "directories.h"
 #include "generator/basic/path.h"
-#include "probe/directives.h"
+#include "generator/model/directives.h"
 
 #define ID_NOBODY 65534
 #define FLAG_READ_ONLY 1U /* in the third field of "…DirectorySymlink" */

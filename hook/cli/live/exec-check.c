@@ -3,7 +3,7 @@
 #include "exec-check.h"
 #include "hook/cli/journal-entries.h"
 #include "hook/cli/options.h"
-#include "hook/lint/lint.h"
+#include "probe/rules/text/lint.h"
 
 #define APPLICATION_KEYS                                                                               \
         "Environment EnvironmentFile ExecSearchPath ExecStart ExitType IgnoreSIGPIPE PassEnvironment " \
@@ -63,7 +63,10 @@ int exec_check(Model *model, unsigned seconds, Report *report) {
         const Lint lint = { .text = text, .report = report };
 
         if (!line || isempty(line->value)) {
-                report_add(report, STATUS_WARN, exec_start.name, exec_start.key,
+                report_add(report,
+                           &(Finding){ .status = STATUS_WARN,
+                                       .name = exec_start.name,
+                                       .directive = exec_start.key },
                            "skipped: the unit has no command");
                 return 0;
         }

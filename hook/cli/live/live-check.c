@@ -8,11 +8,12 @@
 #include "exec-check.h"
 #include "generator/basic/fileio.h"
 #include "generator/basic/path.h"
-#include "generator/layout.h"
-#include "generator/view.h"
+#include "generator/gate/bind.h"
+#include "generator/gate/layout.h"
 #include "hook/cli/journal-entries.h"
-#include "hook/plan-store.h"
+#include "hook/planning/plan-store.h"
 #include "live-check.h"
+#include "probe/finding/settle.h"
 
 #define PROBE_SECONDS 90
 #define THOROUGH_PROBE_SECONDS 900
@@ -31,7 +32,7 @@ static char *find_probe(void) {
         return path_join(dir, "probe");
 }
 
-/* PrivateTmp= hides a build tree too, but never an installed probe, so view_choose() does not know that. */
+/* PrivateTmp= hides a build tree too, but never an installed probe, so bind_choose() does not know that. */
 static bool may_be_out_of_reach(const Model *model, const char *path) {
         _cleanup_free_ char *dir = xstrdup(path);
         const Table *loaded = &model->loaded.properties;
@@ -52,27 +53,27 @@ static bool may_be_out_of_reach(const Model *model, const char *path) {
 }
 
 /* Returns the path by which the stand-in reaches a file of ours. */
-static char *bring_in(StandIn *s, Model *model, ViewOf what, const char *path) {
+static char *bring_in(StandIn *s, Model *model, BindOf what, const char *path) {
         _cleanup_(unit_text_done) UnitText text = { 0 };
-        _cleanup_(view_done) View view = { 0 };
+        _cleanup_(bind_done) Bind bind = { 0 };
 
         unit_text_parse(&text, "", model->settings, strlen(model->settings));
-        view_choose(&text, model->session->scope, what, path,
-                    what == VIEW_OF_PROBE && may_be_out_of_reach(model, path), &view);
-        if (!view.needs_bind)
-                return TAKE(view.path);
+        bind_choose(&text, model->session->scope, what, path,
+                    what == BIND_OF_PROBE && may_be_out_of_reach(model, path), &bind);
+        if (!bind.needed)
+                return TAKE(bind.path);
 
         /* Removing a mount point that gates share would take it away under one of them. */
-        if (!streq(view.path, path) && path_below(view.path, "/run/" PLAN_DIR_NAME))
-                replace_string(&view.path,
+        if (!streq(bind.path, path) && path_below(bind.path, "/run/" PLAN_DIR_NAME))
+                replace_string(&bind.path,
                                xformat("/run/" PLAN_DIR_NAME "/%s%s", s->unit.stem,
-                                       what == VIEW_OF_PROBE ? SUFFIX_PROBE_VIEW : SUFFIX_PLAN_VIEW));
+                                       what == BIND_OF_PROBE ? SUFFIX_PROBE_BIND : SUFFIX_PLAN_BIND));
 
-        stand_in_add_tuple(s, "BindReadOnlyPaths", STRINGS(path, view.path));
+        stand_in_add_tuple(s, "BindReadOnlyPaths", STRINGS(path, bind.path));
         if (!isempty(table_get(&model->loaded.properties, "RootDirectory")))
-                stand_in_expect_mount_point(s, view.path);
-        table_add(&model->plan.header, "View", view.path);
-        return TAKE(view.path);
+                stand_in_expect_mount_point(s, bind.path);
+        table_add(&model->plan.header, "View", bind.path);
+        return TAKE(bind.path);
 }
 
 static void add_argument(Buffer *b, const char *word) {
@@ -117,11 +118,11 @@ static int run_probe(Model *model, bool thorough, Report *ret) {
 
         _cleanup_free_ char *plan = plan_store_path(scope, s.unit.stem),
                             *fifo = xformat("%s" SUFFIX_OUTPUT, plan);
-        _cleanup_free_ char *probe_inside = bring_in(&s, model, VIEW_OF_PROBE, probe);
+        _cleanup_free_ char *probe_inside = bring_in(&s, model, BIND_OF_PROBE, probe);
 
         /* The probe finds its plan as the gate's would. Where the gate has none, it may be unable to. */
         bool on_stdin = table_has(&model->plan.header, "Obstacle");
-        _cleanup_free_ char *plan_inside = on_stdin ? xstrdup("-") : bring_in(&s, model, VIEW_OF_PLAN, plan);
+        _cleanup_free_ char *plan_inside = on_stdin ? xstrdup("-") : bring_in(&s, model, BIND_OF_PLAN, plan);
         if (on_stdin)
                 buffer_addf(&s.text, "StandardInput=file:%s\n", plan);
 
@@ -169,7 +170,8 @@ static void note_pam(Model *model) {
 
         _cleanup_free_ char *origin = line_origin(line);
         report_add(
-                &model->plan.report, STATUS_WARN, "pam_name", line->key,
+                &model->plan.report,
+                &(Finding){ .status = STATUS_WARN, .name = "pam_name", .directive = line->key },
                 "not verified: a check opens no PAM session, so what its modules change was not seen (%s).",
                 origin);
 }

@@ -9,8 +9,8 @@
 #include "generator/basic/fileio.h"
 #include "generator/basic/log.h"
 #include "generator/basic/path.h"
-#include "generator/unit-name.h"
-#include "hook/plan-store.h"
+#include "generator/unit/unit-name.h"
+#include "hook/planning/plan-store.h"
 #include "temporary-unit.h"
 
 #define POLL_MSEC 200
@@ -230,7 +230,7 @@ void temporary_unit_done(TemporaryUnit *unit) {
                 remove_files(unit);
 
         if (unit->stem)
-                FOREACH_STRING(suffix, "", SUFFIX_OUTPUT, SUFFIX_PROBE_VIEW, SUFFIX_PLAN_VIEW) {
+                FOREACH_STRING(suffix, "", SUFFIX_OUTPUT, SUFFIX_PROBE_BIND, SUFFIX_PLAN_BIND) {
                         _cleanup_free_ char *name = xformat("%s%s", unit->stem, suffix);
 
                         plan_store_remove(unit->session->scope, name);

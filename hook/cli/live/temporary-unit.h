@@ -5,13 +5,13 @@
 
 #include "hook/cli/session.h"
 
-/* No dash, for then the drop-ins of a prefix could apply. */
+/* No dash, because then the drop-ins of a prefix could apply. */
 #define TEMPORARY_PREFIX "sandbox_check_"
 
 /* Beside its plan, which is named after its stem, a unit may have these files. */
 #define SUFFIX_OUTPUT ".output"
-#define SUFFIX_PROBE_VIEW ".probe"
-#define SUFFIX_PLAN_VIEW ".plan"
+#define SUFFIX_PROBE_BIND ".probe"
+#define SUFFIX_PLAN_BIND ".plan"
 
 /* A service in the manager's runtime directory, which it loads without a reload. */
 typedef struct TemporaryUnit {

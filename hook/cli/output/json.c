@@ -54,10 +54,21 @@ static void print_result(const Result *result) {
                result_count(result, STATUS_WARN), result_count(result, STATUS_INFO));
 
         FOREACH_FINDING(f, report) {
+                _cleanup_free_ char *message = finding_message(f);
+
                 print_member(f == report->findings ? "{" : ",{", "status", status_to_string(f->status));
                 print_member(",", "name", f->name);
                 print_member(",", "directive", f->directive);
-                print_member(",", "message", f->text);
+                print_member(",", "message", message);
+                print_member(",", "code", codes[f->code].name);
+                print_member(",", "path", f->path);
+                print_member(",", "file", f->file);
+                if (f->line > 0)
+                        printf(",\"line\":%u", f->line);
+                else
+                        print_member(",", "line", NULL);
+                print_member(",", "fix", f->fix);
+                printf(",\"waived\":%s", f->waived ? "true" : "false");
                 putchar('}');
         }
         fputs("]}", stdout);

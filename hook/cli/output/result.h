@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "probe/report.h"
+#include "probe/finding/report.h"
 
 /* What a verb has to say about one unit. */
 typedef struct Result {

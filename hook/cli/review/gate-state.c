@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "gate-state.h"
-#include "generator/gate.h"
-#include "generator/layout.h"
+#include "generator/gate/gate.h"
+#include "generator/gate/layout.h"
 #include "hook/cli/options.h"
 
 static char *explain(const Subject *subject, const OptIn *opt_in, Mode gated) {

@@ -10,8 +10,8 @@
 
 #include "boots.h"
 #include "generator/basic/path.h"
-#include "generator/layout.h"
-#include "generator/unit-name.h"
+#include "generator/gate/layout.h"
+#include "generator/unit/unit-name.h"
 #include "history.h"
 #include "hook/cli/journal-entries.h"
 
@@ -95,7 +95,8 @@ static void parse_finding(const char *message, Report *report) {
                             *key = xstrndup(directive + 2, (size_t) (text - directive - 2));
         int status = status_from_string(word);
         if (status >= 0)
-                report_add(report, (Status) status, check, key, "%s", text + 3);
+                report_add(report, &(Finding){ .status = (Status) status, .name = check, .directive = key },
+                           "%s", text + 3);
 }
 
 static void parse_summary(const char *summary, size_t counts[]) {

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "generator/basic/map.h"
-#include "generator/scope.h"
-#include "probe/report.h"
+#include "generator/unit/scope.h"
+#include "probe/finding/report.h"
 
 /* The report of a unit's last start. */
 typedef struct PastReport {
         Report report;
-        size_t counts[STATUS_FAIL + 1]; /* From the summary, for LogLevelMax= may have dropped lines. */
+        size_t counts[STATUS_FAIL + 1]; /* From the summary, because LogLevelMax= may have dropped lines. */
         uint64_t time_usec;             /* 0 if there is none */
 } PastReport;
 

@@ -4,10 +4,10 @@
  * drop a part, and lets the last list of flags win. So the settings are boiled down first. */
 
 #include "run-command.h"
+#include "generator/model/values.h"
 #include "hook/cli/options.h"
 #include "hook/cli/setting.h"
 #include "hook/cli/specifiers.h"
-#include "hook/lint/values.h"
 
 static void add_property(Buffer *b, const char *key, const char *value) {
         buffer_add(b, " \\\n    -p ");

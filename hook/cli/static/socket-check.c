@@ -2,8 +2,9 @@
 
 #include <glob.h>
 
-#include "hook/lint/lint.h"
-#include "hook/lint/numbers.h"
+#include "generator/unit/numbers.h"
+#include "probe/finding/settle.h"
+#include "probe/rules/text/lint.h"
 #include "socket-check.h"
 
 typedef struct SocketSetting {
@@ -67,7 +68,8 @@ static void check_setting(const Lint *lint, const SocketSetting *s) {
 
         if (!last) {
                 if (!s->needs)
-                        report_add(lint->report, STATUS_INFO, s->name, s->key,
+                        report_add(lint->report,
+                                   &(Finding){ .status = STATUS_INFO, .name = s->name, .directive = s->key },
                                    "it is not set, so systemd's default applies");
         } else if (s->needs && !is_on(lint->text, s->needs))
                 lint_add(lint, STATUS_WARN, &d, last, xformat("Add %s=yes, or remove the line.", s->needs),

@@ -6,6 +6,7 @@
 #include "generator/basic/path.h"
 #include "hook/cli/setting.h"
 #include "hook/cli/specifiers.h"
+#include "probe/finding/settle.h"
 
 static Status dropped_entry_status(const Lint *lint, const Directive *d, bool optional) {
         /* A lost grant costs nothing unless something else takes the access away. */
@@ -93,12 +94,12 @@ static void predict_protect_proc(const Lint *lint) {
                 lint_add(lint, STATUS_FAIL, d, line,
                          xstrdup("Set User= and grant no CAP_SYS_PTRACE; or drop that capability and use "
                                  "ProtectProc=ptraceable."),
-                         "other users' processes stay visible, for %sCAP_SYS_PTRACE bypasses hidepid=%s",
+                         "other users' processes stay visible, because %sCAP_SYS_PTRACE bypasses hidepid=%s",
                          root_user ? "root's " : "", line->value);
         else if (!streq(line->value, "ptraceable") && is_in_root_group(text, root_user))
                 lint_add(lint, STATUS_FAIL, d, line,
                          xstrdup("Run as a user and group other than root, or use ProtectProc=ptraceable."),
-                         "other users' processes stay visible, for group 0 bypasses hidepid=%s",
+                         "other users' processes stay visible, because group 0 bypasses hidepid=%s",
                          line->value);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "hook/cli/subject.h"
-#include "probe/report.h"
+#include "probe/finding/report.h"
 
 /* The findings that need neither a manager nor a sandbox, with the unit's waivers applied. */
 void static_check_service(const Subject *subject, Report *report);

@@ -36,11 +36,11 @@ ok "and says to reload" printed '^own.service is not gated.*daemon-reload'
 
 is "enable gives 1 if a unit would fail to start" "$(run enable good bad)" 1
 ok "it shows why" printed '^\[FAIL\] private_tmp'
-not_ok "and does not arm that unit" test -e /etc/systemd/system/bad.service.d
-ok "but arms the other" test -n "$(probe_command good)"
-is "--warn arms it all the same" "$(run enable --warn bad)" 0
+not_ok "and does not enable that unit" test -e /etc/systemd/system/bad.service.d
+ok "but enables the other" test -n "$(probe_command good)"
+is "--warn enables it all the same" "$(run enable --warn bad)" 0
 ok "and it starts" starts bad
-is "--force arms it in full" "$(run enable --force bad)" 0
+is "--force enables it in full" "$(run enable --force bad)" 0
 ok "and it is refused" refused bad
 
 start_all good mute liar many@one
@@ -63,14 +63,14 @@ ok "nor can the service" printed '^liar.service +warn +yes +FAIL +1 '
 ok "a report through standard error counts" printed '^mute.service +yes +yes +PASS '
 ok "an instance has its row" printed '^many@one.service +yes +yes +PASS '
 ok "a unit that never started has no verdict" printed '^own.service +yes +yes +- '
-ok "a generated unit is flagged, with the mend" printed '^made.service is not gated.*enable made.service'
+ok "a generated unit is flagged, with the fix" printed '^made.service is not gated.*enable made.service'
 is "status UNIT gives 0 for a PASS" "$(run status good)" 0
 is "and shows the last report" "$(grep -E '^(\[|Summary)' "$out")" "$(report good)"
 run status --json >/dev/null
 ok "--json has the same" jq -e '.units | any(.unit == "bad.service" and .verdict == "FAIL" and .gated and .time_usec > 0)
     and any(.unit == "made.service" and .gated == false and .problem != null and .verdict == null)' "$out"
 
-is "the mend for the generated unit works" "$(run enable made)" 0
+is "the fix for the generated unit works" "$(run enable made)" 0
 ok "it is gated" test -n "$(probe_command made)"
 
 is "disable succeeds" "$(run disable good own)" 0

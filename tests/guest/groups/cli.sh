@@ -194,7 +194,7 @@ cp /usr/lib/systemd-sandbox-check/{generator,hook,probe} /usr/bin/systemd-sandbo
 chown -R tester $tree
 service home ExecStart=true User=nobody ProtectHome=yes 'NoExecPaths=/ /dev/shm' ExecPaths=/usr
 mv /usr/lib/systemd-sandbox-check{,.away}
-ok "it works from a private build tree" $tree/systemd-sandbox-check check /root/cli-exec/{home,up}.service "$EXAMPLES/chroot-mended.service"
+ok "it works from a private build tree" $tree/systemd-sandbox-check check /root/cli-exec/{home,up}.service "$EXAMPLES/chroot-fixed.service"
 mv /usr/lib/systemd-sandbox-check{.away,}
 is "and that run cleared the killed one away" "$(traces)" ""
 

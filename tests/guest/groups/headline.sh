@@ -2,12 +2,12 @@
 # seconds: 15
 # The example units, and what the journal says about them.
 
-for example in chroot-refused chroot-mended; do
+for example in chroot-refused chroot-fixed; do
     unit $example.service <"$EXAMPLES/$example.service"
 done
 mkdir -p /srv/jail/bin
 cp /bin/busybox /srv/jail/bin/
-for example in refused mended; do
+for example in refused fixed; do
     sed '/^RuntimeDirectory=/d; /^BindReadOnlyPaths=/d; s|^RootDirectory=.*|RootDirectory=/srv/jail|' "$EXAMPLES/chroot-$example.service" |
         unit jail-$example.service
 done
@@ -19,9 +19,9 @@ for root in chroot jail; do
     ok "$root: the FAIL advises +/tmp" reported $root-refused FAIL NoExecPaths '^\[FAIL\] no_exec_paths .*\+/tmp'
     ok "$root: the FAIL gives the line" reported $root-refused FAIL NoExecPaths "$root-refused\.service:${line%%:*}"
     is "$root: ExecStart= never ran" "$(systemctl show --property=ExecMainPID --value $root-refused)" 0
-    ok "$root: with + it starts" starts $root-mended
-    ok "$root: NoExecPaths= passes" reported $root-mended PASS NoExecPaths
-    inside=/proc/$(systemctl show --property=MainPID --value $root-mended)/root
+    ok "$root: with + it starts" starts $root-fixed
+    ok "$root: NoExecPaths= passes" reported $root-fixed PASS NoExecPaths
+    inside=/proc/$(systemctl show --property=MainPID --value $root-fixed)/root
     is "$root: that root has no libc" "$(find "$inside/" -xdev -name 'libc.so*')" ""
     cp /bin/busybox "$inside/tmp/true"
     not_ok "$root: its /tmp really is not executable" test -x "$inside/tmp/true"
@@ -65,5 +65,5 @@ for id in "${ids[@]}"; do
     ok "message $id is in the catalog" grep '^Subject: ' <(journalctl --dump-catalog "$id")
 done
 
-systemctl stop jail-mended
+systemctl stop jail-fixed
 rm -r /srv/jail

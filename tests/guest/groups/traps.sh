@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # seconds: 60
-# Units that look hardened and are not, each beside its mended twin. The cases are in cases/traps*.cases.
+# Units that look hardened and are not, each beside its fixed twin. The cases are in cases/traps*.cases.
 
 # shellcheck source=/dev/null
 . "$TESTS/guest/lib-cases.sh"

@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "opt-in.h"
+#include "generator/basic/fileio.h"
+#include "generator/basic/log.h"
+#include "generator/basic/path.h"
+#include "generator/basic/spelling.h"
+
+const char *mode_to_string(Mode mode) {
+        return (const char *[]){ [MODE_NO] = "no", [MODE_WARN] = "warn", [MODE_YES] = "yes" }[mode];
+}
+
+static int mode_from_string(const char *s) {
+        if (strcaseeq(s, "warn"))
+                return MODE_WARN;
+
+        int r = parse_boolean(s);
+        return r < 0 ? r : r > 0 ? MODE_YES : MODE_NO;
+}
+
+static bool line_sets(const Line *line, const char *key) {
+        return line->kind == LINE_ASSIGNMENT && startswith(line->key, "X-") && strcaseeq(line->key, key) &&
+                STR_IN_SET(line->section, "Service", "Unit");
+}
+
+void opt_in_parse(const UnitText *text, OptIn *ret) {
+        *ret = (OptIn){ 0 };
+
+        FOREACH_LINE(line, text)
+                if (line_sets(line, KEY_OPT_IN)) {
+                        int r = mode_from_string(line->value);
+                        Mode mode = r < 0 ? MODE_YES : (Mode) r;
+
+                        /* A broken file loses its hardening, so it may ask for the check but not call it
+                         * off. */
+                        if (line->abandoned && mode < ret->mode)
+                                continue;
+
+                        ret->mode = mode;
+                        ret->line = line;
+                        ret->invalid = r < 0;
+                } else if (line_sets(line, KEY_IGNORE) && !line->abandoned) {
+                        _cleanup_free_ char *value = xstrndup(line->value, line->own_length);
+
+                        if (isempty(line->value))
+                                strv_done(&ret->ignore);
+                        (void) strv_split_words(&ret->ignore, value);
+                }
+}
+
+void opt_in_done(OptIn *opt_in) {
+        strv_done(&opt_in->ignore);
+}
+
+/* Two pieces, so that one typo leaves one of them. Both begin with a rare letter, which makes this search of
+ * every unit file many times quicker than strcasestr(). */
+static bool resembles_our_keys(const char *s) {
+        FOREACH_STRING(letter, "x", "X")
+                for (const char *p = s; (p = strchr(p, *letter)); p++)
+                        if (strncasecmp(p, "x-san", 5) == 0 || strncasecmp(p, "xcheck", 6) == 0)
+                                return true;
+        return false;
+}
+
+const char *opt_in_line_mistake(const Line *line) {
+        if (line_sets(line, KEY_OPT_IN) || line_sets(line, KEY_IGNORE) || line->deliberate ||
+            !resembles_our_keys(line->key))
+                return NULL;
+
+        _cleanup_free_ char *key = xstrndup(line->key, strspn(line->key, ALPHANUMERIC "-_"));
+        if (edit_distance(key, KEY_OPT_IN) > 2 && edit_distance(key, KEY_IGNORE) > 2)
+                return NULL;
+
+        if (line->kind == LINE_SWALLOWED)
+                return "the backslash that ends the line before it joins the two";
+        if (line->kind == LINE_NO_EQUALS)
+                return "it has no \"=\"";
+        if (!STR_IN_SET(line->section, "Service", "Unit"))
+                return "it belongs in [Service]";
+        return "the settings are spelt " KEY_OPT_IN "= and " KEY_IGNORE "=";
+}
+
+bool opt_in_is_mentioned(const char *data, size_t size) {
+        /* A NUL ends a line, not the file. */
+        for (const char *p = data; p < data + size; p += strlen(p) + 1)
+                if (resembles_our_keys(p))
+                        return true;
+        return data_is_utf16(data, size);
+}
+
+Mode kernel_command_line_mode(const char *root) {
+        _cleanup_free_ char *path = path_join(root, "/proc/cmdline");
+        _cleanup_(buffer_done) Buffer cmdline = { 0 };
+        _cleanup_(strv_done) Strv words = { 0 };
+        Mode mode = MODE_YES;
+
+        if (read_file(path, &cmdline) < 0)
+                return mode;
+
+        (void) strv_split_words(&words, cmdline.text);
+        STRV_FOREACH(word, &words) {
+                const char *value = startswith(*word, "systemd.sandbox_check=") ?:
+                        startswith(*word, "systemd.sandbox-check=");
+                if (!value)
+                        continue;
+
+                int r = mode_from_string(value);
+                if (r < 0)
+                        log_warning("Ignoring %s on the kernel command line: use 0, 1 or warn.", *word);
+                else
+                        mode = (Mode) r;
+        }
+        return mode;
+}

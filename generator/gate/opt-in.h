@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "generator/unit/unit-file.h"
+
+#define KEY_OPT_IN "X-SandboxCheck"
+#define KEY_IGNORE "X-SandboxCheckIgnore"
+
+typedef enum Mode {
+        MODE_NO,
+        MODE_WARN,
+        MODE_YES,
+} Mode;
+
+const char *mode_to_string(Mode mode);
+
+typedef struct OptIn {
+        Mode mode;
+        const Line *line; /* The one that decided, or NULL. */
+        bool invalid; /* Its value means nothing. The mode is MODE_YES then, so that the start is refused. */
+        Strv ignore;
+} OptIn;
+
+void opt_in_parse(const UnitText *text, OptIn *ret);
+void opt_in_done(OptIn *opt_in);
+
+/* If the line seems meant as one of our settings but is not read as one, says why. Otherwise NULL. */
+const char *opt_in_line_mistake(const Line *line);
+
+/* Whether a file could hold one of our settings, however misspelt. Much cheaper than parsing it. */
+bool opt_in_is_mentioned(const char *data, size_t size);
+
+/* The strictest mode that systemd.sandbox_check= on the kernel command line leaves. */
+Mode kernel_command_line_mode(const char *root);

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <sys/resource.h>
+
+#include "directives.h"
+
+const Directive directives[_DIRECTIVE_MAX] = {
+#define DIRECTIVE(member, ...) [DIRECTIVE_##member] = { .name = #member, __VA_ARGS__ },
+#include "directives.def"
+#undef DIRECTIVE
+};
+
+const Directive *directive_find(const char *key) {
+        FOREACH_DIRECTIVE(d)
+                if (streq(key, d->key) || (d->old_key && streq(key, d->old_key)))
+                        return d;
+        return NULL;
+}
+
+const char *directive_property(const Directive *d) {
+        return d->property ?: d->key;
+}
+
+bool directive_word_is_off(const Directive *d, const char *word) {
+        if (d->zero_is_off && streq(word, "0"))
+                return true;
+
+        switch (d->syntax) {
+        case SYNTAX_TEXT:
+        case SYNTAX_WORDS:
+        case SYNTAX_RLIMIT:
+                return isempty(word);
+        case SYNTAX_CHOICE:
+                return STR_IN_SET(word, "", "no", "default", "auto", "inherit", "none") ||
+                        (streq(word, "all") && streq(d->key, "ProcSubset"));
+        default:
+                return STR_IN_SET(word, "", "no", "18446744073709551615");
+        }
+}
+
+bool directive_is_on(const Directive *d, const Table *loaded) {
+        const Strv *row = table_row(loaded, directive_property(d));
+
+        /* A label comes after a flag. An empty deny list is just its flag, "no". */
+        if (d->mechanism == BY_LSM)
+                return !isempty(strv_get(row, 1));
+        return row->n > 1 || !directive_word_is_off(d, strv_get(row, 0));
+}
+
+bool directive_is_lifted_by_plus(const Directive *d) {
+        return !d->kept_by_plus && d->mechanism != BY_CGROUP && d->mechanism != BY_BPF &&
+                d->mechanism != BY_MANAGER;
+}

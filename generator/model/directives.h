@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "generator/basic/table.h"
+
+/* The newest systemd whose keys and values are all in the table. What we do not know is a mistake up to this
+ * version, and perhaps a novelty after it. */
+#define KNOWN_SYSTEMD_VERSION 257
+
+/* How a value is written. The hook's lint has a row for each. */
+typedef enum Syntax {
+        SYNTAX_BOOLEAN,
+        SYNTAX_CHOICE,
+        SYNTAX_TEXT,
+        SYNTAX_PATH,
+        SYNTAX_MODE,
+        SYNTAX_OOM_SCORE,
+        SYNTAX_ERRNO,
+        SYNTAX_MEMORY,
+        SYNTAX_TASKS,
+        SYNTAX_WEIGHT,
+        SYNTAX_QUOTA,
+        SYNTAX_RLIMIT,
+        SYNTAX_DELEGATE,
+        /* From here on, lines add up: first those with one item a line, … */
+        SYNTAX_DEVICE,
+        SYNTAX_SOCKET_BIND,
+        /* … and then lists of words. */
+        SYNTAX_WORDS,
+        SYNTAX_PATHS,
+        SYNTAX_BINDS,
+        SYNTAX_TMPFS,
+        SYNTAX_CPUS,
+        SYNTAX_ADDRESSES,
+        SYNTAX_SECURE_BITS,
+        SYNTAX_ARCHITECTURES,
+        SYNTAX_CAPABILITIES,
+        SYNTAX_NAMESPACES,
+        SYNTAX_FAMILIES,
+        SYNTAX_SYSCALLS,
+        SYNTAX_FILE_SYSTEMS,
+        SYNTAX_INTERFACES,
+} Syntax;
+
+/* What systemd enforces a directive with. It tells why a host may have skipped it. */
+typedef enum Mechanism {
+        BY_PROCESS,
+        BY_MOUNT,
+        BY_NAMESPACE,
+        BY_SECCOMP,
+        BY_LSM,
+        BY_CGROUP,
+        BY_BPF,
+        BY_LIBBPF,
+        BY_MANAGER,
+} Mechanism;
+
+typedef enum DirectiveId {
+#define DIRECTIVE(member, ...) DIRECTIVE_##member,
+#include "directives.def"
+#undef DIRECTIVE
+        _DIRECTIVE_MAX,
+} DirectiveId;
+
+typedef struct Directive {
+        const char *key;
+        const char *name; /* of its check */
+        Syntax syntax;
+        Mechanism mechanism;
+        const char
+                *choices; /* Space-separated. "BOOL" admits booleans, and "word:257" needs that systemd. */
+        const char *old_key;
+        const char *property; /* if it is not named like the key */
+        const char *subject;  /* For a shared check: the cgroup attribute, namespace or security module. */
+        int resource;         /* The same for Limit*=. */
+        unsigned since;       /* If after 247, the systemd that introduced it. */
+        bool has_default; /* The manager may show a value that nobody declared, so only a written one counts.
+                           */
+        bool zero_is_off;
+        bool kept_by_plus; /* Still applies to a command with the "+" prefix, as all cgroup settings do. */
+} Directive;
+
+extern const Directive directives[_DIRECTIVE_MAX];
+
+#define FOREACH_DIRECTIVE(d) FOREACH_ARRAY(d, directives, _DIRECTIVE_MAX)
+
+const Directive *directive_find(const char *key);
+
+/* Where a plan keeps the loaded value. A newer "…Ex" property is stored under this name too. */
+const char *directive_property(const Directive *d);
+
+/* Whether the loaded value asks for anything. */
+bool directive_is_on(const Directive *d, const Table *loaded);
+bool directive_word_is_off(const Directive *d, const char *word);
+bool directive_is_lifted_by_plus(const Directive *d);

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "generator/basic/strv.h"
+
+typedef enum Scope {
+        SCOPE_SYSTEM,
+        SCOPE_USER,
+} Scope;
+
+/* What %t stands for: /run, or $XDG_RUNTIME_DIR. */
+char *scope_runtime_dir(Scope scope);
+
+/* The directory that a variable such as XDG_CONFIG_HOME names, or else its default below $HOME. */
+char *xdg_home_dir(const char *variable, const char *in_home);
+
+/* The manager's unit search path, highest priority first, as the environment gives it. */
+void scope_search_path(Scope scope, Strv *ret);
+
+/* Whether a path lies in a directory that generators fill, or in one that "systemctl set-property" does. */
+bool path_is_generated(const char *path);
+bool path_is_set_property(const char *path);

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include <stddef.h>
+
+typedef struct SystemCall {
+        const char *name;
+        int number;
+} SystemCall;
+
+/* This architecture's calls, from the kernel's headers, sorted by name. */
+extern const SystemCall system_calls[];
+extern const size_t n_system_calls;
+const SystemCall *system_call_find(const char *name);
+
+/* An errno's number by its name or digits, or -EINVAL. */
+int errno_from_string(const char *s);

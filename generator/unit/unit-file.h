@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "generator/basic/strv.h"
+
+typedef enum LineKind {
+        LINE_ASSIGNMENT,
+        LINE_NO_EQUALS, /* Has no "=". The key is the whole line. */
+        LINE_SWALLOWED, /* Looks like an assignment, but a backslash joined it to the line before. */
+        LINE_FATAL,     /* systemd stops reading the file here. The value says why. */
+        LINE_OVERSIZED, /* The same, for a line or file past the size limit. */
+} LineKind;
+
+typedef struct Line {
+        LineKind kind;
+        const char *path;
+        unsigned number;
+        const char *section; /* "" before the first header */
+        char *key;
+        char *value;
+        size_t own_length; /* How much of the value comes before a swallowed line. The rest may be secret. */
+        bool abandoned;    /* Comes after a fatal line, so systemd never reads it. */
+        bool deliberate;   /* A swallowed line that is indented, or is the argument of an option. */
+} Line;
+
+/* The lines of a unit's files, in the order in which systemd applies them. */
+typedef struct UnitText {
+        Line *lines;
+        size_t n_lines;
+        Strv strings; /* Owns the lines' paths and sections. */
+} UnitText;
+
+#define FOREACH_LINE(line, text) FOREACH_ARRAY(line, (text)->lines, (text)->n_lines)
+
+/* Append one file's lines. A file that cannot be read yields a fatal line, besides the error. */
+void unit_text_parse(UnitText *text, const char *path, const char *data, size_t size);
+int unit_text_read(UnitText *text, const char *path);
+void unit_text_done(UnitText *text);
+
+bool data_is_utf16(const char *data, size_t size);
+
+/* Whether systemd reads this line as an assignment in that section. */
+bool line_is_in(const Line *line, const char *section);
+char *line_origin(const Line *line);
+
+/* The last assignment to a key of [Service], or NULL, and its value or "". */
+const Line *unit_text_last(const UnitText *text, const char *key);
+const char *unit_text_value(const UnitText *text, const char *key);
+
+/* Appends the words of a list in [Service] that goes by these keys. An empty assignment resets it. */
+void unit_text_words(const UnitText *text, const char *const *keys, Strv *words);

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "generator/basic/strv.h"
+
+#define UNIT_NAME_MAX 255
+#define SERVICE_SUFFIX ".service"
+
+typedef enum NameKind {
+        NAME_INVALID, /* or not a service */
+        NAME_PLAIN,
+        NAME_TEMPLATE,
+        NAME_INSTANCE,
+} NameKind;
+
+NameKind service_name_kind(const char *name);
+
+/* For "a-b@x.service": "a-b", "x", and the name with another instance ("" gives the template). */
+char *service_name_prefix(const char *name);
+char *service_name_instance(const char *name);
+char *service_name_with_instance(const char *name, const char *instance);
+
+/* Appends the names whose .d directories apply to this one, highest priority first. A template stands for
+ * any of its instances. */
+void service_name_variants(const char *name, Strv *variants);

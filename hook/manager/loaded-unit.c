@@ -1,0 +1,149 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <sys/stat.h>
+
+#include "generator/gate/gate.h"
+#include "generator/model/directives.h"
+#include "generator/unit/unit-tree.h"
+#include "loaded-unit.h"
+
+void loaded_unit_done(LoadedUnit *unit) {
+        free(unit->id);
+        table_done(&unit->properties);
+        table_done(&unit->slices);
+        unit_text_done(&unit->text);
+        strv_done(&unit->edited);
+}
+
+bool property_is_context(const char *name) {
+        return word_in(name,
+                       "MountAPIVFS RuntimeDirectory StateDirectory CacheDirectory LogsDirectory "
+                       "ConfigurationDirectory PAMName "
+                       "SyslogLevelPrefix DelegateSubgroup TasksMax User SystemCallErrorNumber DevicePolicy "
+                       "DeviceAllow");
+}
+
+static bool is_wanted(const char *name) {
+        char base[64];
+        const char *suffix = endswith(name, "Ex") ?: endswith(name, "Soft") ?: strchr(name, '\0');
+
+        name = startswith(name, "Startup") ?: name;
+        if (suffix <= name || (size_t) (suffix - name) >= sizeof(base))
+                return false;
+        *(char *) mempcpy(base, name, (size_t) (suffix - name)) = '\0';
+
+        return directive_find(base) || property_is_context(name) ||
+                word_in(name, "CPUQuotaPerSecUSec Slice RootDirectoryStartOnly ExecStartEx ExecStartPreEx");
+}
+
+const char *loaded_unit_gate(const LoadedUnit *unit) {
+        FOREACH_ROW(row, table_record(&unit->properties, "DropInPaths"))
+                if (path_is_gate(strv_get(row, 0)))
+                        return strv_get(row, 0);
+        return "";
+}
+
+static void list_files(const LoadedUnit *unit, Strv *ret) {
+        FOREACH_STRING(key, "FragmentPath", "DropInPaths")
+                FOREACH_ROW(row, table_record(&unit->properties, key))
+                        if (!isempty(strv_get(row, 0)) && !path_is_gate(strv_get(row, 0)))
+                                strv_add(ret, strv_get(row, 0));
+}
+
+static bool is_newer(const struct stat *a, const struct stat *b) {
+        return (CMP(a->st_mtim.tv_sec, b->st_mtim.tv_sec) ?: CMP(a->st_mtim.tv_nsec, b->st_mtim.tv_nsec)) >
+                0;
+}
+
+/* NeedDaemonReload also comes on after "systemctl set-property", and after any unit is enabled without a
+ * reload. Neither may soften a verdict, so find the files that really changed. The gate is as old as the
+ * last reload. */
+static void find_edited_files(LoadedUnit *unit, const Strv *files) {
+        _cleanup_(unit_tree_done) UnitTree tree = { 0 };
+        _cleanup_(unit_sources_done) UnitSources now = { 0 };
+        _cleanup_(strv_done) Strv search_path = { 0 };
+        struct stat reload, st;
+        bool reload_known = stat(loaded_unit_gate(unit), &reload) >= 0;
+
+        STRV_FOREACH(path, files)
+                if (!path_is_set_property(*path) && !path_is_generated(*path) &&
+                    (!reload_known || stat(*path, &st) < 0 ||
+                     (S_ISREG(st.st_mode) && is_newer(&st, &reload))))
+                        strv_add(&unit->edited, *path);
+
+        scope_search_path(unit->scope, &search_path);
+        unit_tree_scan(&tree, "", &search_path, TREE_WITHOUT_GENERATED);
+        unit_tree_find(&tree, unit->id, &now);
+        STRV_FOREACH(path, &now.drop_ins)
+                if (!path_is_set_property(*path) && !strv_contains(files, *path))
+                        strv_add(&unit->edited, *path);
+}
+
+static int fetch_slices(sd_bus *bus, LoadedUnit *unit) {
+        _cleanup_free_ char *slice = xstrdup(table_get(&unit->properties, "Slice"));
+
+        while (!isempty(slice)) {
+                _cleanup_(table_done) Table t = { 0 };
+                const PropertyQuery queries[] = {
+                        { .unit = slice, .interface = INTERFACE_SLICE, .name = "IPAddressAllow" },
+                        { .unit = slice, .interface = INTERFACE_SLICE, .name = "IPAddressDeny" },
+                        { .unit = slice, .interface = INTERFACE_SLICE, .name = "Slice" },
+                };
+
+                int r = manager_query(bus, queries, ELEMENTSOF(queries), &t);
+                if (r < 0)
+                        return r;
+
+                FOREACH_ROW(row, table_record(&t, "IPAddressAllow"))
+                        table_add(&unit->slices, "SliceAllow", strv_get(row, 0), strv_get(row, 1),
+                                  strv_get(row, 2), slice);
+                if (table_record(&t, "IPAddressDeny")->n_rows > 0)
+                        table_add(&unit->slices, "SliceDeny", slice);
+
+                replace_string(&slice, xstrdup(table_get(&t, "Slice")));
+        }
+        return 0;
+}
+
+int loaded_unit_fetch(sd_bus *bus, Scope scope, const char *id, LoadedUnit *ret) {
+        _cleanup_(loaded_unit_done) LoadedUnit unit = { .id = xstrdup(id), .scope = scope };
+        _cleanup_(strv_done) Strv files = { 0 };
+        const PropertyQuery queries[] = {
+                { .unit = id, .interface = INTERFACE_SERVICE, .wanted = is_wanted },
+                { .unit = id,
+                  .interface = INTERFACE_SERVICE,
+                  .name = "PermissionsStartOnly" }, /* hidden from GetAll */
+                { .unit = id, .interface = INTERFACE_UNIT, .name = "FragmentPath" },
+                { .unit = id, .interface = INTERFACE_UNIT, .name = "DropInPaths" },
+                { .unit = id, .interface = INTERFACE_UNIT, .name = "NeedDaemonReload" },
+                { .interface = INTERFACE_MANAGER, .name = "Version" },
+                { .interface = INTERFACE_MANAGER, .name = "Features" },
+        };
+
+        int r = manager_query(bus, queries, ELEMENTSOF(queries), &unit.properties);
+        if (r < 0)
+                return r;
+
+        const char *version = table_get(&unit.properties, "Version");
+        unit.version = (unsigned) strtoul(version + strcspn(version, DIGITS), NULL, 10);
+
+        FOREACH_STRING(key, "IPAddressDeny", "IPAddressAllow", "RestrictNetworkInterfaces")
+                if (directive_is_on(directive_find(key), &unit.properties)) {
+                        r = fetch_slices(bus, &unit);
+                        if (r < 0)
+                                return r;
+                        break;
+                }
+
+        list_files(&unit, &files);
+        STRV_FOREACH(path, &files)
+                /* A reload that is under way takes generated files away for a moment. */
+                if (unit_text_read(&unit.text, *path) == -ENOENT && path_is_generated(*path))
+                        strv_add(&unit.edited, *path);
+
+        if (table_is(&unit.properties, "NeedDaemonReload", "yes"))
+                find_edited_files(&unit, &files);
+
+        *ret = TAKE(unit);
+        return 0;
+}

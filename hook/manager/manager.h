@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include <systemd/sd-bus.h>
+
+#include "generator/basic/table.h"
+#include "generator/unit/scope.h"
+
+#define MANAGER_DESTINATION "org.freedesktop.systemd1"
+#define MANAGER_PATH "/org/freedesktop/systemd1"
+#define INTERFACE_MANAGER "org.freedesktop.systemd1.Manager"
+#define INTERFACE_UNIT "org.freedesktop.systemd1.Unit"
+#define INTERFACE_SERVICE "org.freedesktop.systemd1.Service"
+#define INTERFACE_SLICE "org.freedesktop.systemd1.Slice"
+
+/* Uses the manager's private socket, which needs no bus daemon: that may be the very service waiting to
+ * start. */
+int manager_connect(Scope scope, sd_bus **ret);
+
+/* The errors of a manager that is re-executing itself. */
+bool manager_error_is_transient(int error);
+
+typedef struct PropertyQuery {
+        const char *unit; /* NULL for the manager itself */
+        const char *interface;
+        const char *name;                 /* NULL for all of the interface, … */
+        bool (*wanted)(const char *name); /* … of which the others get a record without rows. */
+} PropertyQuery;
+
+/* Sends all queries at once and adds the answers to the table. A list gives a row for each element, a struct
+ * a field for each member, a boolean "yes" or "no", and a byte array one field in hex. "FooEx" takes the
+ * place of "Foo". A command gives its flags, and the probe's stamp if it has one, but none of its other
+ * arguments. */
+int manager_query(sd_bus *bus, const PropertyQuery *queries, size_t n, Table *table);
+
+/* Adds a row "Unit" for each loaded unit that matches: name, state, sub-state, and its job's type or "".
+ * Unlike a question about one unit, this loads nothing. */
+int manager_list_units(sd_bus *bus, const char *pattern, Table *table);

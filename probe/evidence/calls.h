@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "evidence.h"
+#include "generator/unit/system-calls.h"
+#include "probe/plan/plan.h"
+
+/* The probe runs under the unit's own SystemCallFilter=, which kills. So beyond what any program needs to
+ * start (open, fstat, read, close, brk), it makes no call without asking here first. */
+
+/* The filter's answer to a call: one of these, or an errno. */
+enum {
+        ANSWER_ALLOW = -1,
+        ANSWER_KILL = -2,
+};
+
+void calls_load_filter(const Plan *plan);
+int filter_answer(int number);
+int filter_default_answer(const Plan *plan);
+
+/* For a process that is known to have no filter at all, whatever the plan says. */
+void calls_allow_all(void);
+
+bool may_call(int number);
+
+/* The call's result, a negative errno, or -EFILTERED. */
+#define TRY_CALL(number, ...) (may_call(number) ? RET_NERRNO(syscall(number, __VA_ARGS__)) : -EFILTERED)

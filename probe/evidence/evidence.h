@@ -1,0 +1,122 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "generator/basic/text.h"
+
+/* Facts about one process. A rule learns them only by asking here, so it can judge the process that it runs
+ * in, another one, or a recording. Paths are as that process sees them. */
+
+/* After each: what the question holds → what the answer does. */
+typedef enum Topic {
+        ASK_UID,          /* → value: effective, as the manager's user namespace numbers it */
+        ASK_GID,          /* the same */
+        ASK_GROUPS,       /* → text: numbers with spaces between them */
+        ASK_USER_NAME,    /* → text: the name that systemd looked up */
+        ASK_PID,          /* → value: in the process's own namespace */
+        ASK_NO_NEW_PRIVS, /* → value, as are the next six */
+        ASK_SECCOMP_MODE,
+        ASK_UMASK,
+        ASK_BOUNDING_SET,
+        ASK_AMBIENT_SET,
+        ASK_EFFECTIVE_SET,
+        ASK_SECURE_BITS,
+        ASK_LIMIT,   /* resource → value: hard, soft */
+        ASK_KEYRING, /* → value: the session keyring, or 0 if it is no new one; result: 1 if it links to the
+                        user's */
+        ASK_NAMESPACE,    /* subject: "net" → file */
+        ASK_PROCESS_FILE, /* subject: a name in /proc/PID → text, without white space around it */
+        ASK_MOUNTS,       /* → text: as in mountinfo */
+
+        ASK_CGROUP_FILE, /* subject: a path in /sys/fs/cgroup, going by the process file "cgroup" → text */
+        ASK_CGROUP_OWNER,    /* subject: such a directory → value */
+        ASK_DELEGATION_MARK, /* subject: such a directory → result: 0, or -ENODATA */
+
+        ASK_RESOLVED,    /* subject: a path → text: the same, with symlinks followed */
+        ASK_FILE,        /* subject: a path → file */
+        ASK_LINK,        /* the same, of a symlink itself */
+        ASK_MOUNT_FLAGS, /* subject: a path → value: ST_* flags; result: 1 on a tmpfs. For want of
+                            ASK_MOUNTS. */
+        ASK_WRITABLE, /* subject: a path → result: 1 if the process may write to it, or to something directly
+                         in it */
+        ASK_ACCESS, /* subject: a path; mode → result: 0 or what access() would say, with the effective IDs
+                     */
+        ASK_OPEN,   /* subject: a path → result: 0, or why it cannot be opened for reading */
+        ASK_DEVICES,       /* → text: the names of the device nodes in /dev, with spaces between them */
+        ASK_DEVICE_ACCESS, /* subject: a path; mode → result: -EPERM if the device filter refuses it */
+
+        /* subject: a call's name; arguments, of which the kernel rejects one → result: the filter's errno or
+         * else any other, or -EFILTERED if SystemCallFilter= denies the call */
+        ASK_CALL,
+        ASK_PRIVILEGED_CALL, /* the same without arguments: result is -ENOSYS if no filter stops it */
+        /* → text: a line for each answer ("allow", "kill" or an errno's number) and the names of the denied
+         * calls that got it; result: 1 if "allow" cannot be told from ENOSYS */
+        ASK_DENIED_CALLS,
+        ASK_FOREIGN_CALL,  /* subject: "x86" or "x32" → result: a ForeignCall */
+        ASK_WRITE_EXECUTE, /* → result: a WriteExecute */
+        ASK_SEND,          /* subject: an IP address → result: 0, or -EPERM if a packet to it is dropped */
+        ASK_BIND,          /* family, protocol, port → result: 0, or -EPERM if the binding is refused */
+        _TOPIC_MAX,
+} Topic;
+
+typedef enum ForeignCall {
+        FOREIGN_CALL_RUNS,
+        FOREIGN_CALL_IS_KILLED,
+        FOREIGN_CALL_HAS_NO_ABI,
+} ForeignCall;
+
+typedef enum WriteExecute {
+        WRITE_EXECUTE_WORKS,
+        WRITE_EXECUTE_IS_FILTERED,
+        WRITE_EXECUTE_IS_SWITCHED_OFF, /* by PR_SET_MDWE */
+} WriteExecute;
+
+/* Two reasons for not knowing that no call gives by itself. */
+#define EFILTERED ERFKILL /* The unit's filter denies a call that the answer needs. */
+#define EUNSEEN ENOMEDIUM /* This source has no way to tell. */
+
+typedef struct Question {
+        Topic topic;
+        const char *subject;
+        uint64_t arguments[4];
+} Question;
+
+/* Names one file or namespace across mount namespaces. The inode is 0 for none. */
+typedef struct FileId {
+        uint64_t device, inode;
+} FileId;
+
+static inline bool same_file(FileId a, FileId b) {
+        return a.inode != 0 && a.inode == b.inode && a.device == b.device;
+}
+
+typedef struct FileInfo {
+        FileId id;
+        unsigned mode;
+        uint64_t device_number;
+} FileInfo;
+
+struct stat;
+FileInfo file_info_from_stat(const struct stat *st);
+
+typedef struct Answer {
+        int result; /* A negative errno says why the rest is unknown. */
+        uint64_t value, soft;
+        FileInfo file;
+        char *text; /* It belongs to who asked. */
+} Answer;
+
+void answer_done(Answer *answer);
+
+/* A source has this as its first member. */
+typedef struct Evidence Evidence;
+struct Evidence {
+        Answer (*ask)(Evidence *e, const Question *q);
+        /* The process has been running: it may have tightened itself, and the host may have changed under
+         * it. */
+        bool running;
+};
+
+#define ASK(e, ...) ((e)->ask(e, &(Question){ .topic = __VA_ARGS__ }))
+
+/* For the sources: answers from the text of /proc/PID/status, or -EUNSEEN if that does not tell. */
+Answer answer_from_status(const char *status, Topic topic);

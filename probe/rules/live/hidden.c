@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Paths that the service must not see. */
+
+#include "checks.h"
+#include "path-entries.h"
+
+Outcome test_inaccessible(Check *c, const Covered *entry) {
+        const Place *place = &entry->place;
+
+        if (place_is_masked(c->tree, place))
+                return OUTCOME_HOLDS;
+
+        if (place_is_absent(place)) {
+                /* Gone with a tmpfs or bind above it. */
+                if (place->host.exists && !entry->dropped)
+                        return OUTCOME_HOLDS_ANYWAY;
+                warn_if_absent(c, entry);
+        } else if (place->error < 0 && !place->mount)
+                check_unverified(c, place->error, "cannot look at %s", entry->path);
+        else
+                return entry_fail(c, entry,
+                                  place->error < 0 ? "guarded only by file permissions" : "accessible");
+        return OUTCOME_NOTHING;
+}
+
+static bool is_visible(const Check *c, const Place *place) {
+        return !place_is_masked(c->tree, place);
+}
+
+void check_inaccessible_paths(Check *c) {
+        _cleanup_(tally_done) Tally tally = { 0 };
+
+        test_listed_paths(c, test_inaccessible, &tally);
+        tally_report(c, &tally, "inaccessible");
+        warn_of_second_routes(c, RULE_INACCESSIBLE, is_visible);
+}
+
+bool place_is_fresh_tmpfs(const Check *c, const Place *place) {
+        return place->is_tmpfs && (!place->mount || place->is_mount_point) && c->tree->own_namespace != 0 &&
+                !(place->host.exists && streq(place->identity, place->host.identity));
+}
+
+static Outcome test_empty_home(Check *c, const Covered *entry) {
+        const Place *place = &entry->place;
+
+        if (place_is_masked(c->tree, place))
+                return OUTCOME_HOLDS_ANYWAY;
+        if (!entry_has_flags(c, entry))
+                return OUTCOME_NOTHING;
+        if (!place_is_fresh_tmpfs(c, place))
+                return entry_fail(c, entry, "not replaced by an empty tmpfs");
+
+        if (!place->read_only && service_can_write(c->tree, place->path))
+                check_warn(c, "Use ProtectHome=yes, or TemporaryFileSystem= with :ro.",
+                           "the tmpfs on %s is writable, although the manual says read-only", entry->path);
+        return OUTCOME_HOLDS;
+}
+
+void check_protect_home(Check *c) {
+        _cleanup_(tally_done) Tally tally = { 0 };
+
+        if (streq(c->value, "read-only"))
+                check_implied_read_only(c);
+        else if (streq(c->value, "yes")) {
+                test_implied_paths(c, RULE_INACCESSIBLE, test_inaccessible, &tally);
+                tally_report(c, &tally, "inaccessible");
+                warn_of_second_routes(c, RULE_INACCESSIBLE, is_visible);
+        } else if (streq(c->value, "tmpfs")) {
+                test_implied_paths(c, RULE_TMPFS, test_empty_home, &tally);
+                tally_report(c, &tally, "hidden by an empty tmpfs");
+        } else
+                check_unknown_value(c);
+}
+
+static Outcome test_private_tmp(Check *c, const Covered *entry) {
+        const Place *place = &entry->place;
+        const MergedRule *rule = map_get(&c->tree->merged_rules, place->path);
+        bool bound_over = rule && (rule->kinds & RULE_BIND);
+        Covered required = *entry;
+
+        if (place_is_masked(c->tree, place))
+                return OUTCOME_HOLDS_ANYWAY;
+        if (place_is_absent(place))
+                return OUTCOME_NOTHING;
+
+        bool shared = c->tree->own_namespace == 0 ||
+                (place->host.exists && streq(place->identity, place->host.identity));
+        if (!shared && !bound_over && place->mount && endswith(place->mount->root, "/systemd/empty")) {
+                check_warn(c, "Free some space there, or make it writable.",
+                           "%s is empty and read-only, because systemd could not create a private one",
+                           entry->path);
+                return OUTCOME_HOLDS;
+        }
+
+        if (!shared && !bound_over && !place->mount && place->error < 0) {
+                check_unverified(c, place->error, "cannot look at %s", entry->path);
+                return OUTCOME_NOTHING;
+        }
+
+        if (!shared && !bound_over &&
+            (!place->mount || (place->is_mount_point && strstr(place->mount->root, "/systemd-private-")) ||
+             (streq(c->value, "disconnected") && place_is_fresh_tmpfs(c, place))))
+                return OUTCOME_HOLDS;
+
+        if (streq(entry->path, "/var/tmp") && streq(c->value, "disconnected") && !bound_over &&
+            table_get_u64(&c->plan->host, "Version") > KNOWN_SYSTEMD_VERSION) {
+                check_warn(c, "Use PrivateTmp=yes.",
+                           "/var/tmp is the host's, as newer managers leave it for early services");
+                return OUTCOME_NOTHING;
+        }
+
+        required.optional = false;
+        return entry_fail(c, &required, "not the service's private directory");
+}
+
+void check_private_tmp(Check *c) {
+        _cleanup_(tally_done) Tally tally = { 0 };
+
+        if (!STR_IN_SET(c->value, "yes", "connected", "disconnected")) {
+                check_unknown_value(c);
+                return;
+        }
+
+        test_implied_paths(c, RULE_WRITABLE, test_private_tmp, &tally);
+        tally_report(c, &tally, "private");
+}
