@@ -8,27 +8,33 @@ _systemd_sandbox_check() {
     for word in "${words[@]:1:cword-1}"; do
         case $word in
         --user | --system) scope=$word ;;
-        check | lint | status | enable | disable) verb=${verb:-$word} ;;
+        check | lint | status | enable | disable | explain) verb=${verb:-$word} ;;
         esac
     done
 
     case $prev in
     --unit) _filedir service; return ;;
     --socket-unit) _filedir socket; return ;;
-    --exec-check-timeout) return ;;
+    --root) _filedir -d; return ;;
+    --output) mapfile -t COMPREPLY < <(compgen -W 'text json sarif prometheus' -- "$cur"); return ;;
+    --exec-check-timeout | --require | --systemd-version) return ;;
     esac
 
     case $verb in
-    '' | check) options+=' --all --json --thorough --unit --socket-unit --dry-run --exec-check --exec-check-timeout' ;;
-    lint) options+=' --json --socket-unit' ;;
-    status) options+=' --json --boot' ;;
-    enable) options+=' --warn --force --thorough' ;;
+    '' | check) options+=' --all --json --output --require --fail-on-warn --thorough --unit --socket-unit --dry-run
+        --exec-check --exec-check-timeout' ;;
+    lint) options+=' --json --output --require --fail-on-warn --socket-unit --root --systemd-version' ;;
+    status) options+=' --json --output --boot' ;;
+    enable) options+=' --warn --force --thorough --dry-run --json' ;;
+    disable) options+=' --dry-run --json' ;;
     esac
 
     if [[ $cur == -* ]]; then
         mapfile -t COMPREPLY < <(compgen -W "$options" -- "$cur")
     elif [[ ! $verb ]]; then
-        mapfile -t COMPREPLY < <(compgen -W 'check lint status enable disable' -- "$cur")
+        mapfile -t COMPREPLY < <(compgen -W 'check lint status enable disable explain' -- "$cur")
+    elif [[ $verb == explain ]]; then
+        mapfile -t COMPREPLY < <(compgen -W "$("${words[0]}" explain | cut -d ' ' -f 1)" -- "$cur")
     elif [[ $verb == lint || ($verb == check && $cur == [./~]*) || $cur == */* ]]; then
         _filedir '@(service|socket)'
     else

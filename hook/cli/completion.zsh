@@ -11,6 +11,7 @@ verbs=(
     'status:show the verdicts of the last starts'
     'enable:check, then refuse every start that has a FAIL'
     'disable:stop checking at every start'
+    'explain:explain the code of a finding'
 )
 
 _arguments -s \
@@ -18,11 +19,16 @@ _arguments -s \
     '(- *)--version[show the version]' \
     "--user[act on the user's services]" \
     '--json[print JSON]' \
+    '--output=[print this format]:format:(text json sarif prometheus)' \
+    '*--require=[judge as if the unit required these directives]:directives:' \
+    '--fail-on-warn[exit with 1 on a WARN too]' \
+    '--root=[read the units of this image]:directory:_files -/' \
+    '--systemd-version=[read units as this version of systemd does]:version:' \
     '(-a --all)'{-a,--all}'[check every running service that has a sandbox]' \
     '--thorough[try every denied system call]' \
     '*--unit=[check this file]:service file:_files -g "*.service"' \
     '*--socket-unit=[also check this socket unit]:socket file:_files -g "*.socket"' \
-    '--dry-run[start nothing, and show a systemd-run command]' \
+    '--dry-run[start and change nothing, and show what would be done]' \
     '--exec-check[also start the real ExecStart=]' \
     '--exec-check-timeout=[how long to watch the real command]:seconds:' \
     '(-b --boot)'{-b+,--boot=}'[show another boot]:boot ID or offset:' \
@@ -39,7 +45,9 @@ verb)
     ;;
 operand)
     [[ $line[1] == (check|lint) ]] && _files -g '*.(service|socket)'
-    if [[ $line[1] != lint ]]; then
+    if [[ $line[1] == explain ]]; then
+        compadd -- ${${(f)"$(systemd-sandbox-check explain)"}%% *}
+    elif [[ $line[1] != lint ]]; then
         units=(${${(f)"$(systemctl $scope list-unit-files --type=service --no-legend --full 2>/dev/null
             systemctl $scope list-units --type=service --all --plain --no-legend --full 2>/dev/null)"}%% *})
         _wanted units expl unit compadd -a units

@@ -14,6 +14,8 @@
 
 #define EXEC_CHECK_SECONDS 5
 #define EXEC_CHECK_SECONDS_MAX 86400
+#define SYSTEMD_VERSION_MIN 200
+#define SYSTEMD_VERSION_MAX 999
 
 #define usage_error(format, ...) \
         log_error_errno(EINVAL, format " See \"" PROGRAM_NAME " --help\".", ##__VA_ARGS__)
@@ -22,18 +24,46 @@ typedef struct Verb {
         const char *name;
         ExitStatus (*run)(const Options *options);
         const char *options; /* besides those of all verbs */
+        const char *outputs;
         const char *operand; /* NULL if it needs none */
 } Verb;
 
 #define COMMON_OPTIONS "user system no-pager"
 
 static const Verb verbs[] = {
-        { "check", verb_check, "all thorough unit dry-run exec-check exec-check-timeout socket-unit json",
-          "a unit, a file or --all" },
-        { "lint", verb_lint, "unit socket-unit json", "a file" },
-        { "status", verb_status, "boot json", NULL },
-        { "enable", verb_enable, "warn force thorough", "a unit" },
-        { "disable", verb_disable, "", "a unit" },
+        { .name = "check",
+          .run = verb_check,
+          .options = "all thorough unit dry-run exec-check exec-check-timeout socket-unit require "
+                     "fail-on-warn json output",
+          .outputs = "text json sarif",
+          .operand = "a unit, a file or --all" },
+        { .name = "lint",
+          .run = verb_lint,
+          .options = "unit socket-unit require root systemd-version fail-on-warn json output",
+          .outputs = "text json sarif",
+          .operand = "a file, a directory or --root" },
+        { .name = "status",
+          .run = verb_status,
+          .options = "boot json output",
+          .outputs = "text json prometheus" },
+        { .name = "enable",
+          .run = verb_enable,
+          .options = "warn force thorough dry-run json output",
+          .outputs = "text json",
+          .operand = "a unit" },
+        { .name = "disable",
+          .run = verb_disable,
+          .options = "dry-run json output",
+          .outputs = "text json",
+          .operand = "a unit" },
+        { .name = "explain", .run = verb_explain, .options = "", .outputs = "text" },
+};
+
+static const char *const output_names[] = {
+        [OUTPUT_TEXT] = "text",
+        [OUTPUT_JSON] = "json",
+        [OUTPUT_SARIF] = "sarif",
+        [OUTPUT_PROMETHEUS] = "prometheus",
 };
 
 static void help(void) {
@@ -44,21 +74,30 @@ static void help(void) {
                           "Commands:\n"
                           "  check UNIT|FILE...    Run the probe in a temporary copy of the sandbox\n"
                           "  check --all           Do so for every running service that has a sandbox\n"
-                          "  lint FILE...          Show the static findings; needs no root or systemd\n"
+                          "  lint FILE|DIR...      Show the static findings; needs no root or systemd\n"
                           "  status [UNIT...]      Show the verdicts of the last starts\n"
                           "  enable UNIT...        Check, then refuse every start that has a FAIL\n"
                           "  disable UNIT...       Stop checking at every start\n"
+                          "  explain [CODE...]     Explain the code of a finding, or list all codes\n"
                           "\n"
                           "Options:\n"
                           "  -h --help             Show this help\n"
                           "     --version          Show the version\n"
                           "     --user             Act on the user's services\n"
-                          "     --json             Print JSON (check, lint, status)\n"
+                          "     --output FORMAT    Print text, json, sarif (check, lint) or\n"
+                          "                        prometheus (inspect, status)\n"
+                          "     --json             The same as --output=json\n"
+                          "     --require LIST     Judge as if the unit had X-SandboxCheckRequire=LIST\n"
+                          "     --fail-on-warn     Exit with 1 on a WARN too\n"
+                          "     --root DIR         Read the units of this image (lint)\n"
+                          "     --systemd-version N\n"
+                          "                        Read units as this version of systemd does (lint)\n"
                           "     --thorough         Try every denied system call, not a sample\n"
                           "     --unit FILE        The same as \"check FILE\"\n"
                           "     --socket-unit FILE Also check this socket unit statically\n"
                           "     --dry-run          Start nothing; show the static findings and a\n"
-                          "                        systemd-run command with the same sandbox\n"
+                          "                        systemd-run command with the same sandbox (check),\n"
+                          "                        or show what would change (enable, disable)\n"
                           "     --exec-check       Also start the real ExecStart=, with its side effects\n"
                           "     --exec-check-timeout SECONDS\n"
                           "                        How long to watch it (default: 5)\n"
@@ -89,6 +128,11 @@ enum {
         ARG_EXEC_CHECK,
         ARG_EXEC_CHECK_TIMEOUT,
         ARG_WARN,
+        ARG_OUTPUT,
+        ARG_REQUIRE,
+        ARG_ROOT,
+        ARG_SYSTEMD_VERSION,
+        ARG_FAIL_ON_WARN,
 };
 
 static const struct option long_options[] = {
@@ -108,6 +152,11 @@ static const struct option long_options[] = {
         { "boot", optional_argument, NULL, 'b' },
         { "warn", no_argument, NULL, ARG_WARN },
         { "force", no_argument, NULL, 'f' },
+        { "output", required_argument, NULL, ARG_OUTPUT },
+        { "require", required_argument, NULL, ARG_REQUIRE },
+        { "root", required_argument, NULL, ARG_ROOT },
+        { "systemd-version", required_argument, NULL, ARG_SYSTEMD_VERSION },
+        { "fail-on-warn", no_argument, NULL, ARG_FAIL_ON_WARN },
         { 0 },
 };
 
@@ -120,6 +169,7 @@ typedef struct CommandLine {
 static void command_line_done(CommandLine *c) {
         strv_done(&c->options.operands);
         strv_done(&c->options.socket_units);
+        strv_done(&c->options.require);
         strv_done(&c->given);
 }
 
@@ -143,6 +193,26 @@ static int parse_boot(char **argv, const char **ret) {
                 return usage_error("--boot takes a boot ID or an offset such as -1, not \"%s\".", optarg);
 
         *ret = optarg && !streq(optarg, "0") ? optarg : NULL;
+        return 0;
+}
+
+static int parse_output(const char *text, Output *ret) {
+        for (Output output = 0; output < ELEMENTSOF(output_names); output++)
+                if (streq(text, output_names[output])) {
+                        *ret = output;
+                        return 0;
+                }
+        return usage_error("--output takes text, json, sarif or prometheus, not \"%s\".", text);
+}
+
+static int parse_systemd_version(const char *text, unsigned *ret) {
+        uint64_t version;
+
+        if (parse_u64(text, 10, &version) < 0 || version < SYSTEMD_VERSION_MIN ||
+            version > SYSTEMD_VERSION_MAX)
+                return usage_error("--systemd-version takes a number such as 257, not \"%s\".", text);
+
+        *ret = (unsigned) version;
         return 0;
 }
 
@@ -185,6 +255,26 @@ static int parse_option(int option, char **argv, Options *o) {
         case 'f':
                 o->force = true;
                 break;
+        case ARG_OUTPUT:
+                return parse_output(optarg, &o->output);
+        case ARG_REQUIRE:
+                /* It becomes one line of a unit. An empty one, as from an unset variable, would require
+                 * nothing. */
+                if (in_charset(optarg, WHITESPACE) || strpbrk(optarg, "\n\r"))
+                        return usage_error("--require takes one line of directives, such as "
+                                           "\"ProtectSystem=full PrivateTmp\".");
+                strv_add(&o->require, optarg);
+                break;
+        case ARG_ROOT:
+                if (isempty(optarg))
+                        return usage_error("--root takes a directory.");
+                o->root = optarg;
+                break;
+        case ARG_SYSTEMD_VERSION:
+                return parse_systemd_version(optarg, &o->systemd_version);
+        case ARG_FAIL_ON_WARN:
+                o->fail_on_warn = true;
+                break;
         case ':':
                 return usage_error("%s needs a value.", argv[optind - 1]);
         default:
@@ -225,9 +315,12 @@ static int verify(const CommandLine *c) {
                 if (!word_in(*name, COMMON_OPTIONS) && !word_in(*name, c->verb->options))
                         return usage_error("--%s does not go with \"%s\".", *name, c->verb->name);
 
+        if (!word_in(output_names[o->output], c->verb->outputs))
+                return usage_error("--output=%s does not go with \"%s\".", output_names[o->output],
+                                   c->verb->name);
         if (o->all && (o->operands.n > 0 || o->dry_run || o->exec_check))
                 return usage_error("--all goes with no unit, and with neither --dry-run nor --exec-check.");
-        if (c->verb->operand && !o->all && o->operands.n == 0 && o->socket_units.n == 0)
+        if (c->verb->operand && !o->all && !o->root && o->operands.n == 0 && o->socket_units.n == 0)
                 return usage_error("\"%s\" needs %s.", c->verb->name, c->verb->operand);
         if (o->dry_run && o->exec_check)
                 log_warning("--dry-run starts nothing, so --exec-check is skipped.");

@@ -9,3 +9,4 @@ ExitStatus verb_lint(const Options *options);
 ExitStatus verb_status(const Options *options);
 ExitStatus verb_enable(const Options *options);
 ExitStatus verb_disable(const Options *options);
+ExitStatus verb_explain(const Options *options);

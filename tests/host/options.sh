@@ -1,0 +1,38 @@
+#!/bin/bash
+# "explain", and which options go with which command.
+# shellcheck source=tests/host/tap.sh
+. "$(dirname "$0")/tap.sh"
+
+source=$(dirname "$0")/../..
+export ASAN_OPTIONS=exitcode=99
+
+# answer ARGUMENT...: the output on one line, and the exit status.
+answer() {
+    local output status
+    output=$("$BIN/systemd-sandbox-check" "$@" 2>&1)
+    status=$?
+    echo "$(tr -s ' \n' ' ' <<<"$output")$status"
+}
+
+# refuses MESSAGE ARGUMENT...
+refuses() { is "${*:2}" "$(answer "${@:2}")" "$1 See \"systemd-sandbox-check --help\". 2"; }
+
+names=$("$BIN/systemd-sandbox-check" explain | cut -d ' ' -f 1)
+is "explain lists every code of the table once" "$names" \
+    "$(sed -n 's/.*\.name = "\([^"]*\)".*/\1/p' "$source"/probe/finding/codes/*.def | LC_ALL=C sort -u)"
+is "each code is words joined by dashes" "$(grep -vEx '[a-z0-9]+(-[a-z0-9]+)*' <<<"$names")" ""
+is "each has a cause, a consequence and a fix" \
+    "$(for name in $names; do answer explain "$name"; done | grep -vEx '[^ ]+ Cause: .+ Consequence: .+ Fix: .+ 0')" ""
+ok "the text is the code's own" grep '^no-plan Cause: The probe found no plan' <<<"$(answer explain NO-PLAN)"
+is "a mistyped code" "$(answer explain no-plna)" 'There is no code "no-plna". Did you mean "no-plan"? 2'
+is "an unknown code" "$(answer explain $'\e[2J')" 'There is no code "\x1b[2J". "explain" alone lists the codes. 2'
+
+refuses '--output takes text, json, sarif or prometheus, not "xml".' lint --output=xml a
+refuses '--output=prometheus does not go with "lint".' lint --output=prometheus a
+refuses '--output=sarif does not go with "status".' status --output=sarif
+refuses '--require does not go with "status".' status --require=PrivateTmp
+refuses '--require takes one line of directives, such as "ProtectSystem=full PrivateTmp".' lint --require= a
+refuses '--root does not go with "check".' check --root=/ a
+refuses '--root takes a directory.' lint --root=
+refuses '--systemd-version takes a number such as 257, not "new".' lint --systemd-version=new a
+refuses '"lint" needs a file, a directory or --root.' lint
