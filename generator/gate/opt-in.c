@@ -18,7 +18,7 @@ static int mode_from_string(const char *s) {
         return r < 0 ? r : r > 0 ? MODE_YES : MODE_NO;
 }
 
-static bool line_sets(const Line *line, const char *key) {
+bool line_sets_own_key(const Line *line, const char *key) {
         return line->kind == LINE_ASSIGNMENT && startswith(line->key, "X-") && strcaseeq(line->key, key) &&
                 STR_IN_SET(line->section, "Service", "Unit");
 }
@@ -27,7 +27,7 @@ void opt_in_parse(const UnitText *text, OptIn *ret) {
         *ret = (OptIn){ 0 };
 
         FOREACH_LINE(line, text)
-                if (line_sets(line, KEY_OPT_IN)) {
+                if (line_sets_own_key(line, KEY_OPT_IN)) {
                         int r = mode_from_string(line->value);
                         Mode mode = r < 0 ? MODE_YES : (Mode) r;
 
@@ -39,7 +39,7 @@ void opt_in_parse(const UnitText *text, OptIn *ret) {
                         ret->mode = mode;
                         ret->line = line;
                         ret->invalid = r < 0;
-                } else if (line_sets(line, KEY_IGNORE) && !line->abandoned) {
+                } else if (line_sets_own_key(line, KEY_IGNORE) && !line->abandoned) {
                         _cleanup_free_ char *value = xstrndup(line->value, line->own_length);
 
                         if (isempty(line->value))
@@ -63,8 +63,8 @@ static bool resembles_our_keys(const char *s) {
 }
 
 const char *opt_in_line_mistake(const Line *line) {
-        if (line_sets(line, KEY_OPT_IN) || line_sets(line, KEY_IGNORE) || line->deliberate ||
-            !resembles_our_keys(line->key))
+        if (line_sets_own_key(line, KEY_OPT_IN) || line_sets_own_key(line, KEY_IGNORE) ||
+            line_sets_own_key(line, KEY_REQUIRE) || line->deliberate || !resembles_our_keys(line->key))
                 return NULL;
 
         _cleanup_free_ char *key = xstrndup(line->key, strspn(line->key, ALPHANUMERIC "-_"));

@@ -5,6 +5,7 @@
 
 #define KEY_OPT_IN "X-SandboxCheck"
 #define KEY_IGNORE "X-SandboxCheckIgnore"
+#define KEY_REQUIRE "X-SandboxCheckRequire"
 
 typedef enum Mode {
         MODE_NO,
@@ -13,6 +14,9 @@ typedef enum Mode {
 } Mode;
 
 const char *mode_to_string(Mode mode);
+
+/* Whether the line assigns to one of the keys above. */
+bool line_sets_own_key(const Line *line, const char *key);
 
 typedef struct OptIn {
         Mode mode;

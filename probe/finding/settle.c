@@ -2,40 +2,122 @@
 
 #include "settle.h"
 #include "generator/basic/map.h"
+#include "generator/model/directives.h"
+#include "waivers.h"
 
-static bool is_waived(const Finding *f, const Strv *ignore) {
-        if (STR_IN_SET(f->name, CHECK_NAME_OPT_IN, CHECK_NAME_PLAN))
-                return false;
+/* Enough to fix a list by, and too few to run into journald's rate limit. */
+#define PROBLEMS_SHOWN_MAX 40
 
-        STRV_FOREACH(word, ignore)
-                if (strcaseeq(*word, f->name) || strcaseeq(*word, f->directive))
-                        return true;
-        return false;
+static bool requirement_covers(const Requirement *r, const Finding *f) {
+        const Directive *d = directive_find(r->key);
+
+        return d && streq(r->key, f->directive) &&
+                (r->bare || !f->path || d->syntax != SYNTAX_PATHS || strstr(r->value, f->path));
+}
+
+static void fail_unverified_requirements(const Policy *policy, Report *report) {
+        FOREACH_FINDING(f, report)
+                FOREACH_REQUIREMENT(r, policy) {
+                        if (f->status != STATUS_WARN || f->code != CODE_NOT_VERIFIED ||
+                            !requirement_covers(r, f))
+                                continue;
+
+                        f->status = STATUS_FAIL;
+                        f->code = CODE_REQUIREMENT_NOT_VERIFIED;
+                        f->seen = strv_keep(&report->strings, xformat("it is required, but %s", f->seen));
+                        f->fix = codes[f->code].fix;
+                }
+}
+
+/* These do no harm to a running service, so they stop no start. In a repository they are errors. */
+static void fail_housekeeping(Report *report) {
+        FOREACH_FINDING(f, report)
+                if (f->code == CODE_WAIVER_OVERDUE || f->code == CODE_BAD_REVIEW_DATE ||
+                    f->code == CODE_SETTING_NOT_READ)
+                        f->status = STATUS_FAIL;
+}
+
+static void collect_failed(const Report *report, Map *directives_failed) {
+        FOREACH_FINDING(f, report)
+                if (f->status == STATUS_FAIL)
+                        (void) map_add_key(directives_failed, f->directive);
+}
+
+static void drop_passes(Report *report, const Map *directives_failed) {
+        size_t n_kept = 0;
+
+        FOREACH_FINDING(f, report)
+                if (f->status != STATUS_PASS || !map_contains(directives_failed, f->directive))
+                        report->findings[n_kept++] = *f;
+        report->n_findings = n_kept;
+}
+
+/* Each status is counted apart, so that no number of WARNs can push a FAIL out. */
+static void cut_short(Report *report, Status status) {
+        typedef struct Run {
+                Finding first;
+                unsigned n;
+        } Run;
+        Map runs = { 0 };
+        size_t n_kept = 0;
+
+        FOREACH_FINDING(f, report) {
+                if (f->status == status) {
+                        void **slot = map_ensure(&runs, f->directive);
+                        Run *run = *slot = *slot ?: xcalloc(1, sizeof(Run));
+
+                        if (run->n++ == 0)
+                                run->first = *f;
+                        if (run->n > PROBLEMS_SHOWN_MAX)
+                                continue;
+                }
+                report->findings[n_kept++] = *f;
+        }
+        report->n_findings = n_kept;
+
+        MAP_FOREACH(slot, &runs) {
+                const Run *run = slot->value;
+
+                if (run->n > PROBLEMS_SHOWN_MAX)
+                        report_add(report,
+                                   &(Finding){ .status = STATUS_INFO,
+                                               .name = run->first.name,
+                                               .directive = run->first.directive },
+                                   "%u findings in all are a %s, of which the first are shown", run->n,
+                                   status_to_string(status));
+        }
+        map_done_with(&runs, free);
 }
 
 static int compare_status(const void *a, const void *b) {
         return CMP(((const Finding *) a)->status, ((const Finding *) b)->status);
 }
 
-void report_settle(Report *report, const Strv *ignore) {
-        _cleanup_(map_done) Map failed = { 0 };
-        size_t n_kept = 0;
+void policy_settle(const Policy *policy, Sight sight, Report *report) {
+        _cleanup_(map_done) Map directives_failed = { 0 };
 
-        FOREACH_FINDING(f, report)
-                if (f->status == STATUS_FAIL)
-                        (void) map_add_key(&failed, f->directive);
+        /* What cannot be seen from outside a running process, the gate can still verify. */
+        if (sight == SIGHT_START)
+                fail_unverified_requirements(policy, report);
 
-        FOREACH_FINDING(f, report) {
-                if (f->status == STATUS_PASS && map_contains(&failed, f->directive))
-                        continue;
+        collect_failed(report, &directives_failed);
+        drop_passes(report, &directives_failed);
+        waivers_apply(policy, sight, report);
 
-                if (f->status == STATUS_FAIL && is_waived(f, ignore)) {
-                        f->status = STATUS_WARN;
-                        f->waived = true;
-                }
-                report->findings[n_kept++] = *f;
+        if (sight == SIGHT_TEXT)
+                fail_housekeeping(report);
+        else {
+                cut_short(report, STATUS_FAIL);
+                cut_short(report, STATUS_WARN);
         }
-
-        report->n_findings = n_kept;
         array_sort(report->findings, report->n_findings, sizeof(Finding), compare_status);
+}
+
+void report_settle(Report *report, const Strv *ignore) {
+        _cleanup_(policy_done) Policy policy = { 0 };
+
+        STRV_FOREACH(word, ignore)
+                ARRAY_APPEND(policy.waivers, policy.n_waivers,
+                             (Waiver){ .name = *word, .path = "", .reason = "", .review = "", .file = "" });
+        policy_settle(&policy, SIGHT_PARTIAL, report);
 }

@@ -1,7 +1,20 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
+#include "generator/gate/policy.h"
 #include "report.h"
 
-/* Drops the PASSes of directives that also failed, waives the FAILs named in ignore, and sorts. */
+/* What the findings of a report rest on. */
+typedef enum Sight {
+        SIGHT_TEXT,    /* lint */
+        SIGHT_PARTIAL, /* a check that ended early, or findings that join a settled report */
+        SIGHT_START,   /* the gate and check */
+        SIGHT_RUNNING, /* inspect */
+} Sight;
+
+/* Turns findings into a verdict: fails what is required but not verified, applies the waivers and reports on
+ * them, drops the PASSes of directives that also failed, cuts long runs of findings short, and sorts. */
+void policy_settle(const Policy *policy, Sight sight, Report *report);
+
+/* The same with waivers by name alone. */
 void report_settle(Report *report, const Strv *ignore);

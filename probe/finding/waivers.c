@@ -1,0 +1,158 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "waivers.h"
+#include "generator/basic/escape.h"
+#include "generator/gate/opt-in.h"
+#include "generator/model/directives.h"
+
+#define IN(sight) (1U << (sight))
+
+/* The reports that can show a code, by the table that it is in. */
+static const unsigned code_sights[_CODE_MAX] = {
+#define CODE(id, ...) [CODE_##id] = IN(SIGHT_TEXT) | IN(SIGHT_START) | IN(SIGHT_RUNNING),
+#include "codes/text.def"
+#undef CODE
+#define CODE(id, ...) [CODE_##id] = IN(SIGHT_START),
+#include "codes/policy.def"
+#include "codes/sandbox.def"
+#undef CODE
+#define CODE(id, ...) [CODE_##id] = IN(SIGHT_RUNNING),
+#include "codes/running.def"
+#undef CODE
+};
+
+/* The findings that are filed under no sandbox directive. */
+static bool names_other_check(const char *name) {
+        FOREACH_STRING(other, "PermissionsStartOnly", "permissions_start_only", "RootDirectoryStartOnly",
+                       "root_directory_start_only", "unknown_key", "unit_files", "privileged_command",
+                       "mount_undo", "no_probe", "PAMName", "pam_name", "exec_check")
+                if (strcaseeq(name, other))
+                        return true;
+        return false;
+}
+
+static const Directive *named_directive(const Waiver *w) {
+        FOREACH_DIRECTIVE(d)
+                if (strcaseeq(w->name, d->key) || strcaseeq(w->name, d->name))
+                        return d;
+        return NULL;
+}
+
+static bool names_misspelt_key(const Policy *policy, const Waiver *w, const Finding *f) {
+        FOREACH_ARRAY(key, policy->waived_keys, policy->n_waived_keys) {
+                if (key->line != f->line || !f->file || !streq(key->key, w->name))
+                        continue;
+
+                _cleanup_free_ char *file = escape_unprintable(key->file);
+                if (streq(file, f->file))
+                        return true;
+        }
+        return false;
+}
+
+static bool waiver_matches(const Policy *policy, const Waiver *w, const Finding *f) {
+        if (f->status < STATUS_WARN || STR_IN_SET(f->name, CHECK_NAME_OPT_IN, CHECK_NAME_PLAN))
+                return false;
+
+        if (!isempty(w->path)) {
+                _cleanup_free_ char *path = escape_unprintable(w->path);
+
+                if (!f->path || !streq(f->path, path))
+                        return false;
+        }
+
+        if (f->code != CODE_NONE && strcaseeq(w->name, codes[f->code].name))
+                return true;
+
+        /* A typo is filed under the directive that it resembles. Whoever waived that did not know of it. */
+        if (f->code != CODE_NONE && f->code == code_from_string("unknown-key"))
+                return strcaseeq(w->name, "unknown_key") || names_misspelt_key(policy, w, f);
+
+        return strcaseeq(w->name, f->name) || strcaseeq(w->name, f->directive);
+}
+
+static bool report_has(const Report *report, const Directive *d, Status status, Code code) {
+        FOREACH_FINDING(f, report)
+                if ((!d || streq(f->directive, d->key)) && f->status == status &&
+                    (code == CODE_NONE || f->code == code))
+                        return true;
+        return false;
+}
+
+/* Whether this report would have the finding that the waiver is for, if the service had it. */
+static bool would_show(const Report *report, Sight sight, const Directive *d, const Waiver *w, Code code) {
+        if (sight == SIGHT_PARTIAL)
+                return false;
+        if (d && !w->declared)
+                return true;
+        if (d)
+                return sight != SIGHT_TEXT && !report_has(report, d, STATUS_WARN, CODE_NOT_VERIFIED) &&
+                        (sight == SIGHT_START || report_has(report, d, STATUS_PASS, CODE_NONE));
+        if (code == CODE_NONE)
+                return sight == SIGHT_START && !STR_IN_SET(w->name, "exec_check", "PAMName", "pam_name");
+
+        return (code_sights[code] & IN(sight)) &&
+                ((code_sights[code] & IN(SIGHT_TEXT)) ||
+                 !report_has(report, NULL, STATUS_WARN, CODE_NOT_VERIFIED));
+}
+
+_printf_(5, 6) static void add_remark(Report *report, const Waiver *w, Status status, Code code,
+                                      const char *format, ...) {
+        va_list ap;
+
+        va_start(ap, format);
+        report_addv(report,
+                    &(Finding){ .status = status,
+                                .code = code,
+                                .name = CHECK_NAME_OPT_IN,
+                                .directive = KEY_IGNORE,
+                                .path = w->path,
+                                .file = w->file,
+                                .line = w->line,
+                                .fix = status == STATUS_INFO ? NULL : codes[code].fix },
+                    format, ap);
+        va_end(ap);
+}
+
+static void remark_on_unused(Report *report, Sight sight, const Waiver *w) {
+        _cleanup_free_ char *word = waiver_format(w);
+        const Directive *d = named_directive(w);
+        Code code = code_from_string(w->name);
+
+        if (!d && code == CODE_NONE && !names_other_check(w->name)) {
+                if (sight != SIGHT_PARTIAL)
+                        add_remark(report, w, STATUS_WARN, CODE_UNKNOWN_WAIVER,
+                                   "\"%s\" is no directive or check that can be waived, and no code", word);
+        } else if (would_show(report, sight, d, w, code))
+                /* Another service of the family may need a shared one. */
+                add_remark(report, w, w->shared ? STATUS_INFO : STATUS_WARN, CODE_UNUSED_WAIVER,
+                           "the waiver %s matches no finding", word);
+}
+
+static void remark_on_review(Report *report, const Waiver *w) {
+        _cleanup_free_ char *word = waiver_format(w);
+
+        if (w->overdue)
+                add_remark(report, w, STATUS_WARN, CODE_WAIVER_OVERDUE,
+                           "the waiver %s was due for review on %s", word, w->review);
+        else if (w->bad_review)
+                add_remark(report, w, STATUS_WARN, CODE_BAD_REVIEW_DATE,
+                           "the waiver %s has \"%s\" for a review date", word, w->review);
+}
+
+void waivers_apply(const Policy *policy, Sight sight, Report *report) {
+        _cleanup_free_ bool *used = xcalloc(policy->n_waivers + 1, sizeof(bool));
+
+        FOREACH_WAIVER(w, policy)
+        FOREACH_FINDING(f, report)
+                if (waiver_matches(policy, w, f)) {
+                        f->status = STATUS_WARN;
+                        f->waived = used[w - policy->waivers] = true;
+                }
+
+        FOREACH_WAIVER(w, policy) {
+                if (!used[w - policy->waivers])
+                        remark_on_unused(report, sight, w);
+                remark_on_review(report, w);
+        }
+}
