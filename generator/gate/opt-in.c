@@ -18,12 +18,20 @@ static int mode_from_string(const char *s) {
         return r < 0 ? r : r > 0 ? MODE_YES : MODE_NO;
 }
 
+static bool section_is_ours(const Line *line) {
+        if (streq(line->section, "Socket"))
+                return endswith(line->path, ".socket") || strstr(line->path, "socket.d/");
+        return STR_IN_SET(line->section, "Service", "Unit");
+}
+
 bool line_sets_own_key(const Line *line, const char *key) {
         return line->kind == LINE_ASSIGNMENT && startswith(line->key, "X-") && strcaseeq(line->key, key) &&
-                STR_IN_SET(line->section, "Service", "Unit");
+                section_is_ours(line);
 }
 
 void opt_in_parse(const UnitText *text, OptIn *ret) {
+        const Line *last_of[MODE_YES + 1] = { 0 };
+
         *ret = (OptIn){ 0 };
 
         FOREACH_LINE(line, text)
@@ -36,6 +44,10 @@ void opt_in_parse(const UnitText *text, OptIn *ret) {
                         if (line->abandoned && mode < ret->mode)
                                 continue;
 
+                        /* A file that changes its own mind overrides nobody. */
+                        if (ret->line && ret->line->path != line->path)
+                                last_of[ret->mode] = ret->line;
+
                         ret->mode = mode;
                         ret->line = line;
                         ret->invalid = r < 0;
@@ -46,6 +58,17 @@ void opt_in_parse(const UnitText *text, OptIn *ret) {
                                 strv_done(&ret->ignore);
                         (void) strv_split_words(&ret->ignore, value);
                 }
+
+        for (Mode mode = ret->mode + 1; mode <= MODE_YES; mode++)
+                ret->overridden = last_of[mode] ?: ret->overridden;
+}
+
+char *opt_in_describe_override(const OptIn *opt_in) {
+        const Line *earlier = opt_in->overridden;
+
+        return xformat("%s=%s overrides %s=%.*s in %s:%u, so %s", KEY_OPT_IN, mode_to_string(opt_in->mode),
+                       KEY_OPT_IN, (int) earlier->own_length, earlier->value, earlier->path, earlier->number,
+                       opt_in->mode == MODE_NO ? "the gate is off" : "a FAIL does not stop the service");
 }
 
 void opt_in_done(OptIn *opt_in) {
@@ -68,16 +91,18 @@ const char *opt_in_line_mistake(const Line *line) {
                 return NULL;
 
         _cleanup_free_ char *key = xstrndup(line->key, strspn(line->key, ALPHANUMERIC "-_"));
-        if (edit_distance(key, KEY_OPT_IN) > 2 && edit_distance(key, KEY_IGNORE) > 2)
+        _cleanup_free_ char *start = xstrndup(key, strlen(KEY_OPT_IN));
+        if (edit_distance(start, KEY_OPT_IN) > 2 && edit_distance(key, KEY_OPT_IN) > 2 &&
+            edit_distance(key, KEY_IGNORE) > 2 && edit_distance(key, KEY_REQUIRE) > 2)
                 return NULL;
 
         if (line->kind == LINE_SWALLOWED)
                 return "the backslash that ends the line before it joins the two";
         if (line->kind == LINE_NO_EQUALS)
                 return "it has no \"=\"";
-        if (!STR_IN_SET(line->section, "Service", "Unit"))
+        if (!section_is_ours(line))
                 return "it belongs in [Service]";
-        return "the settings are spelt " KEY_OPT_IN "= and " KEY_IGNORE "=";
+        return "the settings are spelt " KEY_OPT_IN "=, " KEY_REQUIRE "= and " KEY_IGNORE "=";
 }
 
 bool opt_in_is_mentioned(const char *data, size_t size) {

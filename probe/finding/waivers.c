@@ -65,7 +65,7 @@ static bool waiver_matches(const Policy *policy, const Waiver *w, const Finding 
                 return true;
 
         /* A typo is filed under the directive that it resembles. Whoever waived that did not know of it. */
-        if (f->code != CODE_NONE && f->code == code_from_string("unknown-key"))
+        if (f->code == CODE_UNKNOWN_KEY)
                 return strcaseeq(w->name, "unknown_key") || names_misspelt_key(policy, w, f);
 
         return strcaseeq(w->name, f->name) || strcaseeq(w->name, f->directive);
