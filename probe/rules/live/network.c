@@ -8,27 +8,27 @@
 #include "checks.h"
 #include "generator/basic/fileio.h"
 
-typedef struct Prefix {
+typedef struct NetPrefix {
         int family;
         uint8_t bytes[16];
         unsigned length;
-} Prefix;
+} NetPrefix;
 
 typedef union SocketAddress {
         struct sockaddr_in in;
         struct sockaddr_in6 in6;
 } SocketAddress;
 
-static const Prefix loopback4 = { AF_INET, { 127, 0, 0, 1 }, 32 },
-                    loopback6 = { AF_INET6, { [15] = 1 }, 128 };
+static const NetPrefix loopback4 = { AF_INET, { 127, 0, 0, 1 }, 32 },
+                       loopback6 = { AF_INET6, { [15] = 1 }, 128 };
 
 /* Set aside for documentation, so no machine has them. */
-static const Prefix unassigned4 = { AF_INET, { 192, 0, 2, 251 }, 32 };
-static const Prefix unassigned6 = { AF_INET6, { 0x20, 0x01, 0x0d, 0xb8, [15] = 0xfb }, 128 };
+static const NetPrefix unassigned4 = { AF_INET, { 192, 0, 2, 251 }, 32 };
+static const NetPrefix unassigned6 = { AF_INET6, { 0x20, 0x01, 0x0d, 0xb8, [15] = 0xfb }, 128 };
 
-static Prefix prefix_from_row(const Strv *row) {
-        Prefix p = { .family = (int) row_get_u64(row, 0),
-                     .length = (unsigned) MIN(row_get_u64(row, 2), 128) };
+static NetPrefix prefix_from_row(const Strv *row) {
+        NetPrefix p = { .family = (int) row_get_u64(row, 0),
+                        .length = (unsigned) MIN(row_get_u64(row, 2), 128) };
         const char *hex = strv_get(row, 1);
 
         for (size_t i = 0; i < sizeof(p.bytes) && 2 * i + 1 < strlen(hex); i++)
@@ -36,16 +36,16 @@ static Prefix prefix_from_row(const Strv *row) {
         return p;
 }
 
-static bool prefix_contains(const Prefix *p, const Prefix *inner) {
+static bool prefix_contains(const NetPrefix *p, const NetPrefix *inner) {
         for (unsigned bit = 0; bit < p->length; bit++)
                 if ((p->bytes[bit / 8] ^ inner->bytes[bit / 8]) & (0x80 >> bit % 8))
                         return false;
         return p->family == inner->family && p->length <= inner->length;
 }
 
-static bool list_contains(const Record *list, const Prefix *inner) {
+static bool list_contains(const Record *list, const NetPrefix *inner) {
         FOREACH_ROW(row, list) {
-                Prefix p = prefix_from_row(row);
+                NetPrefix p = prefix_from_row(row);
 
                 if (prefix_contains(&p, inner))
                         return true;
@@ -53,13 +53,13 @@ static bool list_contains(const Record *list, const Prefix *inner) {
         return false;
 }
 
-static char *format_address(const Prefix *p) {
+static char *format_address(const NetPrefix *p) {
         char text[INET6_ADDRSTRLEN];
 
         return xstrdup(inet_ntop(p->family, p->bytes, text, sizeof(text)) ?: "?");
 }
 
-static SocketAddress socket_address(const Prefix *p, uint16_t port) {
+static SocketAddress socket_address(const NetPrefix *p, uint16_t port) {
         SocketAddress a = { .in6 = { .sin6_family = (sa_family_t) p->family, .sin6_port = htons(port) } };
 
         if (p->family == AF_INET)
@@ -75,7 +75,7 @@ typedef enum Delivery {
 } Delivery;
 
 /* Returns a Delivery, or why it could not be tried. */
-static int send_to_self(const Prefix *address) {
+static int send_to_self(const NetPrefix *address) {
         SocketAddress to = socket_address(address, 9), own;
         socklen_t size = sizeof(own);
 
@@ -101,19 +101,19 @@ static int send_to_self(const Prefix *address) {
 }
 
 /* An address of the prefix that is not in the list, and that can be sent to on the loopback device. */
-static bool pick_address(const Prefix *p, const Record *avoid, Prefix *ret) {
-        Prefix first = *p;
+static bool pick_address(const NetPrefix *p, const Record *avoid, NetPrefix *ret) {
+        NetPrefix first = *p;
 
         first.length = 32;
         if (p->length < 31)
                 first.bytes[3] |= 1;
 
         FOREACH_ELEMENT(candidate,
-                        ((const Prefix[]){ loopback4,
-                                           { AF_INET, { 127, 255, 255, 254 }, 32 },
-                                           loopback6,
-                                           unassigned4,
-                                           first })) {
+                        ((const NetPrefix[]){ loopback4,
+                                              { AF_INET, { 127, 255, 255, 254 }, 32 },
+                                              loopback6,
+                                              unassigned4,
+                                              first })) {
                 if (!prefix_contains(p, candidate) || list_contains(avoid, candidate) ||
                     (candidate->family == AF_INET &&
                      (candidate->bytes[0] == 0 || candidate->bytes[0] == 255)))
@@ -144,12 +144,12 @@ static void report_untested(Check *c, int error, const char *why) {
 }
 
 /* An allow list anywhere above wins over the unit's deny list. */
-static void fail_if_slice_allows(Check *c, const Prefix *denied) {
+static void fail_if_slice_allows(Check *c, const NetPrefix *denied) {
         FOREACH_ROW(row, table_record(&c->plan->host, "SliceAllow")) {
-                Prefix allowed = prefix_from_row(row);
-                const Prefix *both = prefix_contains(denied, &allowed) ? &allowed :
-                        prefix_contains(&allowed, denied)              ? denied :
-                                                                         NULL;
+                NetPrefix allowed = prefix_from_row(row);
+                const NetPrefix *both = prefix_contains(denied, &allowed) ? &allowed :
+                        prefix_contains(&allowed, denied)                 ? denied :
+                                                                            NULL;
 
                 if (!both || list_contains(table_record(c->loaded, "IPAddressAllow"), both))
                         continue;
@@ -170,7 +170,7 @@ void check_ip_address_deny(Check *c) {
         int error = 0;
 
         FOREACH_ROW(row, c->record) {
-                Prefix denied = prefix_from_row(row), address;
+                NetPrefix denied = prefix_from_row(row), address;
 
                 all_allowed = all_allowed && list_contains(allow, &denied);
                 fail_if_slice_allows(c, &denied);
@@ -206,7 +206,7 @@ void check_ip_address_allow(Check *c) {
         }
 
         FOREACH_ROW(row, c->record) {
-                Prefix allowed = prefix_from_row(row), address;
+                NetPrefix allowed = prefix_from_row(row), address;
 
                 if (loopback_is_denied(c) || !pick_address(&allowed, &nothing, &address))
                         continue;
