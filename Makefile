@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 
 NAME := systemd-sandbox-check
-VERSION := 0.1.0
+VERSION := 0.2.0
 
 PREFIX ?= /usr/local
 BUILD ?= .build
@@ -45,6 +45,7 @@ all: $(PROGRAMS)
 $(BUILD)/libgenerator.a: $(call objects,generator/%)
 $(BUILD)/libprobe.a: $(call objects,probe/%)
 $(BUILD)/libhook.a: $(filter-out $(call objects,hook/cli/%),$(call objects,hook/%))
+$(BUILD)/libcli.a: $(call objects,hook/cli/%)
 LIBRARIES := $(BUILD)/libhook.a $(BUILD)/libprobe.a $(BUILD)/libgenerator.a
 
 $(BUILD)/bin/generator: $(BUILD)/generator/main.o $(BUILD)/libgenerator.a
@@ -52,7 +53,7 @@ $(BUILD)/bin/generator: LINK = -pie $(shell $(PKG_CONFIG) --libs libcap inih)
 $(BUILD)/bin/probe: $(BUILD)/probe/main.o $(BUILD)/libprobe.a $(BUILD)/libgenerator.a
 $(BUILD)/bin/probe: LINK = -static-pie $(shell $(PKG_CONFIG) --static --libs inih)
 $(BUILD)/bin/hook: $(BUILD)/hook/main.o $(LIBRARIES)
-$(BUILD)/bin/$(NAME): $(BUILD)/hook/cli/main.o $(call objects,hook/cli/%) $(LIBRARIES)
+$(BUILD)/bin/$(NAME): $(BUILD)/hook/cli/main.o $(BUILD)/libcli.a $(LIBRARIES)
 $(BUILD)/bin/hook $(BUILD)/bin/$(NAME): LINK = -pie $(shell $(PKG_CONFIG) --libs libsystemd libcap inih)
 
 $(PROGRAMS):

@@ -2,6 +2,7 @@
 # The targets for development. Each installs the Debian packages that it lacks.
 
 BUILD_PACKAGES := gcc libc6-dev pkgconf libsystemd-dev libinih-dev libcap-dev
+CHECK_PACKAGES := binutils jq
 HOST_TESTS := $(patsubst tests/host/%.c,$(BUILD)/bin/%,$(wildcard tests/host/*.c))
 FUZZERS := $(patsubst tests/fuzz/%.c,$(BUILD)/bin/%,$(wildcard tests/fuzz/*.c))
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -U_FORTIFY_SOURCE
@@ -11,13 +12,14 @@ SHELL_FILES = $(shell grep -rlE '^(\#!/bin/(ba)?sh|\# shellcheck shell=)' .ci .d
 SUBMAKE = $(MAKE) --silent --no-print-directory --jobs=$(shell nproc)
 export BUILD_ABSOLUTE := $(abspath $(BUILD))
 
-.PHONY: build-packages test demo bench fuzz lint format host-tests fuzzers fuzz-build stage stage-package
+.PHONY: check coverage recordings test demo bench fuzz lint format
+.PHONY: build-packages check-packages check-build host-tests fuzzers fuzz-build stage stage-package
 
 build-packages:
 	@tests/install-packages $(BUILD_PACKAGES)
 
-$(HOST_TESTS): $(BUILD)/bin/%: $(BUILD)/tests/host/%.o $(LIBRARIES)
-$(FUZZERS): $(BUILD)/bin/%: $(BUILD)/tests/fuzz/%.o $(LIBRARIES)
+$(HOST_TESTS): $(BUILD)/bin/%: $(BUILD)/tests/host/%.o $(BUILD)/libcli.a $(LIBRARIES)
+$(FUZZERS): $(BUILD)/bin/%: $(BUILD)/tests/fuzz/%.o $(BUILD)/libcli.a $(LIBRARIES)
 $(FUZZERS): OWN_LDFLAGS += -fsanitize=fuzzer
 $(HOST_TESTS) $(FUZZERS):
 	@mkdir -p $(@D)
@@ -53,10 +55,31 @@ stage-package: stage
 	@install -D -m 644 -t $(STAGE_DIR)/opt/package $(BUILD)/clone/.build/deb/$(NAME)_*.deb
 	lintian --allow-root --fail-on error $(STAGE_DIR)/opt/package/*.deb
 
-test: stage $(if $(filter host,$(or $(GROUP),host)),fuzz-build) $(if $(filter package,$(or $(GROUP),package)),stage-package)
-	@tests/install-packages binutils jq
-	@$(if $(filter host,$(or $(GROUP),host)),$(SUBMAKE) host-tests BUILD=$(BUILD)/sanitize PREFIX=/usr CFLAGS="$(SANITIZE)")
-	@env -u MAKEFLAGS BUILD=$(BUILD_ABSOLUTE) STAGE=$(STAGE_DIR) tests/run
+check-packages: build-packages
+	@tests/install-packages $(CHECK_PACKAGES)
+
+check-build: check-packages
+	@$(SUBMAKE) host-tests BUILD=$(BUILD)/sanitize PREFIX=/usr CFLAGS="$(SANITIZE)"
+
+RUN_TESTS = env -u MAKEFLAGS BUILD=$(BUILD_ABSOLUTE) STAGE=$(STAGE_DIR)
+
+check: check-build
+	@$(RUN_TESTS) GROUP=host tests/run
+
+coverage: check-packages
+	@$(SUBMAKE) host-tests BUILD=$(BUILD)/coverage PREFIX=/usr CFLAGS="-O0 --coverage -U_FORTIFY_SOURCE"
+	@find $(BUILD)/coverage -name '*.gcda' -delete
+	@$(RUN_TESTS) GROUP=host BIN=$(BUILD_ABSOLUTE)/coverage/bin tests/run | tail -n 1
+	@tests/host/coverage $(BUILD)/coverage 85 generator/model probe/rules probe/finding
+
+recordings: stage
+	@STAGE=$(STAGE_DIR) tests/guest/record
+
+# $(call if_group,GROUP,TARGET): the target, if that group is to run.
+if_group = $(if $(filter $(1),$(or $(GROUP),$(1))),$(2))
+
+test: stage $(call if_group,host,check-build) $(call if_group,fuzz,fuzz-build) $(call if_group,package,stage-package)
+	@$(RUN_TESTS) tests/run
 
 demo: stage
 	@STAGE=$(STAGE_DIR) tests/guest/demo

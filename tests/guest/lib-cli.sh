@@ -1,12 +1,5 @@
 # shellcheck shell=bash
-# For the groups that test the command line.
+# Every group has "run", "printed" and $out, from tests/tap.sh.
 
 out=$STATE/out
-
-# run ARGUMENT...: prints the exit status, and keeps the output for "printed".
-run() {
-    systemd-sandbox-check "$@" >"$out" 2>&1
-    echo $?
-}
-
-printed() { grep -E -- "$1" "$out" || { cat "$out" && false; }; }
+export out

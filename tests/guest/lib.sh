@@ -4,50 +4,8 @@
 #
 # The functions act on the system manager. After start_user_manager, SCOPE=user makes them act on that of the user "tester".
 
-# ---- Assertions ----
-
-# ok DESCRIPTION COMMAND...: the command succeeds.
-ok() {
-    : >"$STATE/subject"
-    if "${@:2}" >"$STATE/output" 2>&1; then echo "ok - $1"; else fail "$1" "failed: ${*:2}"; fi
-}
-
-# not_ok DESCRIPTION COMMAND...: the command exists, and fails.
-not_ok() {
-    : >"$STATE/subject"
-    "${@:2}" >"$STATE/output" 2>&1
-    case $? in
-    0 | 127) fail "$1" "should have run and failed: ${*:2}" ;;
-    *) echo "ok - $1" ;;
-    esac
-}
-
-# is DESCRIPTION GOT WANT
-is() {
-    : >"$STATE/output"
-    if [[ $2 == "$3" ]]; then echo "ok - $1"; else fail "$1" "got:  $2" "want: $3"; fi
-}
-
-# skip DESCRIPTION REASON
-skip() { echo "ok - $1 # SKIP ${*:2}"; }
-
-# fail DESCRIPTION DIAGNOSTIC...: also shows the command's output, and the journal of the unit that it asked about.
-fail() {
-    local subject=
-    echo "not ok - $1"
-    [[ ! -s $STATE/subject ]] || subject=$(<"$STATE/subject")
-    {
-        printf '%s\n' "${@:2}"
-        [[ ! -s $STATE/output ]] || tail -n 20 "$STATE/output"
-        [[ ! $subject ]] || messages "$subject" | tail -n 30
-    } | sed 's/^/#   /'
-    return 1
-}
-
-command_not_found_handle() {
-    echo "not ok - no such command: $1" >&2
-    return 127
-}
+# shellcheck source=tests/tap.sh
+. "$TESTS/tap.sh"
 
 # ---- Managers and unit files ----
 

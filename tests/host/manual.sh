@@ -10,6 +10,10 @@ in_manual=$(sed -n 's/^\.BR \([A-Za-z]*\)= " (\([a-z_]*\))"$/\1 \2/p' "$source/m
 ok "the code's table was found" grep -x 'ProtectSystem protect_system' <<<"$in_code"
 is "the manual lists each directive once, with its check's name" "$in_manual" "$in_code"
 
+# By its whole name, and not in a comment.
+is_tested() { grep -rhE --exclude=manual.sh '^[^#]*(EXAMPLES|examples)' "$source"/tests/{guest/groups,host} | grep -qwF -- "$1"; }
+
+not_ok "an example that no test uses would be noticed" is_tested chroot-untested.service
 for example in "$source"/man/examples/*; do
-    ok "a guest test runs ${example##*/}" grep -rqF "$(basename "${example%.*}")" "$source/tests/guest/groups"
+    ok "a test uses ${example##*/}" is_tested "${example##*/}"
 done

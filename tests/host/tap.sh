@@ -1,18 +1,11 @@
 # shellcheck shell=bash
-# For the host's shell tests: assertions, and a scratch folder $work.
+# For the host's shell tests: the assertions of tests/tap.sh, and a scratch folder $work. $BIN holds the programs under test.
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
+STATE=$work
+# A sanitizer's own exit status must not pass for a FAIL.
+export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
 
-# ok DESCRIPTION COMMAND...
-ok() {
-    if "${@:2}" >"$work/output" 2>&1; then
-        echo "ok - $1"
-    else
-        echo "not ok - $1"
-        sed 's/^/#   /' "$work/output"
-    fi
-}
-
-# is DESCRIPTION GOT WANT
-is() { ok "$1" diff <(printf '%s\n' "$3") <(printf '%s\n' "$2"); }
+# shellcheck source=tests/tap.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../tap.sh"
