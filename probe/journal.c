@@ -100,6 +100,28 @@ static void wait_until_read(Journal *j) {
                         break;
 }
 
+static void add_field(Buffer *b, const char *name, const char *value) {
+        if (value)
+                buffer_addf(b, "SANDBOX_CHECK_%s=%s\n", name, value);
+}
+
+static char *finding_fields(const Finding *f) {
+        Buffer b = { 0 };
+
+        buffer_add(&b, "MESSAGE_ID=" MESSAGE_ID_FINDING "\n");
+        add_field(&b, "STATUS", status_to_string(f->status));
+        add_field(&b, "NAME", f->name);
+        add_field(&b, "DIRECTIVE", f->directive);
+        add_field(&b, "CODE", codes[f->code].name);
+        add_field(&b, "PATH", f->path);
+        add_field(&b, "FILE", f->file);
+        if (f->line > 0)
+                buffer_addf(&b, "SANDBOX_CHECK_LINE=%u\n", f->line);
+        add_field(&b, "FIX", f->fix);
+        add_field(&b, "WAIVED", f->waived ? "yes" : NULL);
+        return buffer_finish(&b);
+}
+
 void journal_send_report(const Plan *plan) {
         static const int priorities[] = {
                 [STATUS_PASS] = LOG_DEBUG,
@@ -113,11 +135,7 @@ void journal_send_report(const Plan *plan) {
         Journal j = { .plan = plan, .unit = unit, .socket_fd = fd, .stream_fd = find_journal_stream() };
 
         FOREACH_FINDING(f, &plan->report) {
-                _cleanup_free_ char *message = finding_format(f);
-                _cleanup_free_ char *fields = xformat(
-                        "MESSAGE_ID=" MESSAGE_ID_FINDING
-                        "\nSANDBOX_CHECK_STATUS=%s\nSANDBOX_CHECK_NAME=%s\nSANDBOX_CHECK_DIRECTIVE=%s\n",
-                        status_to_string(f->status), f->name, f->directive);
+                _cleanup_free_ char *message = finding_format(f), *fields = finding_fields(f);
 
                 send_line(&j, priorities[f->status], message, fields);
         }
