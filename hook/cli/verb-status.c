@@ -5,7 +5,7 @@
 
 #include "generator/gate/layout.h"
 #include "generator/unit/unit-name.h"
-#include "hook/cli/output/json.h"
+#include "hook/cli/output/output.h"
 #include "hook/cli/output/terminal.h"
 #include "hook/cli/review/gate-state.h"
 #include "hook/cli/review/history.h"
@@ -189,9 +189,8 @@ ExitStatus verb_status(const Options *options) {
                                 explain_no_report(options, result);
                 }
 
-        if (options->output == OUTPUT_JSON)
-                json_print_results(&review.results);
-        else if (options->operands.n == 0)
+        results_print(options->output, &review.results);
+        if (options->output == OUTPUT_TEXT && options->operands.n == 0)
                 print_overview(&review);
         return results_exit_status(&review.results);
 }

@@ -6,7 +6,7 @@
 #include "generator/basic/escape.h"
 #include "json.h"
 
-static void print_string(const char *s) {
+void json_print_string(const char *s) {
         _cleanup_free_ char *valid = utf8_is_valid(s) ? xstrdup(s) : escape_unprintable(s);
 
         putchar('"');
@@ -20,10 +20,10 @@ static void print_string(const char *s) {
         putchar('"');
 }
 
-static void print_member(const char *before, const char *name, const char *value) {
+void json_print_member(const char *before, const char *name, const char *value) {
         printf("%s\"%s\":", before, name);
         if (value)
-                print_string(value);
+                json_print_string(value);
         else
                 fputs("null", stdout);
 }
@@ -31,22 +31,22 @@ static void print_member(const char *before, const char *name, const char *value
 static void print_result(const Result *result) {
         const Report *report = &result->report;
 
-        print_member("{", "unit", result->unit);
-        print_member(",", "path", result->path);
-        print_member(",", "verdict", result_verdict(result));
-        print_member(",", "error", result->error);
+        json_print_member("{", "unit", result->unit);
+        json_print_member(",", "path", result->path);
+        json_print_member(",", "verdict", result_verdict(result));
+        json_print_member(",", "error", result->error);
 
         if (result->command)
-                print_member(",", "command", result->command);
+                json_print_member(",", "command", result->command);
 
         if (result->mode) {
-                print_member(",", "mode", result->mode);
+                json_print_member(",", "mode", result->mode);
                 printf(",\"gated\":%s", result->gated ? "true" : "false");
-                print_member(",", "problem", result->problem);
+                json_print_member(",", "problem", result->problem);
                 if (result->reported)
                         printf(",\"time_usec\":%" PRIu64, result->time_usec);
                 else
-                        print_member(",", "time_usec", NULL);
+                        json_print_member(",", "time_usec", NULL);
         }
 
         printf(",\"counts\":{\"pass\":%zu,\"fail\":%zu,\"warn\":%zu,\"info\":%zu},\"findings\":[",
@@ -56,18 +56,18 @@ static void print_result(const Result *result) {
         FOREACH_FINDING(f, report) {
                 _cleanup_free_ char *message = finding_message(f);
 
-                print_member(f == report->findings ? "{" : ",{", "status", status_to_string(f->status));
-                print_member(",", "name", f->name);
-                print_member(",", "directive", f->directive);
-                print_member(",", "message", message);
-                print_member(",", "code", codes[f->code].name);
-                print_member(",", "path", f->path);
-                print_member(",", "file", f->file);
+                json_print_member(f == report->findings ? "{" : ",{", "status", status_to_string(f->status));
+                json_print_member(",", "name", f->name);
+                json_print_member(",", "directive", f->directive);
+                json_print_member(",", "message", message);
+                json_print_member(",", "code", codes[f->code].name);
+                json_print_member(",", "path", f->path);
+                json_print_member(",", "file", f->file);
                 if (f->line > 0)
                         printf(",\"line\":%u", f->line);
                 else
-                        print_member(",", "line", NULL);
-                print_member(",", "fix", f->fix);
+                        json_print_member(",", "line", NULL);
+                json_print_member(",", "fix", f->fix);
                 printf(",\"waived\":%s", f->waived ? "true" : "false");
                 putchar('}');
         }

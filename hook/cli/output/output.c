@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "output.h"
+#include "json.h"
+#include "prometheus.h"
+
+void results_print(Output output, const Results *results) {
+        switch (output) {
+        case OUTPUT_JSON:
+                json_print_results(results);
+                break;
+        case OUTPUT_PROMETHEUS:
+                prometheus_print_results(results);
+                break;
+        default:
+                break;
+        }
+}

@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "result.h"
+
+/* The text format. The metrics are documented in systemd-sandbox-check(1). */
+void prometheus_print_results(const Results *results);
