@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "generator/unit/specifiers.h"
+#include "generator/unit/unit-file.h"
+#include "sandbox.h"
+
+/* What a manager would load from these lines. It asks no manager, and reports nothing: what systemd would
+ * drop is left out. A value with a placeholder makes its setting "on" and "unknown".
+ *
+ * An implied setting has the key that implies it in implied_by, and that key's sources. One that the manager
+ * shows a default for gets the implied value, but is "on" only if it is written. */
+void sandbox_from_text(const UnitText *text, const UnitContext *unit, Sandbox *ret);
+
+/* Fills a directive's setting, which must still be empty, as the one line "Key=value" would. Nothing is
+ * implied. If systemd would drop any of the value, this returns -EINVAL and a sentence that says why. */
+int setting_from_value(Sandbox *s, const Directive *d, const char *value, char **ret_why);
