@@ -6,6 +6,7 @@ VERSION := 0.2.0
 PREFIX ?= /usr/local
 BUILD ?= .build
 PKG_CONFIG ?= pkg-config
+CC_FOR_BUILD ?= cc
 CFLAGS ?= -O2 -g
 
 bindir := $(PREFIX)/bin
@@ -34,12 +35,13 @@ SOURCES := $(shell find generator probe hook -name '*.c' | sort)
 objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/main.c,$(filter $(1),$(SOURCES))))
 GENERATED := $(BUILD)/system-calls.inc $(BUILD)/address-families.inc
 PROGRAMS := $(addprefix $(BUILD)/bin/,generator probe hook $(NAME))
+CODES_PAGE := $(BUILD)/$(NAME).codes.7
 HOOK_UNITS := $(basename $(notdir $(wildcard hook/units/*.in)))
 
 .PHONY: all install uninstall clean FORCE
 .DELETE_ON_ERROR:
 
-all: $(PROGRAMS)
+all: $(PROGRAMS) $(CODES_PAGE)
 
 # Each program uses those before it: generator, probe, hook, command line.
 $(BUILD)/libgenerator.a: $(call objects,generator/%)
@@ -51,7 +53,7 @@ LIBRARIES := $(BUILD)/libhook.a $(BUILD)/libprobe.a $(BUILD)/libgenerator.a
 $(BUILD)/bin/generator: $(BUILD)/generator/main.o $(BUILD)/libgenerator.a
 $(BUILD)/bin/generator: LINK = -pie $(shell $(PKG_CONFIG) --libs libcap inih)
 $(BUILD)/bin/probe: $(BUILD)/probe/main.o $(BUILD)/libprobe.a $(BUILD)/libgenerator.a
-$(BUILD)/bin/probe: LINK = -static-pie $(shell $(PKG_CONFIG) --static --libs inih)
+$(BUILD)/bin/probe: LINK = -static-pie -gz $(shell $(PKG_CONFIG) --static --libs inih)
 $(BUILD)/bin/hook: $(BUILD)/hook/main.o $(LIBRARIES)
 $(BUILD)/bin/$(NAME): $(BUILD)/hook/cli/main.o $(BUILD)/libcli.a $(LIBRARIES)
 $(BUILD)/bin/hook $(BUILD)/bin/$(NAME): LINK = -pie $(shell $(PKG_CONFIG) --libs libsystemd libcap inih)
@@ -86,7 +88,11 @@ $(BUILD)/address-families.inc: $(BUILD)/settings
 		grep -v -e AF_UNSPEC -e AF_MAX | LC_ALL=C sort >$@
 	test -s $@
 
-MAN_PAGES := $(wildcard man/*.[1-8])
+$(CODES_PAGE): man/print-codes-page.c probe/finding/code.c $(wildcard probe/finding/codes/*.def) | $(GENERATED)
+	$(CC_FOR_BUILD) $(OWN_CPPFLAGS) -std=gnu11 $(WARNINGS) -ffunction-sections -Wl,--gc-sections -o $(BUILD)/print-codes-page $(filter %.c,$^)
+	$(BUILD)/print-codes-page >$@
+
+MAN_PAGES := $(wildcard man/*.[1-8]) $(CODES_PAGE)
 man_path = $(DESTDIR)$(datadir)/man/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
 
 # The gates come and go with a reload. On uninstalling, they must go before the probe does.

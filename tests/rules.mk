@@ -2,11 +2,11 @@
 # The targets for development. Each installs the Debian packages that it lacks.
 
 BUILD_PACKAGES := gcc libc6-dev pkgconf libsystemd-dev libinih-dev libcap-dev
-CHECK_PACKAGES := binutils jq
+CHECK_PACKAGES := binutils jq mandoc
 HOST_TESTS := $(patsubst tests/host/%.c,$(BUILD)/bin/%,$(wildcard tests/host/*.c))
 FUZZERS := $(patsubst tests/fuzz/%.c,$(BUILD)/bin/%,$(wildcard tests/fuzz/*.c))
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -U_FORTIFY_SOURCE
-C_FILES = $(shell find generator probe hook tests -name '*.[ch]' | sort)
+C_FILES = $(shell find generator probe hook man tests -name '*.[ch]' | sort)
 SHELL_FILES = $(shell grep -rlE '^(\#!/bin/(ba)?sh|\# shellcheck shell=)' .ci .distro hook tests | sort)
 
 SUBMAKE = $(MAKE) --silent --no-print-directory --jobs=$(shell nproc)
@@ -26,7 +26,7 @@ $(HOST_TESTS) $(FUZZERS):
 	$(CC) $(CFLAGS) $(OWN_LDFLAGS) $(LDFLAGS) -o $@ $^ $(shell $(PKG_CONFIG) --libs libsystemd libcap inih)
 
 # The probe is static, which ASan cannot be. Its code is in the test programs.
-host-tests: $(HOST_TESTS) $(filter-out %/probe,$(PROGRAMS))
+host-tests: $(HOST_TESTS) $(filter-out %/probe,$(PROGRAMS)) $(BUILD)/probe/main.o $(CODES_PAGE)
 fuzzers: $(FUZZERS)
 
 # The input is text, so tracing comparisons of numbers would find little, at several times the cost.
@@ -87,7 +87,7 @@ demo: stage
 bench: stage
 	@STAGE=$(STAGE_DIR) tests/bench/run $(if $(SUITE),--suite $(SUITE)) $(PART)
 
-lint: build-packages
+lint: build-packages $(CODES_PAGE)
 	@tests/install-packages clang-format clang-tidy shellcheck mandoc
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck --external-sources $(SHELL_FILES)

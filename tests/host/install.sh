@@ -19,6 +19,8 @@ for program in "$lib"/systemd-sandbox-check/{generator,hook,probe} "$lib/../bin/
     ok "${program##*/} is a PIE with full RELRO and no executable stack" is_hardened "$program"
 done
 is "the probe needs no library" "$(readelf -d "$lib/systemd-sandbox-check/probe" | grep -c NEEDED)" 0
+ok "and is under 2 MiB" test "$(stat --format=%s "$lib/systemd-sandbox-check/probe")" -lt $((2 << 20))
+ok "the generated manual page is installed" test -s "$lib/../share/man/man7/systemd-sandbox-check.codes.7"
 is "nothing is set-user-ID, or writable by others" "$(find "$work/stage" ! -type l -perm /6022)" ""
 is "every message has a catalog entry" "$(sed -n 's/^-- //p' "$lib"/systemd/catalog/*.catalog | sort)" \
     "$(grep -oE '[0-9a-f]{32}' "$source/probe/journal.h" | sort)"

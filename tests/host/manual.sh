@@ -1,5 +1,5 @@
 #!/bin/bash
-# The manual's table of checks, against the code's.
+# The manual's tables of checks and codes against the program's, and its examples against the tests.
 # shellcheck source=tests/host/tap.sh
 . "$(dirname "$0")/tap.sh"
 
@@ -9,6 +9,17 @@ in_manual=$(sed -n 's/^\.BR \([A-Za-z]*\)= " (\([a-z_]*\))"$/\1 \2/p' "$source/m
 
 ok "the code's table was found" grep -x 'ProtectSystem protect_system' <<<"$in_code"
 is "the manual lists each directive once, with its check's name" "$in_manual" "$in_code"
+
+one_line() { tr -s ' \n' ' ' | sed 's/^ //; s/ $//'; }
+mapfile -t codes < <("$BIN/systemd-sandbox-check" explain | cut -d ' ' -f 1)
+ok "explain lists the codes" grep -x unknown-key < <(printf '%s\n' "${codes[@]}")
+is "the page of codes says what explain says" \
+    "$(mandoc -Tutf8 -Owidth=1000 "$BIN/../systemd-sandbox-check.codes.7" | sed 's/.\x08//g' | sed '1,/^CODES/d; /^SEE ALSO/,$d' | one_line)" \
+    "$("$BIN/systemd-sandbox-check" explain "${codes[@]}" | one_line)"
+
+for page in $(grep -ohE 'systemd-sandbox-check[-.a-z]* ?\([1-8]\)' "$source"/{README.md,man/*.[1-8],hook/units/*} | tr -d ' )' | tr '(' . | sort -u); do
+    ok "$page, to which the manual refers, exists" test -e "$source/man/$page" -o -e "$BIN/../$page"
+done
 
 # By its whole name, and not in a comment.
 is_tested() { grep -rhE --exclude=manual.sh '^[^#]*(EXAMPLES|examples)' "$source"/tests/{guest/groups,host} | grep -qwF -- "$1"; }
