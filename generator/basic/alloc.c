@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "alloc.h"
-#include "log.h"
+#include "log-target.h"
 
 static void *checked(void *p) {
         if (!p) {

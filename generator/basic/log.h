@@ -1,21 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include <syslog.h>
-
+#include "log-target.h"
 #include "macro.h"
-
-typedef enum ExitStatus {
-        EXIT_NO_FAIL = 0,
-        EXIT_FAIL = 1,
-        EXIT_CANNOT_CHECK = 2,
-} ExitStatus;
-
-/* Where a program's own errors go. The default is standard error. */
-typedef void (*LogTarget)(int priority, const char *text);
-void log_set_target(LogTarget target);
-
-void log_text(int priority, const char *text);
 
 /* Returns -|error|, which is also what %m stands for. Control characters in the result are escaped. */
 int log_full_errno(int priority, int error, const char *format, ...) _printf_(3, 4);
