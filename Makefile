@@ -7,7 +7,8 @@ PREFIX ?= /usr/local
 BUILD ?= .build
 PKG_CONFIG ?= pkg-config
 CC_FOR_BUILD ?= cc
-CFLAGS ?= -O2 -g
+INIH_LIBS ?= $(shell $(PKG_CONFIG) --libs inih)
+CFLAGS ?= -O2 -g -gz
 
 bindir := $(PREFIX)/bin
 datadir := $(PREFIX)/share
@@ -51,12 +52,12 @@ $(BUILD)/libcli.a: $(call objects,hook/cli/%)
 LIBRARIES := $(BUILD)/libhook.a $(BUILD)/libprobe.a $(BUILD)/libgenerator.a
 
 $(BUILD)/bin/generator: $(BUILD)/generator/main.o $(BUILD)/libgenerator.a
-$(BUILD)/bin/generator: LINK = -pie $(shell $(PKG_CONFIG) --libs libcap inih)
+$(BUILD)/bin/generator: LINK = -pie $(shell $(PKG_CONFIG) --libs libcap) $(INIH_LIBS)
 $(BUILD)/bin/probe: $(BUILD)/probe/main.o $(BUILD)/libprobe.a $(BUILD)/libgenerator.a
-$(BUILD)/bin/probe: LINK = -static-pie -gz $(shell $(PKG_CONFIG) --static --libs inih)
+$(BUILD)/bin/probe: LINK = -static-pie $(shell $(PKG_CONFIG) --static --libs inih)
 $(BUILD)/bin/hook: $(BUILD)/hook/main.o $(LIBRARIES)
 $(BUILD)/bin/$(NAME): $(BUILD)/hook/cli/main.o $(BUILD)/libcli.a $(LIBRARIES)
-$(BUILD)/bin/hook $(BUILD)/bin/$(NAME): LINK = -pie $(shell $(PKG_CONFIG) --libs libsystemd libcap inih)
+$(BUILD)/bin/hook $(BUILD)/bin/$(NAME): LINK = -pie $(shell $(PKG_CONFIG) --libs libsystemd libcap) $(INIH_LIBS)
 
 $(PROGRAMS):
 	@mkdir -p $(@D)
