@@ -34,7 +34,7 @@ OWN_LDFLAGS := -Wl,-z,relro,-z,now,-z,noexecstack,--gc-sections,--as-needed
 
 SOURCES := $(shell find generator probe hook -name '*.c' | sort)
 objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/main.c,$(filter $(1),$(SOURCES))))
-GENERATED := $(BUILD)/system-calls.inc $(BUILD)/address-families.inc
+GENERATED := $(addprefix $(BUILD)/,system-calls.inc system-calls-32.inc system-calls-x32.inc address-families.inc)
 PROGRAMS := $(addprefix $(BUILD)/bin/,generator probe hook $(NAME))
 CODES_PAGE := $(BUILD)/$(NAME).codes.7
 HOOK_UNITS := $(basename $(notdir $(wildcard hook/units/*.in)))
@@ -84,6 +84,10 @@ $(BUILD)/system-calls.inc: $(BUILD)/settings
 		grep -vx -e syscalls -e arch_specific_syscall | LC_ALL=C sort | sed 's/.*/SYSTEM_CALL(&)/' >$@
 	test -s $@
 
+# The other ABIs of x86-64. These are empty on any other architecture.
+$(BUILD)/system-calls-%.inc: $(BUILD)/settings
+	$(call macros_of,asm/unistd_$*.h) 2>/dev/null | sed -n 's/^#define __NR_\([a-z0-9_]*\) \(.*\)/SYSTEM_CALL(\1, \2)/p' | LC_ALL=C sort >$@
+
 $(BUILD)/address-families.inc: $(BUILD)/settings
 	$(call macros_of,sys/socket.h) | sed -n 's/^#define \(AF_[A-Za-z0-9_]*\) .*/ADDRESS_FAMILY(\1)/p' | \
 		grep -v -e AF_UNSPEC -e AF_MAX | LC_ALL=C sort >$@
@@ -96,12 +100,10 @@ $(CODES_PAGE): man/print-codes-page.c probe/finding/code.c $(wildcard probe/find
 MAN_PAGES := $(wildcard man/*.[1-8]) $(CODES_PAGE)
 man_path = $(DESTDIR)$(datadir)/man/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
 
-# The gates come and go with a reload. On uninstalling, they must go before the probe does.
-reload_running_manager = $(if $(DESTDIR),,$(if $(wildcard /run/systemd/system),\
-	-systemctl daemon-reload; systemctl kill --kill-who=main --signal=HUP 'user@*.service'; journalctl --update-catalog))
+on_running_system = $(if $(DESTDIR),,$(1))
 
 install: all
-	install -D -t $(DESTDIR)$(libexecdir) $(addprefix $(BUILD)/bin/,generator probe hook)
+	install -D -t $(DESTDIR)$(libexecdir) $(addprefix $(BUILD)/bin/,generator probe hook) generator/reload-managers
 	install -m 644 /dev/null $(DESTDIR)$(libexecdir)/plan
 	for dir in $(system_generator_dir) $(user_generator_dir); do \
 		install -d $(DESTDIR)$$dir && ln -sfr $(DESTDIR)$(libexecdir)/generator $(DESTDIR)$$dir/$(NAME)-generator || exit; \
@@ -114,15 +116,16 @@ install: all
 	install -D -m 644 hook/cli/completion.bash $(DESTDIR)$(bash_completion)
 	install -D -m 644 hook/cli/completion.zsh $(DESTDIR)$(zsh_completion)
 	$(foreach page,$(MAN_PAGES),install -D -m 644 $(page) $(call man_path,$(page)) &&) true
-	$(reload_running_manager)
+	$(call on_running_system,generator/reload-managers installed)
 
 uninstall:
+	$(call on_running_system,generator/reload-managers removing)
 	$(RM) $(addsuffix /$(NAME)-generator,$(DESTDIR)$(system_generator_dir) $(DESTDIR)$(user_generator_dir))
 	$(RM) $(foreach dir,$(system_unit_dir) $(user_unit_dir),$(addprefix $(DESTDIR)$(dir)/,$(HOOK_UNITS)))
 	$(RM) $(DESTDIR)$(catalog_dir)/$(NAME).catalog $(foreach page,$(MAN_PAGES),$(call man_path,$(page)))
 	$(RM) $(addprefix $(DESTDIR),$(bindir)/$(NAME) $(bash_completion) $(zsh_completion))
-	$(reload_running_manager)
 	$(RM) -r $(DESTDIR)$(libexecdir)
+	$(call on_running_system,$(RM) -r /run/systemd/*-generators/$(NAME)-generator /run/$(NAME))
 
 clean:
 	$(RM) -r $(BUILD)

@@ -1,18 +1,28 @@
 # SPDX-License-Identifier: MIT
 # Packaging, and the build for another architecture.
 
-.PHONY: deb cross
+.PHONY: deb rpm cross
 
+DISTRIBUTED := generator hook probe man Makefile README.md LICENSE
 DEB_DIR := $(BUILD)/deb
+RPM_DIR := $(abspath $(BUILD))/rpm
 
 deb: build-packages
 	@tests/install-packages build-essential debhelper
 	$(RM) -r $(DEB_DIR)
 	mkdir -p $(DEB_DIR)/source
-	cp -R generator hook probe man Makefile README.md LICENSE .distro/debian $(DEB_DIR)/source
-	sed -i '1s/@VERSION@/$(VERSION)/' $(DEB_DIR)/source/debian/changelog
+	cp -R $(DISTRIBUTED) .distro/debian $(DEB_DIR)/source
 	cd $(DEB_DIR)/source && env -u MAKEFLAGS -u BUILD -u PREFIX dpkg-buildpackage --build=binary --no-sign
-	@ls $(DEB_DIR)/$(NAME)_*.deb
+	@ls $(DEB_DIR)/$(NAME)_$(VERSION)_*.deb
+
+rpm: build-packages
+	@tests/install-packages rpm
+	$(RM) -r $(RPM_DIR)
+	mkdir -p $(RPM_DIR)/SOURCES
+	tar --create --gzip --transform 's,^,$(NAME)-$(VERSION)/,' --file $(RPM_DIR)/SOURCES/$(NAME)-$(VERSION).tar.gz $(DISTRIBUTED)
+	env -u MAKEFLAGS -u BUILD -u PREFIX rpmbuild -bb --define '_topdir $(RPM_DIR)' --define '_rpmdir $(RPM_DIR)' \
+		--define '_rpmfilename %%{NAME}-%%{VERSION}-%%{RELEASE}.%%{ARCH}.rpm' --define 'package_version $(VERSION)' .distro/$(NAME).spec
+	@ls $(RPM_DIR)/$(NAME)-$(VERSION)-*.rpm
 
 CROSS_ROOT := $(abspath $(BUILD))/aarch64/root
 

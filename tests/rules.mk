@@ -7,13 +7,13 @@ HOST_TESTS := $(patsubst tests/host/%.c,$(BUILD)/bin/%,$(wildcard tests/host/*.c
 FUZZERS := $(patsubst tests/fuzz/%.c,$(BUILD)/bin/%,$(wildcard tests/fuzz/*.c))
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -U_FORTIFY_SOURCE
 C_FILES = $(shell find generator probe hook man tests -name '*.[ch]' | sort)
-SHELL_FILES = $(shell grep -rlE '^(\#!/bin/(ba)?sh|\# shellcheck shell=)' .ci .distro hook tests | sort)
+SHELL_FILES = $(shell grep -rlE '^(\#!/bin/(ba)?sh|\# shellcheck shell=)' .ci .distro generator hook tests | sort)
 
 SUBMAKE = $(MAKE) --silent --no-print-directory --jobs=$(shell nproc)
 export BUILD_ABSOLUTE := $(abspath $(BUILD))
 
 .PHONY: check coverage recordings test demo bench fuzz lint format
-.PHONY: build-packages check-packages check-build host-tests fuzzers fuzz-build stage stage-package
+.PHONY: build-packages check-packages check-build host-tests fuzzers fuzz-build stage stage-release stage-package
 
 build-packages:
 	@tests/install-packages $(BUILD_PACKAGES)
@@ -45,15 +45,29 @@ stage: build-packages
 	@$(RM) -r $(STAGE_DIR)
 	@$(SUBMAKE) install BUILD=$(BUILD)/guest DESTDIR=$(STAGE_DIR) PREFIX=/usr LDFLAGS=tests/guest/older-libc.c
 
-# From a clone, so that the package cannot depend on a file that was never committed.
-stage-package: stage
-	@tests/install-packages git lintian
-	@echo "Building the package..."
-	@$(RM) -r $(BUILD)/clone
-	@git clone --quiet file://$(CURDIR) $(BUILD)/clone
-	@env -u MAKEFLAGS -u BUILD make -C $(BUILD)/clone deb >$(BUILD)/deb.log 2>&1 || { cat $(BUILD)/deb.log; exit 1; }
-	@install -D -m 644 -t $(STAGE_DIR)/opt/package $(BUILD)/clone/.build/deb/$(NAME)_*.deb
-	lintian --allow-root --fail-on error $(STAGE_DIR)/opt/package/*.deb
+# $(call build_revision,REVISION,FOLDER,TARGETS): from git, so that a package cannot depend on a file that was never committed.
+build_revision = $(RM) -r $(2) && mkdir -p $(2) && git archive $(1) | tar --extract --directory $(2) && \
+	{ env -u MAKEFLAGS -u BUILD make -C $(2) $(3) >$(2).log 2>&1 || { cat $(2).log; exit 1; }; }
+
+# What the tests upgrade from, and what the survey compares with.
+LAST_RELEASE := 2f3a01b
+RELEASE_DEB := $(BUILD)/release-$(LAST_RELEASE).deb
+
+$(RELEASE_DEB):
+	@echo "Building the last release..."
+	@$(call build_revision,$(LAST_RELEASE),$(BUILD)/release,deb)
+	@cp $(BUILD)/release/.build/deb/$(NAME)_*.deb $@
+
+stage-release: stage $(RELEASE_DEB)
+	@install -D -m 644 $(RELEASE_DEB) $(STAGE_DIR)/opt/package/release.deb
+
+stage-package: stage-release
+	@tests/install-packages lintian
+	@echo "Building the packages..."
+	@$(call build_revision,HEAD,$(BUILD)/head,deb rpm)
+	@install -m 644 $(BUILD)/head/.build/deb/$(NAME)_*.deb $(STAGE_DIR)/opt/package/new.deb
+	@install -m 644 $(BUILD)/head/.build/rpm/$(NAME)-*.rpm $(STAGE_DIR)/opt/package/new.rpm
+	lintian --allow-root --fail-on error,warning $(BUILD)/head/.build/deb/*.deb
 
 check-packages: build-packages
 	@tests/install-packages $(CHECK_PACKAGES)
@@ -78,7 +92,7 @@ recordings: stage
 # $(call if_group,GROUP,TARGET): the target, if that group is to run.
 if_group = $(if $(filter $(1),$(or $(GROUP),$(1))),$(2))
 
-test: stage $(call if_group,host,check-build) $(call if_group,fuzz,fuzz-build) $(call if_group,package,stage-package)
+test: stage $(call if_group,host,check-build) $(call if_group,fuzz,fuzz-build) $(call if_group,package upgrade,stage-package)
 	@$(RUN_TESTS) tests/run
 
 demo: stage

@@ -1,22 +1,19 @@
 # shellcheck shell=bash
+# suites: bookworm
 # boot: own
 # seconds: 45
-# The Debian package, which "make test" builds from a fresh clone: it installs, gates, upgrades and goes away.
+# The packages, which "make test" builds from git: each installs, gates, is replaced and goes away.
+# shellcheck source=tests/guest/lib-package.sh
+. "$TESTS/guest/lib-package.sh"
 
-packages=(/opt/package/systemd-sandbox-check_*.deb)
-if [[ ! -e ${packages[0]} ]]; then
-    fail 'the package is in the guest' 'run this group through "make test GROUP=package"'
-    return
+prepare_for_packages || return
+
+# The guest's RPM database is empty, so it knows of no dependency.
+if command -v rpm >/dev/null; then
+    install=(rpm --upgrade --nodeps --replacepkgs /opt/package/new.rpm) remove=(rpm --erase systemd-sandbox-check)
+else
+    install=(dpkg --install /opt/package/new.deb) remove=(dpkg --remove systemd-sandbox-check)
 fi
-
-needed=$(dpkg-deb --field "${packages[0]}" Depends | grep -oP 'libc6 \(>= \K[^)]+')
-if dpkg --compare-versions "$(dpkg-query --show --showformat='${Version}' libc6)" lt "$needed"; then
-    skip 'the package' "it was built on a newer Debian than $SUITE"
-    return
-fi
-
-# Only the package's files are to be there.
-find /usr -name '*sandbox-check*' -prune -exec rm -r {} +
 
 unit sound.service <<'UNIT'
 [Service]
@@ -38,11 +35,8 @@ done
 reload
 start_user_manager
 
-# A user manager reloads on a signal, which nothing waits for.
-eventually() { for _ in {1..30}; do "$@" && return; sleep 0.5; done; return 1; }
-
 ok 'without the package, the broken unit starts' starts broken
-ok 'the package installs, with its dependencies met' dpkg --install "${packages[0]}"
+ok "the package installs with ${install[0]}" "${install[@]}"
 ok 'with no reload by hand, the broken unit is refused' refused broken
 SCOPE=user ok 'in a running user manager too' eventually refused broken
 ok 'the sound unit starts' starts sound
@@ -50,16 +44,13 @@ ok 'and was checked' reported sound PASS ProtectSystem
 ok 'the catalog is registered' grep -q sandbox <(journalctl --list-catalog)
 
 pid=$(systemctl show --property=MainPID --value sound)
-dpkg-deb --raw-extract "${packages[0]}" /tmp/newer
-sed -i 's/^Version: .*/&+1/' /tmp/newer/DEBIAN/control
-dpkg-deb -Znone --build /tmp/newer /tmp/newer.deb >/dev/null
-ok 'a newer package replaces it' dpkg --install /tmp/newer.deb
+ok 'the package replaces itself' "${install[@]}"
 is 'the running service is left alone' "$(systemctl show --property=MainPID --value sound)" "$pid"
 ok 'it starts again afterwards' starts sound
 ok 'and is still checked' reported sound PASS ProtectSystem
 ok 'the broken unit is still refused' refused broken
 
-ok 'the package is removed' dpkg --remove systemd-sandbox-check
+ok 'the package is removed' "${remove[@]}"
 ok 'the sound unit starts without it' starts sound
 ok 'so does the broken one' starts broken
 SCOPE=user ok 'and that of the user' eventually starts broken

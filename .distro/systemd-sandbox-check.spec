@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: MIT
+# "make rpm" builds this, and defines package_version.
+
+%global debug_package %{nil}
+%global _build_id_links none
+%global own_dir %{_prefix}/lib/%{name}
+%global systemd_dir %{_prefix}/lib/systemd
+# inih is linked in, because its soname differs between distributions.
+%global settings PREFIX=%{_prefix} INIH_LIBS=-l:libinih.a zsh_completion=%{_datadir}/zsh/site-functions/_%{name}
+
+Name: systemd-sandbox-check
+Version: %{package_version}
+Release: 1%{?dist}
+Summary: Refuse to start a service whose sandbox does not hold
+License: MIT AND BSD-3-Clause AND LGPL-2.1-or-later
+Source0: %{name}-%{version}.tar.gz
+ExclusiveArch: x86_64 aarch64
+Requires: systemd >= 252
+
+%description
+systemd starts a service even when its hardening does nothing: a mistyped
+line, a kernel without the feature, a path that resolved elsewhere.
+
+With X-SandboxCheck=yes in a unit, a probe tests each sandbox directive from
+inside that unit's own sandbox before every start. If one does not hold, the
+service does not start, and the journal says why and how to fix it.
+
+%prep
+%setup -q
+
+%build
+%make_build %{settings}
+
+%install
+%make_install %{settings}
+
+%post
+%{own_dir}/reload-managers installed
+
+%preun
+[ "$1" != 0 ] || %{own_dir}/reload-managers removing
+
+%postun
+[ "$1" != 0 ] || rm -rf /run/systemd/*-generators/%{name}-generator /run/%{name}
+
+%files
+%license LICENSE
+%doc README.md man/examples
+%{_bindir}/%{name}
+%{own_dir}
+%{systemd_dir}/catalog/%{name}.catalog
+%{systemd_dir}/system/*
+%{systemd_dir}/user/*
+%{systemd_dir}/system-generators/%{name}-generator
+%{systemd_dir}/user-generators/%{name}-generator
+%{_datadir}/bash-completion/completions/%{name}
+%{_datadir}/zsh/site-functions/_%{name}
+%{_mandir}/man?/%{name}*

@@ -1,0 +1,79 @@
+# shellcheck shell=bash
+# suites: trixie
+# boot: own
+# seconds: 80
+# The last release's package gives way to this one, and this one is removed, while gated services run.
+# shellcheck source=tests/guest/lib-package.sh
+. "$TESTS/guest/lib-package.sh"
+
+prepare_for_packages || return
+
+# daemon NAME SETTING...
+daemon() { unit "$1.service" <<<"$(lines '[Unit]' StartLimitIntervalSec=0 '[Service]' Type=exec 'ExecStart=/bin/sleep infinity' "${@:2}")"; }
+
+daemon sound X-SandboxCheck=yes ProtectSystem=strict TemporaryFileSystem=/run
+daemon enforced ProtectSystem=full
+daemon warned ProtectProc=invisible
+daemon waived X-SandboxCheck=yes ProtectProc=invisible X-SandboxCheckIgnore=protect_proc
+daemon broken X-SandboxCheck=yes ProtectProc=invisible
+unit jailed.service <"$EXAMPLES/chroot-fixed.service"
+SCOPE=user daemon own X-SandboxCheck=yes NoNewPrivileges=yes
+running=(sound enforced warned waived jailed)
+
+main_pids() {
+    systemctl show --property=MainPID --value "${running[@]}"
+    SCOPE=user manager show --property=MainPID --value own
+}
+
+# Prints the mode, the verdict and the checks that failed.
+status_of() {
+    systemd-sandbox-check status --json "$1" |
+        jq --raw-output '.units[0] | [.mode, .verdict, (.findings[] | select(.status == "FAIL") | .name)] | join(" ")'
+}
+
+all_start() {
+    local name
+    start_all "${running[@]}"
+    for name in "${running[@]}"; do ok "$1, $name starts" outcome_is "$name" started; done
+    SCOPE=user ok "$1, the user's service starts" eventually starts own
+}
+
+ok 'the last release installs' dpkg --install /opt/package/release.deb
+ok 'its enable stores a drop-in' systemd-sandbox-check enable enforced
+ok 'so does its enable --warn' systemd-sandbox-check enable --warn warned
+start_user_manager
+all_start 'under the last release'
+ok 'it refuses the broken unit' refused broken
+pids=$(main_pids)
+is 'six services run' "$(grep -c '^[1-9]' <<<"$pids")" 6
+
+# Until the package is configured, which may be minutes in a large upgrade, the old gates call the new programs.
+daemon meanwhile X-SandboxCheck=yes ProtectSystem=strict
+reload
+ok 'the new package is unpacked' dpkg --unpack /opt/package/new.deb
+ok 'a sound unit starts in the middle of the upgrade' starts meanwhile
+ok 'the new package is configured' dpkg --configure systemd-sandbox-check
+is 'the upgrade restarted nothing' "$(main_pids)" "$pids"
+
+is "status reads the last release's PASS" "$(status_of sound)" 'yes PASS'
+is 'its refusal' "$(status_of broken)" 'yes FAIL protect_proc'
+is 'the drop-in of its enable' "$(status_of enforced)" 'yes PASS'
+is 'and that of its enable --warn' "$(status_of warned)" 'warn FAIL protect_proc'
+
+all_start 'after the upgrade'
+ok 'the sound unit was checked' reported sound PASS ProtectSystem
+ok 'so was the one with a stored drop-in' reported enforced PASS ProtectSystem
+ok 'the one in its own root' reported jailed PASS NoExecPaths
+SCOPE=user ok "and the user's" reported own PASS NoNewPrivileges
+ok 'warn still only reports' reported warned FAIL ProtectProc
+ok 'the waiver still applies' reported waived WARN ProtectProc
+ok 'the broken unit is still refused' refused broken
+ok 'for the same reason' reported broken FAIL ProtectProc
+ok "disable undoes the last release's enable" systemd-sandbox-check disable warned
+is 'and leaves no drop-in' "$(systemctl show --property=DropInPaths --value warned)" ''
+
+pids=$(main_pids)
+ok 'the package is removed' dpkg --remove systemd-sandbox-check
+is 'the removal stopped nothing' "$(main_pids)" "$pids"
+all_start 'after the removal'
+is 'nothing of the package is left' "$(find /usr /run/systemd/*generator* /run/*sandbox* -name '*sandbox-check*' 2>/dev/null)" ''
