@@ -12,6 +12,7 @@
 #include "generator/basic/path.h"
 #include "generator/gate/gate.h"
 #include "generator/gate/layout.h"
+#include "generator/gate/rescue.h"
 #include "generator/unit/unit-name.h"
 #include "generator/unit/unit-tree.h"
 

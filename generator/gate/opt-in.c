@@ -10,7 +10,7 @@ const char *mode_to_string(Mode mode) {
         return (const char *[]){ [MODE_NO] = "no", [MODE_WARN] = "warn", [MODE_YES] = "yes" }[mode];
 }
 
-static int mode_from_string(const char *s) {
+int mode_from_string(const char *s) {
         if (strcaseeq(s, "warn"))
                 return MODE_WARN;
 
@@ -111,29 +111,4 @@ bool opt_in_is_mentioned(const char *data, size_t size) {
                 if (resembles_our_keys(p))
                         return true;
         return data_is_utf16(data, size);
-}
-
-Mode kernel_command_line_mode(const char *root) {
-        _cleanup_free_ char *path = path_join(root, "/proc/cmdline");
-        _cleanup_(buffer_done) Buffer cmdline = { 0 };
-        _cleanup_(strv_done) Strv words = { 0 };
-        Mode mode = MODE_YES;
-
-        if (read_file(path, &cmdline) < 0)
-                return mode;
-
-        (void) strv_split_words(&words, cmdline.text);
-        STRV_FOREACH(word, &words) {
-                const char *value = startswith(*word, "systemd.sandbox_check=") ?:
-                        startswith(*word, "systemd.sandbox-check=");
-                if (!value)
-                        continue;
-
-                int r = mode_from_string(value);
-                if (r < 0)
-                        log_warning("Ignoring %s on the kernel command line: use 0, 1 or warn.", *word);
-                else
-                        mode = (Mode) r;
-        }
-        return mode;
 }

@@ -14,6 +14,7 @@ typedef enum Mode {
 } Mode;
 
 const char *mode_to_string(Mode mode);
+int mode_from_string(const char *s);
 
 /* Whether the line assigns to one of the keys above. */
 bool line_sets_own_key(const Line *line, const char *key);
@@ -37,6 +38,3 @@ const char *opt_in_line_mistake(const Line *line);
 
 /* Whether a file could hold one of our settings, however misspelt. Much cheaper than parsing it. */
 bool opt_in_is_mentioned(const char *data, size_t size);
-
-/* The strictest mode that systemd.sandbox_check= on the kernel command line leaves. */
-Mode kernel_command_line_mode(const char *root);

@@ -72,6 +72,12 @@ echo 'quiet systemd.sandbox_check=warn' >"$root/proc/cmdline"
 is "the kernel command line softens" "$(gates)" "a:warn"
 echo 'systemd.sandbox_check=warn systemd.sandbox_check=0' >"$root/proc/cmdline"
 is "and switches off" "$(gates)" ""
+echo quiet >"$root/proc/cmdline"
+mkdir -p "$root/proc/1" "$root/run/systemd"
+printf '%s\0' /sbin/init systemd.sandbox_check=warn >"$root/proc/1/cmdline"
+is "the arguments of PID 1 do not count on a host" "$(gates)" "a:yes"
+echo systemd-nspawn >"$root/run/systemd/container"
+is "but in a container" "$(gates)" "a:warn"
 
 new_root
 put $usr/a.service X-SandboxCheck=yes

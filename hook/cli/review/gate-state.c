@@ -5,6 +5,7 @@
 #include "gate-state.h"
 #include "generator/gate/gate.h"
 #include "generator/gate/layout.h"
+#include "generator/gate/rescue.h"
 #include "hook/cli/options.h"
 
 static char *explain(const Subject *subject, const OptIn *opt_in, Mode gated) {
