@@ -51,3 +51,9 @@ bool directive_is_lifted_by_plus(const Directive *d) {
         return !d->kept_by_plus && d->mechanism != BY_CGROUP && d->mechanism != BY_BPF &&
                 d->mechanism != BY_MANAGER;
 }
+
+bool directive_isolates(const Directive *d) {
+        if (d->mechanism == BY_PROCESS)
+                return STR_IN_SET(d->key, "DynamicUser", "CapabilityBoundingSet", "NoNewPrivileges");
+        return d->mechanism != BY_CGROUP && d->mechanism != BY_MANAGER;
+}

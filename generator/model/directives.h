@@ -93,3 +93,6 @@ const char *directive_property(const Directive *d);
 bool directive_is_on(const Directive *d, const Table *loaded);
 bool directive_word_is_off(const Directive *d, const char *word);
 bool directive_is_lifted_by_plus(const Directive *d);
+
+/* Whether it shuts a service in, rather than giving it a user or a limit. */
+bool directive_isolates(const Directive *d);

@@ -16,6 +16,7 @@ void subject_done(Subject *subject) {
         free(subject->run_as);
         free(subject->fragment);
         free(subject->gate);
+        strv_done(&subject->names);
         unit_text_done(&subject->text);
 }
 
@@ -26,6 +27,15 @@ void unit_tree_scan_scope(UnitTree *tree, Scope scope) {
         unit_tree_scan(tree, "", &search_path, TREE_WHOLE);
 }
 
+void unit_tree_scan_before(UnitTree *tree, const char *dir, const UnitTree *other) {
+        _cleanup_(strv_done) Strv search_path = { 0 };
+
+        strv_add(&search_path, dir);
+        STRV_FOREACH(each, &other->dirs)
+                strv_add(&search_path, *each);
+        unit_tree_scan(tree, other->root, &search_path, TREE_WHOLE);
+}
+
 bool operand_is_file(const char *operand) {
         struct stat st;
 
@@ -33,10 +43,14 @@ bool operand_is_file(const char *operand) {
                 (strchr(operand, '.') && stat(operand, &st) >= 0 && S_ISREG(st.st_mode));
 }
 
-static int refuse_other_types(const char *operand) {
-        const char *dot = strrchr(operand, '.');
+bool name_is_of_other_type(const char *name) {
+        const char *dot = strrchr(name, '.');
 
-        if (dot && word_in(dot + 1, "socket target device mount automount swap timer path slice scope"))
+        return dot && word_in(dot + 1, "socket target device mount automount swap timer path slice scope");
+}
+
+static int refuse_other_types(const char *operand) {
+        if (name_is_of_other_type(operand))
                 return log_error_errno(EINVAL, "%s is not a service. Name the service that it belongs to.",
                                        operand);
         return 0;
@@ -56,7 +70,13 @@ int operand_to_service_name(const char *operand, char **ret) {
         return 0;
 }
 
-static void read_sources(const UnitSources *sources, Scope scope, Subject *ret) {
+static void read_file_in(const UnitTree *tree, const char *path, UnitText *text) {
+        _cleanup_free_ char *followed = unit_tree_follow(tree, path);
+
+        (void) unit_text_read(text, followed);
+}
+
+static void read_sources(const UnitTree *tree, const UnitSources *sources, Scope scope, Subject *ret) {
         *ret = (Subject){
                 .id = xstrdup(sources->id),
                 .run_as = service_name_kind(sources->id) == NAME_TEMPLATE ?
@@ -66,35 +86,55 @@ static void read_sources(const UnitSources *sources, Scope scope, Subject *ret) 
                 .scope = scope,
         };
 
+        unit_tree_names(tree, sources->id, &ret->names);
         if (sources->fragment)
-                (void) unit_text_read(&ret->text, sources->fragment);
+                read_file_in(tree, sources->fragment, &ret->text);
 
         STRV_FOREACH(path, &sources->drop_ins)
                 if (path_is_gate(*path))
                         replace_string(&ret->gate, xstrdup(*path));
                 else
-                        (void) unit_text_read(&ret->text, *path);
+                        read_file_in(tree, *path, &ret->text);
 }
 
 void subject_read(const UnitTree *tree, Scope scope, const char *name, Subject *ret) {
         _cleanup_(unit_sources_done) UnitSources sources = { 0 };
 
         unit_tree_find(tree, name, &sources);
-        read_sources(&sources, scope, ret);
+        read_sources(tree, &sources, scope, ret);
+}
+
+static int verify_file(const char *path, const char *followed) {
+        struct stat st;
+
+        if (stat(followed, &st) < 0 || access(followed, R_OK) < 0)
+                return log_error_errno(errno, "Cannot read %s: %m", path);
+        if (!S_ISREG(st.st_mode))
+                return log_error_errno(EINVAL, "%s is not a regular file. Name a unit file.", path);
+        return 0;
+}
+
+int subject_read_part(Scope scope, const char *path, Subject *ret) {
+        int r = verify_file(path, path);
+        if (r < 0)
+                return r;
+
+        *ret = (Subject){ .id = xstrdup(path_basename(path)),
+                          .run_as = xstrdup(UNNAMED_SERVICE),
+                          .fragment = xstrdup(path),
+                          .scope = scope,
+                          .partial = true };
+        (void) unit_text_read(&ret->text, path);
+        return 0;
 }
 
 static int verify_sources(const UnitTree *tree, const UnitSources *sources) {
-        struct stat st;
+        _cleanup_free_ char *followed = unit_tree_follow(tree, sources->fragment);
 
-        if (stat(sources->fragment, &st) < 0 || access(sources->fragment, R_OK) < 0)
-                return log_error_errno(errno, "Cannot read %s: %m", sources->fragment);
         if (unit_tree_is_masked(tree, sources))
                 return log_error_errno(ERFKILL, "%s is masked: %s is empty. Unmask it first.", sources->id,
                                        sources->fragment);
-        if (!S_ISREG(st.st_mode))
-                return log_error_errno(EINVAL, "%s is not a regular file. Name a unit file.",
-                                       sources->fragment);
-        return 0;
+        return verify_file(sources->fragment, followed);
 }
 
 int subject_find_unit(const UnitTree *tree, Scope scope, const char *operand, Subject *ret) {
@@ -116,14 +156,48 @@ int subject_find_unit(const UnitTree *tree, Scope scope, const char *operand, Su
         if (r < 0)
                 return r;
 
-        read_sources(&sources, scope, ret);
+        read_sources(tree, &sources, scope, ret);
+        return 0;
+}
+
+int subject_find_file(const UnitTree *tree, Scope scope, const char *file_name, Subject *ret) {
+        _cleanup_(unit_sources_done) UnitSources sources = { 0 };
+        _cleanup_free_ char *dir = path_join(tree->root, tree->dirs.items[0]),
+                            *path = path_join(dir, file_name);
+        struct stat st;
+
+        /* A file such as foo.service.in has no drop-ins of its own. */
+        bool named = service_name_kind(file_name) != NAME_INVALID;
+        unit_tree_find(tree, named ? file_name : UNNAMED_SERVICE, &sources);
+
+        const char *suffix = strstr(file_name, SERVICE_SUFFIX ".");
+        if (!named && suffix) {
+                _cleanup_free_ char *id =
+                        xformat("%.*s" SERVICE_SUFFIX, (int) (suffix - file_name), file_name);
+
+                if (service_name_kind(id) != NAME_INVALID)
+                        replace_string(&sources.id, TAKE(id));
+        }
+
+        /* The name may lead on to an alias's target, or to a template beside it. But an installed unit must
+         * not be taken for a file that is missing. */
+        if (!named || !sources.fragment ||
+            (lstat(path, &st) < 0 &&
+             !streq(path_below(sources.fragment, dir) ?: "", path_basename(sources.fragment))))
+                replace_string(&sources.fragment, TAKE(path));
+
+        int r = verify_sources(tree, &sources);
+        if (r < 0)
+                return r;
+
+        read_sources(tree, &sources, scope, ret);
+        if (!named)
+                strv_done(&ret->names);
         return 0;
 }
 
 static int find_file(const UnitTree *host, Scope scope, const char *path, Subject *ret) {
-        _cleanup_(unit_sources_done) UnitSources sources = { 0 };
         _cleanup_(unit_tree_done) UnitTree tree = { 0 };
-        _cleanup_(strv_done) Strv search_path = { 0 };
         const char *name = path_basename(path);
 
         int r = refuse_other_types(path);
@@ -135,28 +209,8 @@ static int find_file(const UnitTree *host, Scope scope, const char *path, Subjec
         if (!dir)
                 return log_error_errno(errno, "Cannot read %s: %m", path);
 
-        strv_add(&search_path, dir);
-        STRV_FOREACH(each, &host->dirs)
-                strv_add(&search_path, *each);
-        unit_tree_scan(&tree, "", &search_path, TREE_WHOLE);
-
-        /* A file such as foo.service.in has no drop-ins of its own. */
-        bool named = service_name_kind(name) != NAME_INVALID;
-        unit_tree_find(&tree, named ? name : "unnamed" SERVICE_SUFFIX, &sources);
-
-        /* The name may lead on to an alias's target, or to a template beside it. But an installed unit must
-         * not be taken for a file that is missing. */
-        if (!named || !sources.fragment ||
-            (access(path, F_OK) < 0 &&
-             !streq(path_below(sources.fragment, dir) ?: "", path_basename(sources.fragment))))
-                replace_string(&sources.fragment, path_join(dir, name));
-
-        r = verify_sources(&tree, &sources);
-        if (r < 0)
-                return r;
-
-        read_sources(&sources, scope, ret);
-        return 0;
+        unit_tree_scan_before(&tree, dir, host);
+        return subject_find_file(&tree, scope, name, ret);
 }
 
 int subject_find(const UnitTree *tree, Scope scope, const char *operand, Subject *ret) {

@@ -6,6 +6,9 @@
 
 #define SOCKET_SUFFIX ".socket"
 
+/* Stands in where a file's name is no unit's. */
+#define UNNAMED_SERVICE "unnamed.service"
+
 /* A template cannot run, so it is checked as this instance. */
 #define TRIAL_INSTANCE "check"
 
@@ -17,6 +20,8 @@ typedef struct Subject {
         Scope scope;
         UnitText text; /* without the gate */
         char *gate;    /* The gate's path, or NULL. */
+        Strv names;    /* The id and its aliases, unless the file is not named after it. */
+        bool partial;  /* These are drop-ins whose unit is not at hand. */
 } Subject;
 
 void subject_done(Subject *subject);
@@ -29,9 +34,20 @@ int operand_to_service_name(const char *operand, char **ret);
 /* Reads a unit even if it is masked or has no main file. */
 void subject_read(const UnitTree *tree, Scope scope, const char *name, Subject *ret);
 
-/* These two say why they failed. The second also takes a file, and puts its directory before the tree's. */
+/* Reads a file that is not in a drop-in directory as a drop-in alone. */
+int subject_read_part(Scope scope, const char *path, Subject *ret);
+
+/* These say why they failed. The second also takes a file, and puts its directory before the tree's. The
+ * third needs a tree that begins with the file's directory. */
 int subject_find_unit(const UnitTree *tree, Scope scope, const char *operand, Subject *ret);
 int subject_find(const UnitTree *tree, Scope scope, const char *operand, Subject *ret);
+int subject_find_file(const UnitTree *tree, Scope scope, const char *file_name, Subject *ret);
+
+/* Whether a name ends in the suffix of a unit type other than service. */
+bool name_is_of_other_type(const char *name);
+
+/* Scans a directory, as seen from the root of the other tree, and then that tree's. */
+void unit_tree_scan_before(UnitTree *tree, const char *dir, const UnitTree *other);
 
 /* All units, in the search path that the environment gives. */
 void unit_tree_scan_scope(UnitTree *tree, Scope scope);

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The verbs "check" and "lint", which differ only in whether anything is started. */
+/* The verb "check", which starts a copy of each sandbox, or with --dry-run only reads the text. */
 
 #include <stdio.h>
 
-#include "generator/basic/path.h"
 #include "generator/gate/layout.h"
+#include "generator/gate/policy.h"
 #include "hook/cli/live/live-check.h"
 #include "hook/cli/live/temporary-unit.h"
-#include "hook/cli/output/json.h"
+#include "hook/cli/output/listing.h"
 #include "hook/cli/output/terminal.h"
 #include "hook/cli/static/run-command.h"
 #include "hook/cli/static/socket-check.h"
@@ -30,6 +30,7 @@ static int examine_service(const Session *session, const Options *options, const
 
         replace_string(&result->unit, xstrdup(subject.id));
         result->path = xstrdup(subject.fragment);
+        unit_text_require(&subject.text, &options->require);
 
         if (session->bus && !streq(subject.id, subject.run_as))
                 log_info("%s is a template, so its instance %s is checked.", subject.id, subject.run_as);
@@ -38,41 +39,10 @@ static int examine_service(const Session *session, const Options *options, const
         if (session->bus)
                 return live_check(session, &subject, options, &result->report);
 
-        static_check_service(&subject, &result->report);
+        static_check_service(&subject, &(StaticCheck){ .forecast = true }, &result->report);
         if (options->dry_run)
                 result->command = run_command_format(&subject);
         return 0;
-}
-
-static int examine_socket(const char *path, Result *result) {
-        replace_string(&result->unit, xstrdup(path_basename(path)));
-        result->path = xstrdup(path);
-        return socket_check(path, &result->report);
-}
-
-static void print_result(const Result *result, bool first) {
-        if (!result->reported && result->report.n_findings == 0)
-                return;
-
-        if (!first)
-                putchar('\n');
-        print_heading(result);
-        print_report(result);
-        if (result->command)
-                printf("\n# The same sandbox. Stop the service first, because this shares its directories.\n"
-                       "# If the sandbox bars /bin/sh, name another program.\n%s\n",
-                       result->command);
-        (void) fflush(stdout);
-}
-
-static void conclude(const Options *options, Results *results, int r) {
-        Result *result = results->items + results->n - 1;
-
-        result->reported = r >= 0;
-        if (r < 0)
-                result_take_error(result);
-        if (options->output == OUTPUT_TEXT && !options->all)
-                print_result(result, results->n == 1);
 }
 
 static int list_sandboxed_services(const Session *session, Strv *ret) {
@@ -131,11 +101,12 @@ static void print_table(const Options *options, const Results *results) {
         printf("To check at every start: " PROGRAM_NAME "%s enable UNIT\n", scope);
 }
 
-static ExitStatus examine(const Options *options, bool live) {
+ExitStatus verb_check(const Options *options) {
         _cleanup_(session_done) Session session = { 0 };
         _cleanup_(results_done) Results results = { 0 };
         _cleanup_(strv_done) Strv running = { 0 };
         const Strv *operands = options->all ? &running : &options->operands;
+        bool live = !options->dry_run && (options->all || options->operands.n > 0);
 
         if (!live)
                 unit_tree_scan_scope(&session.tree, options->scope);
@@ -151,28 +122,18 @@ static ExitStatus examine(const Options *options, bool live) {
 
                 Result *result = results_add(&results, *operand);
                 bool socket = endswith(*operand, SOCKET_SUFFIX) && operand_is_file(*operand);
-                conclude(options, &results,
-                         socket ? examine_socket(*operand, result) :
-                                  examine_service(&session, options, *operand, result));
+                listing_conclude(options, &results,
+                                 socket ? socket_check(*operand, result) :
+                                          examine_service(&session, options, *operand, result));
         }
         progress_clear();
 
         STRV_FOREACH(path, &options->socket_units)
-                conclude(options, &results, examine_socket(*path, results_add(&results, *path)));
+                listing_conclude(options, &results, socket_check(*path, results_add(&results, *path)));
 
         if (options->all)
                 results_sort_worst_first(&results);
-        if (options->output == OUTPUT_JSON)
-                json_print_results(&results);
-        else if (options->all)
+        if (options->all && options->output == OUTPUT_TEXT)
                 print_table(options, &results);
-        return results_exit_status(&results);
-}
-
-ExitStatus verb_check(const Options *options) {
-        return examine(options, /* live= */ !options->dry_run && (options->all || options->operands.n > 0));
-}
-
-ExitStatus verb_lint(const Options *options) {
-        return examine(options, /* live= */ false);
+        return listing_finish(options, &results);
 }

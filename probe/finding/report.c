@@ -68,6 +68,14 @@ void report_done(Report *report) {
         free(TAKE(*report).findings);
 }
 
+void report_place_findings(Report *report, const char *file, unsigned line) {
+        FOREACH_FINDING(f, report)
+                if (f->line == 0) {
+                        f->file = keep(report, file);
+                        f->line = line;
+                }
+}
+
 size_t report_count(const Report *report, Status status) {
         size_t n = 0;
 

@@ -48,6 +48,9 @@ void report_addv(Report *report, const Finding *f, const char *format, va_list a
 void report_add(Report *report, const Finding *f, const char *format, ...) _printf_(3, 4);
 void report_done(Report *report);
 
+/* Gives this place to the findings that no line caused, such as a missing directive. */
+void report_place_findings(Report *report, const char *file, unsigned line);
+
 size_t report_count(const Report *report, Status status);
 ExitStatus report_exit_status(const Report *report);
 

@@ -3,7 +3,6 @@
 #include "settle.h"
 #include "generator/basic/map.h"
 #include "generator/model/directives.h"
-#include "waivers.h"
 
 /* Enough to fix a list by, and too few to run into journald's rate limit. */
 #define PROBLEMS_SHOWN_MAX 40
@@ -104,7 +103,7 @@ void policy_settle(const Policy *policy, Sight sight, Report *report) {
         drop_passes(report, &directives_failed);
         waivers_apply(policy, sight, report);
 
-        if (sight == SIGHT_TEXT)
+        if (sight == SIGHT_TEXT || sight == SIGHT_FRAGMENT)
                 fail_housekeeping(report);
         else {
                 cut_short(report, STATUS_FAIL);

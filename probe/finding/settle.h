@@ -1,16 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/gate/policy.h"
-#include "report.h"
-
-/* What the findings of a report rest on. */
-typedef enum Sight {
-        SIGHT_TEXT,    /* lint */
-        SIGHT_PARTIAL, /* a check that ended early, or findings that join a settled report */
-        SIGHT_START,   /* the gate and check */
-        SIGHT_RUNNING, /* inspect */
-} Sight;
+#include "waivers.h"
 
 /* Turns findings into a verdict: fails what is required but not verified, applies the waivers and reports on
  * them, drops the PASSes of directives that also failed, cuts long runs of findings short, and sorts. */

@@ -24,8 +24,8 @@ static const unsigned code_sights[_CODE_MAX] = {
 /* The findings that are filed under no sandbox directive. */
 static bool names_other_check(const char *name) {
         FOREACH_STRING(other, "PermissionsStartOnly", "permissions_start_only", "RootDirectoryStartOnly",
-                       "root_directory_start_only", "unknown_key", "unit_files", "privileged_command",
-                       "mount_undo", "no_probe", "PAMName", "pam_name", "exec_check")
+                       "root_directory_start_only", "unknown_key", "unit_files", "unread_file",
+                       "privileged_command", "mount_undo", "no_probe", "PAMName", "pam_name", "exec_check")
                 if (strcaseeq(name, other))
                         return true;
         return false;
@@ -81,8 +81,10 @@ static bool report_has(const Report *report, const Directive *d, Status status, 
 
 /* Whether this report would have the finding that the waiver is for, if the service had it. */
 static bool would_show(const Report *report, Sight sight, const Directive *d, const Waiver *w, Code code) {
-        if (sight == SIGHT_PARTIAL)
+        if (sight == SIGHT_PARTIAL || sight == SIGHT_FRAGMENT)
                 return false;
+        if (sight == SIGHT_FORECAST)
+                sight = SIGHT_TEXT;
         if (d && !w->declared)
                 return true;
         if (d)
@@ -144,11 +146,11 @@ void waivers_apply(const Policy *policy, Sight sight, Report *report) {
         _cleanup_free_ bool *used = xcalloc(policy->n_waivers + 1, sizeof(bool));
 
         FOREACH_WAIVER(w, policy)
-        FOREACH_FINDING(f, report)
-                if (waiver_matches(policy, w, f)) {
-                        f->status = STATUS_WARN;
-                        f->waived = used[w - policy->waivers] = true;
-                }
+                FOREACH_FINDING(f, report)
+                        if (waiver_matches(policy, w, f)) {
+                                f->status = STATUS_WARN;
+                                f->waived = used[w - policy->waivers] = true;
+                        }
 
         FOREACH_WAIVER(w, policy) {
                 if (!used[w - policy->waivers])

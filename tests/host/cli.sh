@@ -122,7 +122,7 @@ refuses 'not a service' lint a.timer
 refuses 'not the name of a service' lint 'a b'
 refuses 'no unit or file nothing.service' lint nothing
 refuses 'masked' lint empty.service
-refuses 'not a regular file' lint ./bin
+refuses 'no unit file or drop-in in ./bin' lint ./bin
 refuses 'no \[Socket\] section' --socket-unit a.service
 XDG_RUNTIME_DIR=$work refuses 'Cannot reach.*work without one' --user check a.service
 

@@ -3,6 +3,7 @@
 #include "output.h"
 #include "json.h"
 #include "prometheus.h"
+#include "sarif.h"
 
 void results_print(Output output, const Results *results) {
         switch (output) {
@@ -11,6 +12,9 @@ void results_print(Output output, const Results *results) {
                 break;
         case OUTPUT_PROMETHEUS:
                 prometheus_print_results(results);
+                break;
+        case OUTPUT_SARIF:
+                sarif_print_results(results);
                 break;
         default:
                 break;

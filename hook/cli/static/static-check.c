@@ -7,6 +7,7 @@
 #include "hook/cli/setting.h"
 #include "hook/cli/specifiers.h"
 #include "probe/finding/settle.h"
+#include "probe/rules/policy/unread.h"
 
 static Status dropped_entry_status(const Lint *lint, const Directive *d, bool optional) {
         /* A lost grant costs nothing unless something else takes the access away. */
@@ -103,27 +104,45 @@ static void predict_protect_proc(const Lint *lint) {
                          line->value);
 }
 
-void static_check_service(const Subject *subject, Report *report) {
+/* The first line of [Service] in the main file stands for the unit as a whole. */
+static void place_findings(const Subject *subject, Report *report) {
+        const UnitText *text = &subject->text;
+
+        FOREACH_LINE(line, text)
+                if (line->path == text->lines->path && streq(line->section, "Service") &&
+                    !streq(line->path, REQUIRE_OPTION)) {
+                        report_place_findings(report, line->path, line->number);
+                        return;
+                }
+        if (subject->fragment)
+                report_place_findings(report, subject->fragment, 1);
+}
+
+void static_check_service(const Subject *subject, const StaticCheck *how, Report *report) {
         _cleanup_(table_done) Table promises = { 0 };
-        _cleanup_(opt_in_done) OptIn opt_in = { 0 };
+        _cleanup_(policy_done) Policy policy = { 0 };
+        _cleanup_(sandbox_done) Sandbox sandbox = { 0 };
         const Lint lint = { .text = &subject->text,
-                            .version = KNOWN_SYSTEMD_VERSION,
+                            .version = how->version ?: KNOWN_SYSTEMD_VERSION,
                             .report = report,
                             .promises = &promises };
 
+        sandbox_init(&sandbox, subject->scope, lint.version);
         lint_unit(&lint);
         predict_paths(&lint, subject);
-        if (subject->scope == SCOPE_SYSTEM)
+        if (subject->scope == SCOPE_SYSTEM && !subject->partial)
                 predict_protect_proc(&lint);
 
-        opt_in_parse(&subject->text, &opt_in);
-        report_settle(report, &opt_in.ignore);
-}
+        if (how->index)
+                rules_unread(how->index, &subject->names, &subject->text, &sandbox, report);
 
-static bool directive_isolates(const Directive *d) {
-        if (d->mechanism == BY_PROCESS)
-                return STR_IN_SET(d->key, "DynamicUser", "CapabilityBoundingSet", "NoNewPrivileges");
-        return d->mechanism != BY_CGROUP && d->mechanism != BY_MANAGER;
+        policy_parse(&subject->text, &policy);
+        policy_settle(&policy,
+                      how->forecast            ? SIGHT_FORECAST :
+                              subject->partial ? SIGHT_FRAGMENT :
+                                                 SIGHT_TEXT,
+                      report);
+        place_findings(subject, report);
 }
 
 bool subject_declares_sandbox(const Subject *subject) {
@@ -134,6 +153,6 @@ bool subject_declares_sandbox(const Subject *subject) {
                         return true;
 
         /* A misspelt directive declares one too. */
-        static_check_service(subject, &report);
+        static_check_service(subject, &(StaticCheck){ .forecast = true }, &report);
         return report_count(&report, STATUS_FAIL) > 0;
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "lint.h"
+#include "probe/rules/policy/own-settings.h"
 
 void lint_add(const Lint *lint, Status status, const Directive *d, const Line *line, char *fix,
               const char *format, ...) {
@@ -31,52 +32,6 @@ bool lint_knows_key(const Lint *lint, const Directive *d) {
 bool line_sets_directive(const Line *line, const Directive *d) {
         return (streq(line->key, d->key) || (d->old_key && streq(line->key, d->old_key))) &&
                 line_is_in(line, "Service");
-}
-
-static bool is_waivable(const char *word) {
-        FOREACH_DIRECTIVE(d)
-                if (strcaseeq(word, d->key) || strcaseeq(word, d->name))
-                        return true;
-
-        FOREACH_STRING(other, "PermissionsStartOnly", "permissions_start_only", "RootDirectoryStartOnly",
-                       "root_directory_start_only", "unknown_key", "unit_files")
-                if (strcaseeq(word, other))
-                        return true;
-        return false;
-}
-
-static void lint_opt_in(const Lint *lint) {
-        const Directive setting = { .key = KEY_OPT_IN, .name = CHECK_NAME_OPT_IN };
-        _cleanup_(opt_in_done) OptIn opt_in = { 0 };
-
-        opt_in_parse(lint->text, &opt_in);
-        if (opt_in.invalid)
-                lint_add(lint, STATUS_FAIL, &setting, opt_in.line,
-                         xstrdup("Write yes, warn or no, with nothing after it."),
-                         "\"%.*s\" is not a value of %s=", (int) opt_in.line->own_length, opt_in.line->value,
-                         KEY_OPT_IN);
-
-        STRV_FOREACH(word, &opt_in.ignore) {
-                bool used = is_waivable(*word);
-
-                FOREACH_FINDING(f, lint->report)
-                        used = used ||
-                                (strcaseeq(f->directive, *word) && !streq(f->name, CHECK_NAME_OPT_IN));
-                if (!used)
-                        report_add(lint->report,
-                                   &(Finding){ .status = STATUS_WARN,
-                                               .name = CHECK_NAME_OPT_IN,
-                                               .directive = KEY_IGNORE },
-                                   "\"%s\" is no directive or check that can be waived", *word);
-        }
-
-        FOREACH_LINE(line, lint->text) {
-                const char *mistake = opt_in_line_mistake(line);
-
-                if (mistake)
-                        lint_add(lint, STATUS_WARN, &setting, line, NULL, "a line has no effect: %s",
-                                 mistake);
-        }
 }
 
 static void add_promise(const Lint *lint, const Directive *d, const Declaration *declaration) {
@@ -151,5 +106,5 @@ void lint_unit(const Lint *lint) {
         }
 
         lint_other_commands(lint, &escapes, any_lifted);
-        lint_opt_in(lint);
+        policy_check_lines(lint->text, &lint->edited, lint->report);
 }

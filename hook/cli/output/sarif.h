@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "result.h"
+
+/* SARIF 2.1.0, for code scanning. Files below the working directory are named relative to it. */
+void sarif_print_results(const Results *results);

@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "unread.h"
+#include "generator/gate/opt-in.h"
+#include "generator/model/values.h"
+
+#define KEYS_SHOWN_MAX 5
+
+static bool text_has(const UnitText *text, const char *key, const char *value) {
+        FOREACH_LINE(line, text)
+                if (line->kind == LINE_ASSIGNMENT && streq(line->key, key) &&
+                    (!value || streq(line->value, value)))
+                        return true;
+        return false;
+}
+
+static bool is_about_service(const UnreadFile *file, const Line *line) {
+        return line->kind == LINE_ASSIGNMENT && !isempty(line->value) &&
+                (!file->foreign || STR_IN_SET(line->section, "Service", "Timer", "Path"));
+}
+
+static bool loses_directive(const UnreadFile *file, const Line *line, const UnitText *text,
+                            const Sandbox *s) {
+        const Directive *d = directive_find(line->key);
+
+        if (!d || value_is_off(d, line->value) || text_has(text, line->key, line->value))
+                return false;
+
+        /* Whoever replaced a file and wrote another value has thought about it. */
+        if (file->hidden)
+                return directive_isolates(d) && !text_has(text, d->key, NULL) && !sandbox_get(s, d)->on;
+        return true;
+}
+
+static bool loses_own_setting(const Line *line, const UnitText *text) {
+        _cleanup_(opt_in_done) OptIn in_force = { 0 }, lost = { 0 };
+        Line read = *line;
+
+        if (strcaseeq(line->key, KEY_REQUIRE))
+                return !text_has(text, line->key, line->value);
+        if (!strcaseeq(line->key, KEY_OPT_IN))
+                return false;
+
+        read.section = "Service";
+        opt_in_parse(text, &in_force);
+        opt_in_parse(&(UnitText){ .lines = &read, .n_lines = 1 }, &lost);
+        return lost.mode > in_force.mode;
+}
+
+static void check_file(const UnreadFile *file, const UnitText *text, const Sandbox *s, Report *report) {
+        _cleanup_(strv_done) Strv keys = { 0 };
+        const Line *first = NULL, *own = NULL;
+
+        FOREACH_LINE(line, &file->text) {
+                if (!is_about_service(file, line))
+                        continue;
+
+                if (loses_own_setting(line, text))
+                        own = own ?: line;
+                else if (!s || !loses_directive(file, line, text, s))
+                        continue;
+
+                _cleanup_free_ char *key = xformat("%s=", line->key);
+                strv_add_unique(&keys, key);
+                first = first ?: line;
+        }
+        if (!first)
+                return;
+
+        const Line *line = own ?: first;
+        _cleanup_free_ char *shown =
+                strv_join(&(Strv){ .items = keys.items, .n = MIN(keys.n, KEYS_SHOWN_MAX) }, ", ");
+        report_add(report,
+                   &(Finding){ .status = STATUS_WARN,
+                               .code = own ? CODE_UNREAD_OPT_IN : CODE_UNREAD_FILE,
+                               .name = "unread_file",
+                               .directive = line->key,
+                               .path = file->path,
+                               .file = file->path,
+                               .line = line->number,
+                               .fix = file->fix },
+                   "systemd does not read this file for the service, because %s, so %s%s %s no effect",
+                   file->why, shown, keys.n > KEYS_SHOWN_MAX ? " and more" : "",
+                   keys.n > 1 ? "have" : "has");
+}
+
+void rules_unread(const DirIndex *index, const Strv *names, const UnitText *text, const Sandbox *s,
+                  Report *report) {
+        _cleanup_(unread_files_done) UnreadFiles files = { 0 };
+
+        unread_files_find(index, names, text, &files);
+        FOREACH_ARRAY(file, files.items, files.n)
+                check_file(file, text, s, report);
+}

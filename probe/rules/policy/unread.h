@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "generator/gate/unread-files.h"
+#include "generator/model/sandbox.h"
+#include "probe/finding/report.h"
+
+/* Warns of each file beside a service that would harden it or opt it in, and that systemd does not read. The
+ * names are its id and aliases, and the text is what systemd does read. Without a sandbox, only our own
+ * settings count. */
+void rules_unread(const DirIndex *index, const Strv *names, const UnitText *text, const Sandbox *s,
+                  Report *report);

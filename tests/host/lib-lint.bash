@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# For the host's tests of lint: files in the scratch folder, and findings as one line.
+# shellcheck source=tests/host/tap.sh
+. "$(dirname "${BASH_SOURCE[0]}")/tap.sh"
+
+source=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+BIN=$(realpath "$BIN")
+export source SYSTEMD_UNIT_PATH=$work/installed
+mkdir "$work/installed"
+cd "$work" || exit
+
+# put FILE LINE...: the lines go in [Service]. "service" also gives the unit a command, on line 2.
+put() {
+    mkdir -p "$(dirname "$1")"
+    printf '%s\n' '[Service]' "${@:2}" >"$1"
+}
+service() { put "$1" ExecStart=/bin/true "${@:2}"; }
+
+# found FILTER ARGUMENT...: lint's exit status, and what the jq filter makes of each WARN and FAIL.
+found() {
+    "$BIN/systemd-sandbox-check" lint --json "${@:2}" >"$out" 2>"$work/errors"
+    echo "$?$(jq -r --arg work "$work/" '[.units[] | .unit as $unit | .findings[] | select(.status == "WARN" or .status == "FAIL") |
+        ((.file // "") | ltrimstr($work)) as $file | " " + ('"$1"')] | join(",")' "$out")"
+}
+
+# The units of the last run.
+judged() { jq -r '[.units[].unit] | join(" ")' "$out"; }
