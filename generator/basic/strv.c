@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "strv.h"
+#include "words.h"
 
 void strv_consume(Strv *l, char *s) {
         ARRAY_APPEND(l->items, l->n, s);
@@ -66,25 +67,10 @@ void strv_split(Strv *l, const char *s, const char *separators) {
 }
 
 int strv_split_words(Strv *l, const char *s) {
-        while (*(s += strspn(s, WHITESPACE))) {
-                _cleanup_(buffer_done) Buffer word = { 0 };
-                char quote = '\0';
+        char *word;
+        int r;
 
-                for (; *s && (quote || !strchr(WHITESPACE, *s)); s++)
-                        if (*s == '\\') {
-                                if (*++s == '\0')
-                                        return -EINVAL;
-                                buffer_add_bytes(&word, s, 1);
-                        } else if (*s == quote)
-                                quote = '\0';
-                        else if (!quote && (*s == '"' || *s == '\''))
-                                quote = *s;
-                        else
-                                buffer_add_bytes(&word, s, 1);
-
-                if (quote)
-                        return -EINVAL;
-                strv_consume(l, buffer_finish(&word));
-        }
-        return 0;
+        while ((r = next_word(&s, WHITESPACE, WORD_UNQUOTE, &word)) > 0)
+                strv_consume(l, word);
+        return r;
 }

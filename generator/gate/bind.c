@@ -6,6 +6,7 @@
 #include "bind.h"
 #include "generator/basic/map.h"
 #include "generator/basic/path.h"
+#include "generator/unit/specifiers.h"
 #include "host.h"
 #include "layout.h"
 
@@ -37,26 +38,8 @@ static void covers_done(Covers *c) {
         free(c->root_directory);
 }
 
-/* Only these specifiers can name a directory above the probe or the plan. */
 static char *expand(const Covers *c, const char *path) {
-        if (!strchr(path, '%'))
-                return xstrdup(path);
-
-        _cleanup_free_ char *runtime = scope_runtime_dir(c->scope);
-        Buffer b = { 0 };
-
-        for (; *path; path++)
-                if (startswith(path, "%t") || startswith(path, "%h") || startswith(path, "%U")) {
-                        if (*++path == 'U')
-                                buffer_addf(&b, "%u", c->scope == SCOPE_USER ? getuid() : 0);
-                        else
-                                buffer_add(&b,
-                                           *path == 't'                   ? runtime :
-                                                   c->scope == SCOPE_USER ? getenv("HOME") ?: "" :
-                                                                            "/root");
-                } else
-                        buffer_add_bytes(&b, path, 1);
-        return buffer_finish(&b);
+        return specifiers_resolve(&(UnitContext){ .scope = c->scope }, path) ?: xstrdup(path);
 }
 
 /* NULL for what systemd drops. */

@@ -7,7 +7,7 @@
  * version, and perhaps a novelty after it. */
 #define KNOWN_SYSTEMD_VERSION 257
 
-/* How a value is written. The hook's lint has a row for each. */
+/* How a value is written. values.c has a grammar for each, and merge.c relies on the order. */
 typedef enum Syntax {
         SYNTAX_BOOLEAN,
         SYNTAX_CHOICE,
@@ -25,11 +25,14 @@ typedef enum Syntax {
         /* From here on, lines add up: first those with one item a line, … */
         SYNTAX_DEVICE,
         SYNTAX_SOCKET_BIND,
+        SYNTAX_IO_LIMIT,
+        SYNTAX_PROGRAM,
         /* … and then lists of words. */
         SYNTAX_WORDS,
         SYNTAX_PATHS,
         SYNTAX_BINDS,
         SYNTAX_TMPFS,
+        SYNTAX_IMAGES,
         SYNTAX_CPUS,
         SYNTAX_ADDRESSES,
         SYNTAX_SECURE_BITS,
@@ -70,10 +73,11 @@ typedef struct Directive {
         const char
                 *choices; /* Space-separated. "BOOL" admits booleans, and "word:257" needs that systemd. */
         const char *old_key;
-        const char *property; /* if it is not named like the key */
-        const char *subject;  /* For a shared check: the cgroup attribute, namespace or security module. */
-        int resource;         /* The same for Limit*=. */
-        unsigned since;       /* If after 247, the systemd that introduced it. */
+        const char *property;  /* if it is not named like the key */
+        const char *subject;   /* For a shared check: the cgroup attribute, namespace or security module. */
+        int resource;          /* The same for Limit*=. */
+        unsigned since;        /* If after 247, the systemd that introduced it. */
+        unsigned resets_since; /* For a choice that an empty value resets, the systemd from which it does. */
         bool has_default; /* The manager may show a value that nobody declared, so only a written one counts.
                            */
         bool zero_is_off;

@@ -1,15 +1,33 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "directives.h"
+#include "generator/basic/words.h"
+#include "generator/unit/specifiers.h"
+#include "sandbox.h"
 
-/* One scalar value, or one word of a list. */
+#define CPUS_MAX 8192
+
+/* One scalar value, or one word of a list. Its syntax tells which members hold what it means. */
 typedef struct Item {
-        const Directive *directive;
-        const char *word;
-        const char *value; /* the whole of it */
-        unsigned version;
+        const char *written; /* without quotes */
+        const char *word;    /* as the manager spells it, with specifiers resolved */
+        union {
+                struct {
+                        uint64_t number;
+                        uint64_t soft; /* of a limit; of a range, the start */
+                };
+                Entry entry;
+                PortRule port;
+                Prefix prefixes[2]; /* The second has no family unless a name stands for both. */
+        };
 } Item;
+
+typedef struct ItemParser {
+        const Directive *directive;
+        const UnitContext *unit;
+        bool inverted; /* The line starts with "~". */
+        Strv *strings; /* owns those of the items */
+} ItemParser;
 
 typedef enum Acceptance {
         REJECTED,
@@ -19,18 +37,23 @@ typedef enum Acceptance {
                        do. */
 } Acceptance;
 
-typedef struct ItemSyntax {
-        Acceptance (*accept)(const Item *item);
-        const char *expected;                       /* completes "Write …" */
-        char *(*names)(const Directive *directive); /* the valid words, for "did you mean" */
-        enum {
-                SPLIT_NONE,
-                SPLIT_PLAIN, /* Quotes are ordinary characters. */
-                SPLIT_QUOTED,
-        } split;
-        bool takes_tilde;
-        bool rejects_empty;
-        bool all_or_nothing; /* One bad word drops the whole line. */
-} ItemSyntax;
+static inline Acceptance accept_if(bool condition) {
+        return condition ? ACCEPTED : REJECTED;
+}
 
-const ItemSyntax *item_syntax(Syntax syntax);
+typedef Acceptance ParseItem(const ItemParser *parser, Item *item);
+
+/* item-amounts.c */
+ParseItem parse_mode_item, parse_oom_score, parse_memory, parse_tasks, parse_weight, parse_quota,
+        parse_rlimit, parse_cpus, parse_address, parse_socket_bind;
+
+/* item-names.c */
+ParseItem parse_choice, parse_listed_name, parse_flag, parse_capability, parse_family, parse_errno,
+        parse_system_call, parse_file_system, parse_interface, parse_name, parse_label;
+
+/* The valid words, for "did you mean". Empty where there is no such list. */
+char *item_names(const Directive *d);
+
+/* item-paths.c */
+ParseItem parse_path, parse_path_entry, parse_bind, parse_tmpfs, parse_image, parse_device, parse_io_limit,
+        parse_program;

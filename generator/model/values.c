@@ -1,52 +1,116 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A directive's value as systemd's parser takes it: item by item, dropping the bad ones. */
-
-#include <sys/syscall.h>
-
-#include "generator/basic/spelling.h"
-#include "generator/unit/system-calls.h"
-#include "items.h"
 #include "values.h"
+#include "generator/basic/spelling.h"
+
+#define PLACEHOLDER "{{}}"
+
+typedef struct Grammar {
+        ParseItem *parse;
+        const char *separators; /* NULL if a line has one item */
+        WordFlags word_flags;
+        bool takes_tilde;
+        bool rejects_empty;
+        bool all_or_nothing;  /* One bad word drops the whole line. */
+        const char *expected; /* completes "Write …" */
+} Grammar;
+
+#define PLAIN_WORDS .separators = WHITESPACE
+#define QUOTED_WORDS .separators = WHITESPACE, .word_flags = WORD_UNQUOTE
+
+/* clang-format off */
+static const Grammar grammars[] = {
+        [SYNTAX_BOOLEAN]       = { .parse = parse_choice, .rejects_empty = true, .expected = "yes or no, without quotes" },
+        [SYNTAX_CHOICE]        = { .parse = parse_choice, .rejects_empty = true },
+        [SYNTAX_TEXT]          = { .parse = parse_label, .expected = "a name, with \"%%\" for a percent sign" },
+        [SYNTAX_PATH]          = { .parse = parse_path, .expected = "an absolute path, without quotes" },
+        [SYNTAX_MODE]          = { .parse = parse_mode_item, .rejects_empty = true, .expected = "an octal mode such as 0077" },
+        [SYNTAX_OOM_SCORE]     = { .parse = parse_oom_score, .expected = "a number from -1000 to 1000" },
+        [SYNTAX_ERRNO]         = { .parse = parse_errno, .expected = "an errno such as EPERM, or kill" },
+        [SYNTAX_MEMORY]        = { .parse = parse_memory,
+                                   .expected = "a size such as 512M or 2G (not MB, not m), a percentage, or infinity" },
+        [SYNTAX_TASKS]         = { .parse = parse_tasks, .expected = "a number from 1, a percentage, or infinity" },
+        [SYNTAX_WEIGHT]        = { .parse = parse_weight, .expected = "a number from 1 to 10000" },
+        [SYNTAX_QUOTA]         = { .parse = parse_quota, .expected = "a percentage such as 50%" },
+        [SYNTAX_RLIMIT]        = { .parse = parse_rlimit, .rejects_empty = true,
+                                   .expected = "a value or soft:hard, in this limit's units, or infinity" },
+        [SYNTAX_DELEGATE]      = { .parse = parse_listed_name, QUOTED_WORDS, .expected = "yes, no, or controllers" },
+        [SYNTAX_DEVICE]        = { .parse = parse_device,
+                                   .expected = "one device in /dev, or char-NAME or block-NAME, and then any of rwm" },
+        [SYNTAX_SOCKET_BIND]   = { .parse = parse_socket_bind, .expected = "one rule a line, such as any or ipv4:tcp:80-89" },
+        [SYNTAX_IO_LIMIT]      = { .parse = parse_io_limit,
+                                   .expected = "one device, and then an amount such as 5M (not MB, not M/s)" },
+        [SYNTAX_PROGRAM]       = { .parse = parse_program,
+                                   .expected = "one absolute path a line; in BPFProgram=, after its hook and a colon" },
+        [SYNTAX_WORDS]         = { .parse = parse_name, PLAIN_WORDS, .expected = "names with spaces between them" },
+        [SYNTAX_PATHS]         = { .parse = parse_path_entry, QUOTED_WORDS,
+                                   .expected = "an absolute path without \"..\", after any \"-\" and then any \"+\"" },
+        [SYNTAX_BINDS]         = { .parse = parse_bind, PLAIN_WORDS, .word_flags = WORD_KEEP_QUOTES | WORD_KEEP_ESCAPES,
+                                   .expected = "/source, /source:/target or /source:/target:norbind" },
+        [SYNTAX_TMPFS]         = { .parse = parse_tmpfs, QUOTED_WORDS, .expected = "/path or /path:options" },
+        [SYNTAX_IMAGES]        = { .parse = parse_image, QUOTED_WORDS | WORD_KEEP_ESCAPES,
+                                   .expected = "/image, and in MountImages= /image:/target" },
+        [SYNTAX_CPUS]          = { .parse = parse_cpus, .separators = WHITESPACE ",", .word_flags = WORD_UNQUOTE,
+                                   .all_or_nothing = true, .expected = "numbers or ranges such as 0-3" },
+        [SYNTAX_ADDRESSES]     = { .parse = parse_address, PLAIN_WORDS,
+                                   .expected = "addresses or prefixes with spaces between them, not host names" },
+        [SYNTAX_SECURE_BITS]   = { .parse = parse_flag, QUOTED_WORDS, .expected = "flags such as noroot" },
+        [SYNTAX_ARCHITECTURES] = { .parse = parse_listed_name, QUOTED_WORDS, .expected = "native, or a name such as x86-64" },
+        [SYNTAX_CAPABILITIES]  = { .parse = parse_capability, QUOTED_WORDS, .takes_tilde = true,
+                                   .expected = "names such as CAP_CHOWN, with spaces between them" },
+        [SYNTAX_NAMESPACES]    = { .parse = parse_flag, PLAIN_WORDS, .takes_tilde = true, .all_or_nothing = true,
+                                   .expected = "yes, no, or any of cgroup ipc net mnt pid user uts" },
+        [SYNTAX_FAMILIES]      = { .parse = parse_family, QUOTED_WORDS, .takes_tilde = true,
+                                   .expected = "none, or names such as AF_UNIX with spaces between them" },
+        [SYNTAX_SYSCALLS]      = { .parse = parse_system_call, PLAIN_WORDS, .takes_tilde = true,
+                                   .expected = "calls or @groups with spaces between them, and :ERRNO only after \"~\"" },
+        [SYNTAX_FILE_SYSTEMS]  = { .parse = parse_file_system, QUOTED_WORDS, .takes_tilde = true,
+                                   .expected = "names from \"systemd-analyze filesystems\"" },
+        [SYNTAX_INTERFACES]    = { .parse = parse_interface, QUOTED_WORDS, .takes_tilde = true,
+                                   .expected = "interface names with spaces between them" },
+};
+/* clang-format on */
 
 bool syntax_takes_tilde(Syntax syntax) {
-        return item_syntax(syntax)->takes_tilde;
+        return grammars[syntax].takes_tilde;
 }
 
-static bool is_whole_word(const Directive *d, const char *value) {
-        if (d->syntax == SYNTAX_NAMESPACES || d->syntax == SYNTAX_DELEGATE)
-                return parse_boolean(value) >= 0;
-        return d->syntax == SYNTAX_FAMILIES && streq(value, "none");
+static const char *find_tag(const char *text, const char **ret_end) {
+        for (const char *open = text; (open = strchr(open, '{')); open++)
+                if (open[1] && strchr("{%#", open[1])) {
+                        const char *close = strstr(open + 2,
+                                                   open[1] == '{'         ? "}}" :
+                                                           open[1] == '%' ? "%}" :
+                                                                            "#}");
+
+                        *ret_end = close ? close + 2 : strchr(open, '\0');
+                        return open;
+                }
+        return NULL;
 }
 
-int value_split(const Directive *d, const char *value, Strv *items) {
-        const ItemSyntax *syntax = item_syntax(d->syntax);
+bool text_has_placeholder(const char *text) {
+        const char *end;
 
-        if (syntax->takes_tilde && value[0] == '~')
-                value++;
-
-        if (syntax->split == SPLIT_QUOTED)
-                return strv_split_words(items, value);
-        if (syntax->split == SPLIT_PLAIN)
-                strv_split(items, value, d->syntax == SYNTAX_CPUS ? WHITESPACE "," : WHITESPACE);
-        else if (!isempty(value))
-                strv_add(items, value);
-        return 0;
+        return find_tag(text, &end);
 }
 
-static const char *keep(ValueVerdict *v, char *s) {
-        if (s)
-                strv_consume(&v->strings, s);
-        return s;
+/* Makes each tag part of one word. */
+static char *shorten_tags(const char *text) {
+        Buffer b = { 0 };
+
+        for (const char *tag, *end; (tag = find_tag(text, &end)); text = end) {
+                buffer_add_bytes(&b, text, (size_t) (tag - text));
+                buffer_add(&b, PLACEHOLDER);
+        }
+        buffer_add(&b, text);
+        return buffer_finish(&b);
 }
 
-static void reject(ValueVerdict *v, const char *item, bool doubtful, char *why, char *fix, char *meant) {
-        ARRAY_APPEND(v->rejections, v->n_rejections,
-                     (Rejection){ .item = keep(v, xstrdup(item)),
-                                  .why = keep(v, why),
-                                  .fix = keep(v, fix),
-                                  .meant = keep(v, meant),
-                                  .doubtful = doubtful });
+static const char *keyword_of(const Directive *d, const char *text) {
+        if ((d->syntax == SYNTAX_NAMESPACES || d->syntax == SYNTAX_DELEGATE) && parse_boolean(text) >= 0)
+                return yes_no(parse_boolean(text));
+        return d->syntax == SYNTAX_FAMILIES && streq(text, "none") ? "none" : NULL;
 }
 
 static const char *find_comment(const char *item) {
@@ -56,130 +120,156 @@ static const char *find_comment(const char *item) {
         return NULL;
 }
 
-/* Returns false if the rest of the line is not worth a look. */
-static bool judge_item(const Item *item, ValueVerdict *v) {
-        const ItemSyntax *syntax = item_syntax(item->directive->syntax);
-        Acceptance acceptance = syntax->accept(item);
-        const char *word = item->word, *comment = find_comment(word);
-
-        if (comment && (acceptance != ACCEPTED || syntax->split != SPLIT_NONE)) {
-                _cleanup_free_ char *before = xstrndup(word, (size_t) (comment - word));
-
-                if (comment == word || syntax->split == SPLIT_NONE) {
-                        reject(v, word, false,
-                               xstrdup("unit files have no trailing comments, so systemd takes this one for "
-                                       "part of the value"),
-                               xstrdup("Move the comment to a line of its own."),
-                               xstrdup(strip_whitespace(before)));
-                        return false;
-                }
-        }
-
-        if (syntax->takes_tilde && word[0] == '~')
-                reject(v, word, false,
-                       xformat("only a line's first character may be \"~\", so systemd drops \"%s\"", word),
-                       xstrdup("Write one \"~\", at the start of a line of its own kind."),
-                       xstrdup(word + 1));
-        else if (acceptance == ACCEPTED)
-                v->n_accepted++;
-        else if (acceptance == TOO_NEW)
-                reject(v, word, false,
-                       xformat("systemd %u does not know \"%s\" yet, and drops it", item->version, word),
-                       xstrdup("Upgrade systemd, or use another value."), NULL);
-        else {
-                _cleanup_free_ char *names = syntax->names ? syntax->names(item->directive) : xstrdup("");
-                char *meant = nearest_word(word, names);
-                bool novelty = item->version > KNOWN_SYSTEMD_VERSION && !meant &&
-                        in_charset(word, ALPHANUMERIC "@_-");
-                bool doubtful = (acceptance == UNHEARD_OF && !meant) || novelty;
-
-                reject(v, word, doubtful,
-                       doubtful ? xformat("\"%s\" is unknown here, and does nothing unless it is very new",
-                                          word) :
-                                  xformat("systemd rejects \"%s\", and drops it", word),
-                       meant ? xformat("Did you mean %s?", meant) :
-                               xformat("Write %s.",
-                                       item->directive->syntax == SYNTAX_CHOICE ? names : syntax->expected),
-                       meant);
-        }
-        return true;
+/* What follows a comment's mark is no mistake of its own. */
+static void reject(Value *v, Flaw flaw, const char *item) {
+        if (v->n_rejections == 0 || v->rejections[v->n_rejections - 1].flaw != FLAW_COMMENT)
+                ARRAY_APPEND(v->rejections, v->n_rejections, (Rejection){ .flaw = flaw, .item = item });
 }
 
-void value_judge(const Directive *d, const char *value, unsigned version, ValueVerdict *ret) {
-        const ItemSyntax *syntax = item_syntax(d->syntax);
-        _cleanup_(strv_done) Strv items = { 0 };
+static void add_item(const ItemParser *parser, const char *written, Value *v) {
+        Syntax syntax = parser->directive->syntax;
+        const Grammar *g = grammars + syntax;
+        Item item = { .written = written, .word = written };
 
-        *ret = (ValueVerdict){ 0 };
+        /* Empty quotes are a usual way to write the empty set of capabilities. */
+        if ((v->has_placeholder && strstr(written, PLACEHOLDER)) ||
+            (isempty(written) && syntax == SYNTAX_CAPABILITIES))
+                return;
 
-        if (isempty(value) && syntax->rejects_empty)
-                reject(ret, "", true, xstrdup("an empty value resets nothing here, and systemd ignores it"),
-                       xstrdup("Write the value that you mean."), NULL);
+        Acceptance acceptance = g->parse(parser, &item);
+        const char *comment = find_comment(written);
 
-        if (is_whole_word(d, value)) {
-                ret->n_accepted = 1;
+        /* systemd takes any word for a file system. */
+        if (acceptance == ACCEPTED || (acceptance == UNHEARD_OF && syntax == SYNTAX_FILE_SYSTEMS))
+                ARRAY_APPEND(v->items, v->n_items, item);
+
+        if (g->separators ? comment == written : comment && acceptance != ACCEPTED)
+                reject(v, FLAW_COMMENT, written);
+        else if (g->takes_tilde && written[0] == '~')
+                reject(v, FLAW_TILDE, written);
+        else if (acceptance != ACCEPTED)
+                reject(v,
+                       isempty(written)                 ? FLAW_EMPTY :
+                               acceptance == TOO_NEW    ? FLAW_TOO_NEW :
+                               acceptance == UNHEARD_OF ? FLAW_UNHEARD_OF :
+                                                          FLAW_INVALID,
+                       written);
+}
+
+static void add_items(const ItemParser *parser, const char *text, Value *v) {
+        const Grammar *g = grammars + parser->directive->syntax;
+        const char *rest = text;
+        char *word;
+        int r;
+
+        if (!g->separators) {
+                add_item(parser, text, v);
                 return;
         }
 
-        if (value_split(d, value, &items) < 0)
-                reject(ret, value, false,
-                       xstrdup("a quote is not closed, or a space follows the last backslash, so systemd "
-                               "drops the rest of the line"),
-                       xstrdup("Close the quote, or remove the space."), NULL);
-
-        STRV_FOREACH(word, &items)
-                if (!judge_item(&(Item){ .directive = d, .word = *word, .value = value, .version = version },
-                                ret))
-                        break;
-
-        if (syntax->all_or_nothing && ret->n_rejections > 0)
-                ret->n_accepted = 0;
+        while ((r = next_word(&rest, g->separators, g->word_flags, &word)) > 0)
+                add_item(parser, strv_keep(&v->strings, word), v);
+        if (r < 0)
+                reject(v, FLAW_QUOTE, text);
+        if (g->all_or_nothing && v->n_rejections > 0)
+                v->n_items = 0;
 }
 
-void verdict_done(ValueVerdict *verdict) {
-        free(verdict->rejections);
-        strv_done(&verdict->strings);
+static bool takes_empty(const Directive *d, unsigned version) {
+        return !grammars[d->syntax].rejects_empty || (d->resets_since > 0 && version >= d->resets_since);
 }
 
-bool value_is_accepted(const Directive *d, const char *value, unsigned version) {
-        _cleanup_(verdict_done) ValueVerdict verdict = { 0 };
+void value_parse(const Directive *d, const char *text, const UnitContext *unit, Value *ret) {
+        const char *keyword = keyword_of(d, text);
+        Value v = { .inverted = syntax_takes_tilde(d->syntax) && text[0] == '~',
+                    .is_keyword = keyword,
+                    .has_placeholder = unit->has_placeholders && text_has_placeholder(text) };
+        const ItemParser parser = {
+                .directive = d, .unit = unit, .inverted = v.inverted, .strings = &v.strings
+        };
 
-        value_judge(d, value, version, &verdict);
-        return verdict.n_rejections == 0;
+        text = strv_keep(&v.strings, v.has_placeholder ? shorten_tags(text) : xstrdup(text));
+        if (keyword)
+                ARRAY_APPEND(v.items, v.n_items, (Item){ .written = text, .word = keyword });
+        else if (!isempty(text))
+                add_items(&parser, text + v.inverted, &v);
+        else if (!takes_empty(d, unit->version))
+                reject(&v, FLAW_EMPTY, "");
+
+        /* A list of capabilities without one valid name counts as the empty list. */
+        bool no_capability = d->syntax == SYNTAX_CAPABILITIES && v.n_items == 0 && !v.has_placeholder;
+
+        v.taken = v.n_items > 0 || v.n_rejections == 0 || no_capability;
+        v.replaces = v.taken && (d->syntax < SYNTAX_DEVICE || isempty(text) || keyword || no_capability);
+        *ret = v;
 }
 
-bool value_replaces_earlier(const Directive *d, const char *value) {
-        return d->syntax < SYNTAX_DEVICE || isempty(value) || is_whole_word(d, value) ||
-                (d->syntax == SYNTAX_CAPABILITIES && streq(value, "~"));
+void value_done(Value *value) {
+        free(value->items);
+        free(value->rejections);
+        strv_done(&value->strings);
 }
 
-bool value_is_off(const Directive *d, const char *value) {
-        if (d->syntax == SYNTAX_CAPABILITIES)
-                return streq(value, streq(d->key, "CapabilityBoundingSet") ? "~" : "");
-        if (d->syntax == SYNTAX_BOOLEAN || d->syntax == SYNTAX_CHOICE || is_whole_word(d, value))
-                return parse_boolean(value) == 0 ||
-                        (d->syntax == SYNTAX_CHOICE && directive_word_is_off(d, value));
-        if (d->syntax == SYNTAX_MEMORY || d->syntax == SYNTAX_TASKS)
-                return d->zero_is_off ? !strpbrk(value, "123456789") && !streq(value, "infinity") :
-                                        STR_IN_SET(value, "", "infinity");
-        return isempty(value) || streq(value, "~");
+bool value_is_accepted(const Directive *d, const char *text, const UnitContext *unit) {
+        _cleanup_(value_done) Value value = { 0 };
+
+        value_parse(d, text, unit, &value);
+        return value.n_rejections == 0;
 }
 
-bool value_must_show(const Directive *d, const char *value) {
-        _cleanup_(strv_done) Strv items = { 0 };
+static void explain_unknown_item(const Directive *d, const Rejection *r, unsigned version, Explanation *e) {
+        _cleanup_free_ char *names = item_names(d);
 
-        if (d->syntax == SYNTAX_CAPABILITIES || d->syntax == SYNTAX_WORDS || streq(value, "infinity") ||
-            (d->syntax == SYNTAX_TEXT && strchr(value, '%')))
-                return false;
-        if (d->syntax != SYNTAX_SYSCALLS)
-                return true;
+        e->meant = nearest_word(r->item, names);
+        e->doubtful = !e->meant && (r->flaw == FLAW_UNHEARD_OF || version > KNOWN_SYSTEMD_VERSION);
+        e->why = e->doubtful ?
+                xformat("\"%s\" is unknown here, and does nothing unless it is very new", r->item) :
+                xformat("systemd rejects \"%s\", and drops it", r->item);
+        e->fix = e->meant ? xformat("Did you mean %s?", e->meant) :
+                            xformat("Write %s.", grammars[d->syntax].expected ?: names);
+}
 
-        /* The host's libseccomp may lack a name, but no group is empty. */
-        (void) value_split(d, value, &items);
-        STRV_FOREACH(item, &items) {
-                const SystemCall *call = system_call_find(*item);
+void rejection_explain(const Directive *d, const Rejection *r, unsigned version, Explanation *ret) {
+        _cleanup_free_ char *before = NULL;
 
-                if (**item == '@' || (call && call->number <= SYS_faccessat2))
-                        return true;
+        *ret = (Explanation){ 0 };
+        switch (r->flaw) {
+        case FLAW_INVALID:
+        case FLAW_UNHEARD_OF:
+                explain_unknown_item(d, r, version, ret);
+                break;
+        case FLAW_TOO_NEW:
+                ret->why = xformat("systemd %u does not know \"%s\" yet, and drops it", version, r->item);
+                ret->fix = xstrdup("Upgrade systemd, or use another value.");
+                break;
+        case FLAW_COMMENT:
+                before = xstrndup(r->item, (size_t) (find_comment(r->item) - r->item));
+                ret->why = xstrdup("unit files have no trailing comments, so systemd takes this one for "
+                                   "part of the value");
+                ret->fix = xstrdup("Move the comment to a line of its own.");
+                ret->meant = xstrdup(strip_whitespace(before));
+                break;
+        case FLAW_TILDE:
+                ret->why = xformat("only a line's first character may be \"~\", so systemd drops \"%s\"",
+                                   r->item);
+                ret->fix = xstrdup("Write one \"~\", at the start of a line of its own kind.");
+                ret->meant = xstrdup(r->item + 1);
+                break;
+        case FLAW_QUOTE:
+                ret->why = xstrdup("a quote is not closed, or a space follows the last backslash, so "
+                                   "systemd drops the rest of the line");
+                ret->fix = xstrdup("Close the quote, or remove the space.");
+                break;
+        case FLAW_EMPTY:
+                ret->why = xstrdup("an empty value resets nothing here, and systemd ignores it");
+                ret->fix = xstrdup("Write the value that you mean.");
+                ret->doubtful = true;
+                break;
         }
-        return false;
+}
+
+void explanation_done(Explanation *e) {
+        free(e->why);
+        free(e->fix);
+        free(e->meant);
 }

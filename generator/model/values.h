@@ -1,36 +1,53 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "directives.h"
+#include "items.h"
 
-/* A value, or an item of a list, that systemd drops. */
+/* Why systemd drops a value, or an item of a list. */
+typedef enum Flaw {
+        FLAW_INVALID,
+        FLAW_UNHEARD_OF,
+        FLAW_TOO_NEW,
+        FLAW_COMMENT,
+        FLAW_TILDE,
+        FLAW_QUOTE,
+        FLAW_EMPTY,
+} Flaw;
+
 typedef struct Rejection {
+        Flaw flaw;
         const char *item;
-        const char *why;
-        const char *fix;
-        const char *meant; /* or NULL */
-        bool doubtful;     /* It may be right after all, or cost nothing: a WARN. */
 } Rejection;
 
-typedef struct ValueVerdict {
+/* The value of one line, as systemd's parser takes it: item by item, dropping the bad ones. */
+typedef struct Value {
+        Item *items;
+        size_t n_items;
         Rejection *rejections;
         size_t n_rejections;
-        size_t n_accepted;
+        bool inverted;   /* It starts with "~". */
+        bool is_keyword; /* One word stands for the whole list: a boolean, or "none". It is the only item. */
+        bool has_placeholder;
+        bool taken;    /* systemd takes at least a part of it, */
+        bool replaces; /* and forgets the earlier lines. */
         Strv strings;
-} ValueVerdict;
+} Value;
 
-void value_judge(const Directive *d, const char *value, unsigned version, ValueVerdict *ret);
-void verdict_done(ValueVerdict *verdict);
-bool value_is_accepted(const Directive *d, const char *value, unsigned version);
-
-/* Appends the items, without a leading "~". -EINVAL for an unclosed quote. */
-int value_split(const Directive *d, const char *value, Strv *items);
+void value_parse(const Directive *d, const char *text, const UnitContext *unit, Value *ret);
+void value_done(Value *value);
+bool value_is_accepted(const Directive *d, const char *text, const UnitContext *unit);
 
 bool syntax_takes_tilde(Syntax syntax);
 
-/* These three take an accepted value. */
-bool value_replaces_earlier(const Directive *d, const char *value);
-bool value_is_off(const Directive *d, const char *value);
+/* Whether the text has a tag of Jinja, Mustache or Go's templates. */
+bool text_has_placeholder(const char *text);
 
-/* Whether a manager that loaded this value cannot show the directive as off. */
-bool value_must_show(const Directive *d, const char *value);
+typedef struct Explanation {
+        char *why;
+        char *fix;
+        char *meant;   /* or NULL */
+        bool doubtful; /* It may be right after all, or cost nothing. */
+} Explanation;
+
+void rejection_explain(const Directive *d, const Rejection *r, unsigned version, Explanation *ret);
+void explanation_done(Explanation *e);

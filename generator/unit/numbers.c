@@ -1,106 +1,175 @@
 /* SPDX-License-Identifier: MIT */
 
+#include <limits.h>
+
 #include "numbers.h"
 
-typedef struct Unit {
-        const char *suffixes;
-        double factor;
-} Unit;
+/* Besides C's "0x" and "0", there are "0o" and "0b". */
+static const char *strip_base(const char *s, int *ret_base) {
+        s += strspn(s, WHITESPACE);
 
-bool parse_number(const char *s, uint64_t *ret) {
-        const char *octal = startswith(s, "0o") ?: startswith(s, "0O"),
-                   *binary = startswith(s, "0b") ?: startswith(s, "0B");
-
-        return parse_u64(octal ?: binary ?: s, octal ? 8 : binary ? 2 : 0, ret) >= 0;
+        *ret_base = s[0] != '0' ? 0 : s[1] == 'o' || s[1] == 'O' ? 8 : s[1] == 'b' || s[1] == 'B' ? 2 : 0;
+        return *ret_base > 0 ? s + 2 : s;
 }
 
-bool is_number_between(const char *s, uint64_t min, uint64_t max) {
-        uint64_t value;
+bool parse_number(const char *s, uint64_t min, uint64_t max, uint64_t *ret) {
+        int base, zero;
 
-        return parse_number(s, &value) && value >= min && value <= max;
+        if (parse_integer(s, 0, 0, &zero)) { /* This may be "-0". */
+                *ret = 0;
+                return min == 0;
+        }
+
+        s = strip_base(s, &base);
+        return parse_u64(s, base, ret) >= 0 && *ret >= min && *ret <= max;
 }
 
-bool is_range_between(const char *s, uint64_t min, uint64_t max) {
-        _cleanup_free_ char *copy = xstrdup(s);
-        char *last = copy;
-        uint64_t first;
+bool parse_integer(const char *s, int min, int max, int *ret) {
+        char *end;
+        int base;
 
-        return parse_number(strsep(&last, "-"), &first) && first >= min && first <= max &&
-                (!last || is_number_between(last, first, max));
-}
-
-/* Digits with an optional fraction. Moves s past them. */
-static bool read_decimal(const char **s, double *ret, size_t *ret_decimals) {
-        const char *p = *s + strspn(*s, WHITESPACE);
-
-        p += *p == '+';
-        size_t whole = strspn(p, DIGITS), decimals = p[whole] == '.' ? strspn(p + whole + 1, DIGITS) : 0;
-        _cleanup_free_ char *number = xstrndup(p, whole + (p[whole] == '.') + decimals);
-
-        *s = p + strlen(number);
-        *ret = strtod(number, NULL);
-        *ret_decimals = decimals;
-        return whole > 0;
-}
-
-/* A sum such as "1G 512M" or "1min30s". The last unit is the one without a suffix. */
-static bool parse_sum(const char *s, const Unit *units, size_t n_units, bool descending, uint64_t *ret) {
-        size_t first_unit = 0, decimals;
-        double sum = 0, amount;
-
-        do {
-                if (!read_decimal(&s, &amount, &decimals))
-                        return false;
-
-                s += strspn(s, WHITESPACE);
-                _cleanup_free_ char *suffix = xstrndup(s, strcspn(s, WHITESPACE DIGITS "+"));
-                size_t i = first_unit;
-
-                while (i < n_units &&
-                       !(isempty(suffix) ? i == n_units - 1 : word_in(suffix, units[i].suffixes)))
-                        i++;
-                if (i >= n_units)
-                        return false;
-
-                sum += amount * units[i].factor;
-                s += strlen(suffix);
-                first_unit = descending ? i + 1 : 0;
-        } while (*s);
-
-        if (sum >= 0x1p64)
+        s = strip_base(s, &base);
+        long long value = strtoll(s, &end, base);
+        if (end == s || *end != '\0' || value < min || value > max)
                 return false;
 
-        *ret = (uint64_t) sum;
+        *ret = (int) value;
         return true;
 }
 
-bool parse_size(const char *s, uint64_t *ret_bytes) {
-        static const Unit units[] = { { "E", 0x1p60 }, { "P", 0x1p50 }, { "T", 0x1p40 }, { "G", 0x1p30 },
-                                      { "M", 0x1p20 }, { "K", 0x1p10 }, { "B", 1 },      { "", 1 } };
+bool parse_mode(const char *s, uint64_t *ret) {
+        return in_charset(s, "01234567") && parse_u64(s, 8, ret) >= 0 && *ret <= 07777;
+}
 
-        return parse_sum(s, units, ELEMENTSOF(units), /* descending= */ true, ret_bytes);
+bool parse_range(const char *s, uint64_t min, uint64_t max, uint64_t *ret_first, uint64_t *ret_last) {
+        _cleanup_free_ char *first = xstrndup(s, strcspn(s, "-"));
+        const char *dash = strchr(s, '-');
+
+        return parse_number(first, min, max, ret_first) &&
+                parse_number(dash ? dash + 1 : first, *ret_first, max, ret_last);
+}
+
+/* One term of a sum such as "1G 512M" or "1min30s", without its unit. */
+typedef struct Term {
+        uint64_t whole;
+        const char *decimals; /* NULL without a point */
+        bool has_whole;
+} Term;
+
+/* Moves s up to the unit. */
+static bool read_term(const char **s, Term *ret) {
+        const char *p = *s + strspn(*s, WHITESPACE);
+        char *end;
+
+        errno = 0;
+        *ret = (Term){ .whole = strtoull(p, &end, 10) };
+        if (errno != 0 || *p == '-')
+                return false;
+
+        ret->has_whole = end != p;
+        if (*end == '.') {
+                ret->decimals = end + 1;
+                end += 1 + strspn(ret->decimals, DIGITS);
+        }
+        *s = end + strspn(end, WHITESPACE);
+        return true;
+}
+
+static bool add_term(uint64_t *sum, const Term *term, uint64_t factor) {
+        _cleanup_free_ char *fraction = term->decimals ?
+                xstrndup(term->decimals - 1, 1 + strspn(term->decimals, DIGITS)) :
+                xstrdup("0");
+        uint64_t amount;
+
+        return !__builtin_mul_overflow(term->whole, factor, &amount) &&
+                !__builtin_add_overflow(amount, (uint64_t) (strtod(fraction, NULL) * (double) factor),
+                                        &amount) &&
+                !__builtin_add_overflow(*sum, amount, sum) && *sum < UINT64_MAX;
+}
+
+bool parse_size(const char *s, uint64_t kilo, uint64_t *ret_bytes) {
+        const char *suffixes = "EPTGMKB"; /* Each has to be smaller than the one before it. */
+        Term term;
+
+        for (*ret_bytes = 0; suffixes;) {
+                if (!read_term(&s, &term) || !term.has_whole)
+                        return false;
+
+                const char *suffix = strchrnul(suffixes, *s);
+                uint64_t factor = 1;
+
+                for (size_t i = 1; i < strlen(suffix); i++)
+                        factor *= kilo;
+                if (!add_term(ret_bytes, &term, factor))
+                        return false;
+
+                s += *suffix != '\0';
+                if (*s == '\0')
+                        return true;
+                suffixes = *suffix ? suffix + 1 : NULL;
+        }
+        return false;
+}
+
+/* Moves s past the longest name of a unit that it starts with. */
+static uint64_t read_time_unit(const char **s, uint64_t otherwise) {
+        static const struct {
+                const char *names[5];
+                uint64_t usec;
+        } units[] = {
+                { { "usec", "us", "µs", "μs" }, 1 },
+                { { "msec", "ms" }, 1000 },
+                { { "seconds", "second", "sec", "s" }, USEC_PER_SEC },
+                { { "months", "month", "M" }, 2629800 * USEC_PER_SEC },
+                { { "minutes", "minute", "min", "m" }, 60 * USEC_PER_SEC },
+                { { "hours", "hour", "hr", "h" }, 3600 * USEC_PER_SEC },
+                { { "days", "day", "d" }, 86400 * USEC_PER_SEC },
+                { { "weeks", "week", "w" }, 604800 * USEC_PER_SEC },
+                { { "years", "year", "y" }, 31557600 * USEC_PER_SEC },
+        };
+
+        FOREACH_ELEMENT(unit, units)
+                for (const char *const *name = unit->names; *name; name++)
+                        if (startswith(*s, *name)) {
+                                *s += strlen(*name);
+                                return unit->usec;
+                        }
+        return otherwise;
 }
 
 bool parse_duration(const char *s, uint64_t default_unit_usec, uint64_t *ret_usec) {
-        const Unit units[] = {
-                { "usec us µs μs", 1 },          { "msec ms", 1e3 },
-                { "seconds second sec s", 1e6 }, { "minutes minute min m", 60e6 },
-                { "hours hour hr h", 3600e6 },   { "days day d", 86400e6 },
-                { "weeks week w", 604800e6 },    { "months month M", 2629800e6 },
-                { "years year y", 31557600e6 },  { "", (double) default_unit_usec },
-        };
+        Term term;
 
-        return parse_sum(s, units, ELEMENTSOF(units), /* descending= */ false, ret_usec);
+        *ret_usec = 0;
+        do {
+                if (!read_term(&s, &term) || term.whole > INT64_MAX ||
+                    (term.decimals ? strspn(term.decimals, DIGITS) == 0 : !term.has_whole))
+                        return false;
+
+                /* "1.2.3" is no sum, and "1.2 .3" is one. */
+                if (*s && strchr(".+", *s) && !strchr(WHITESPACE, s[-1]))
+                        return false;
+                if (!add_term(ret_usec, &term, read_time_unit(&s, default_unit_usec)))
+                        return false;
+        } while (s[strspn(s, WHITESPACE)]);
+        return true;
 }
 
 bool parse_share(const char *s, uint64_t *ret_permyriad) {
-        size_t decimals;
-        double amount;
-
-        if (!read_decimal(&s, &amount, &decimals) || amount > 1e9)
+        const char *sign = endswith(s, "%") ?: endswith(s, "‰") ?: endswith(s, "‱"), *point = strchr(s, '.');
+        if (!sign)
                 return false;
 
-        size_t decimals_max = streq(s, "%") ? 2 : streq(s, "‰") ? 1 : 0;
-        *ret_permyriad = (uint64_t) (amount * (const double[]){ 1, 10, 100 }[decimals_max] + 0.5);
-        return STR_IN_SET(s, "%", "‰", "‱") && decimals <= decimals_max;
+        _cleanup_free_ char *whole = xstrndup(s, (size_t) ((point ?: sign) - s));
+        const char *decimal = point ? point + 1 : sign;
+        int amount;
+
+        if (!parse_integer(whole, 0, INT_MAX, &amount) ||
+            (point && decimal + strspn(decimal, DIGITS) != sign) || (point && decimal == sign))
+                return false;
+
+        *ret_permyriad = (uint64_t) amount;
+        for (int places = streq(sign, "%") ? 2 : streq(sign, "‰") ? 1 : 0; places > 0; places--)
+                *ret_permyriad = *ret_permyriad * 10 + (decimal < sign ? (uint64_t) (*decimal++ - '0') : 0);
+        return decimal == sign && *ret_permyriad <= INT_MAX;
 }

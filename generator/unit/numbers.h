@@ -6,12 +6,12 @@
 #define USEC_PER_SEC UINT64_C(1000000)
 
 /* The ways in which unit files write numbers. Each returns whether the whole text is one. */
-bool parse_number(const char *s, uint64_t *ret);
-bool parse_size(const char *s, uint64_t *ret_bytes);
+bool parse_number(const char *s, uint64_t min, uint64_t max, uint64_t *ret);
+bool parse_integer(const char *s, int min, int max, int *ret);
+bool parse_mode(const char *s, uint64_t *ret);
+bool parse_size(const char *s, uint64_t kilo, uint64_t *ret_bytes);
 bool parse_duration(const char *s, uint64_t default_unit_usec, uint64_t *ret_usec);
 bool parse_share(const char *s, uint64_t *ret_permyriad);
 
-bool is_number_between(const char *s, uint64_t min, uint64_t max);
-
 /* "3" or "3-5". */
-bool is_range_between(const char *s, uint64_t min, uint64_t max);
+bool parse_range(const char *s, uint64_t min, uint64_t max, uint64_t *ret_first, uint64_t *ret_last);

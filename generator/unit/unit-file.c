@@ -286,11 +286,25 @@ char *line_origin(const Line *line) {
         return xformat("%s:%u", line->path, line->number);
 }
 
+const char *unit_text_section(const UnitText *text) {
+        return text->is_socket ? "Socket" : "Service";
+}
+
+const Line *unit_text_last_boolean(const UnitText *text, const char *key) {
+        const Line *last = NULL;
+
+        FOREACH_LINE(line, text)
+                if (streq(line->key, key) && line_is_in(line, unit_text_section(text)) &&
+                    parse_boolean(line->value) >= 0)
+                        last = line;
+        return last;
+}
+
 const Line *unit_text_last(const UnitText *text, const char *key) {
         const Line *last = NULL;
 
         FOREACH_LINE(line, text)
-                if (streq(line->key, key) && line_is_in(line, "Service"))
+                if (streq(line->key, key) && line_is_in(line, unit_text_section(text)))
                         last = line;
         return last;
 }
@@ -303,7 +317,7 @@ const char *unit_text_value(const UnitText *text, const char *key) {
 
 void unit_text_words(const UnitText *text, const char *const *keys, Strv *words) {
         FOREACH_LINE(line, text) {
-                if (!string_in(line->key, keys) || !line_is_in(line, "Service"))
+                if (!string_in(line->key, keys) || !line_is_in(line, unit_text_section(text)))
                         continue;
 
                 if (isempty(line->value))

@@ -27,7 +27,8 @@ typedef struct Line {
 typedef struct UnitText {
         Line *lines;
         size_t n_lines;
-        Strv strings; /* Owns the lines' paths and sections. */
+        Strv strings;   /* Owns the lines' paths and sections. */
+        bool is_socket; /* Its settings are in [Socket], not in [Service]. */
 } UnitText;
 
 #define FOREACH_LINE(line, text) FOREACH_ARRAY(line, (text)->lines, (text)->n_lines)
@@ -43,9 +44,14 @@ bool data_is_utf16(const char *data, size_t size);
 bool line_is_in(const Line *line, const char *section);
 char *line_origin(const Line *line);
 
-/* The last assignment to a key of [Service], or NULL, and its value or "". */
+const char *unit_text_section(const UnitText *text);
+
+/* The last assignment to a key of that section, or NULL, and its value or "". */
 const Line *unit_text_last(const UnitText *text, const char *key);
 const char *unit_text_value(const UnitText *text, const char *key);
 
-/* Appends the words of a list in [Service] that goes by these keys. An empty assignment resets it. */
+/* The same for a boolean, of which systemd ignores a bad value. */
+const Line *unit_text_last_boolean(const UnitText *text, const char *key);
+
+/* Appends the words of a list that goes by these keys. An empty assignment resets it. */
 void unit_text_words(const UnitText *text, const char *const *keys, Strv *words);

@@ -41,6 +41,18 @@ const char other_service_keys[] =
         "Type USBFunctionDescriptors USBFunctionStrings UnsetEnvironment UtmpIdentifier UtmpMode "
         "WatchdogSec WatchdogSignal WorkingDirectory";
 
+const char other_socket_keys[] =
+        "Accept Backlog BindIPv6Only BindToDevice Broadcast DeferAcceptSec DirectoryMode ExecStopPre "
+        "FileDescriptorName FlushPending FreeBind IPTOS IPTTL KeepAlive KeepAliveIntervalSec "
+        "KeepAliveProbes KeepAliveTimeSec ListenDatagram ListenFIFO ListenMessageQueue ListenNetlink "
+        "ListenSequentialPacket ListenSpecial ListenStream ListenUSBFunction Mark MaxConnections "
+        "MaxConnectionsPerSource MessageQueueMaxMessages MessageQueueMessageSize NoDelay PassCredentials "
+        "PassFileDescriptorsToExec PassPacketInfo PassSecurity PipeSize PollLimitBurst "
+        "PollLimitIntervalSec Priority ReceiveBuffer RemoveOnStop ReusePort SELinuxContextFromNet "
+        "SendBuffer Service SmackLabel SmackLabelIPIn SmackLabelIPOut SocketGroup SocketMode "
+        "SocketProtocol SocketUser Symlinks TCPCongestion Timestamping Transparent TriggerLimitBurst "
+        "TriggerLimitIntervalSec Writable";
+
 const char foreign_system_calls[] =
         "_llseek _newselect _sysctl access afs_syscall alarm arc_gettls arc_settls arc_usr_cmpxchg "
         "arch_prctl arm_fadvise64_64 arm_sync_file_range atomic_barrier atomic_cmpxchg_32 bdflush break "
@@ -74,18 +86,12 @@ const char foreign_system_calls[] =
         "uretprobe uselib usr26 usr32 ustat utime utimensat_time64 utimes utrap_install vfork vm86 "
         "vm86old vserver waitpid";
 
-const char system_call_groups[] =
-        "@aio @basic-io @chown @clock @cpu-emulation @debug @default @file-system @io-event @ipc @keyring "
-        "@known @memlock @module @mount @network-io @obsolete @pkey @privileged @process @raw-io @reboot "
-        "@resources @sandbox:254 @setuid @signal @swap @sync @system-service @timer";
-
 const char architecture_names[] =
         "native arm arm64 loongarch64:254 mips mips-le mips64 mips64-le mips64-le-n32 mips64-n32 parisc "
         "parisc64 ppc ppc64 ppc64-le riscv64 s390 s390x x32 x86 x86-64";
 
 const char file_system_names[] =
-        "@anonymous @application @auxiliary-api @basic-api @common-block @historical-block @known "
-        "@network @privileged-api @security @temporary adfs affs afs anon_inodefs apparmorfs autofs "
+        "adfs affs afs anon_inodefs apparmorfs autofs "
         "balloon-kvm bcachefs bdev binder binfmt_misc bpf btrfs btrfs_test_fs ceph cgroup cgroup2 cifs "
         "coda configfs cpuset cramfs dax debugfs devmem devpts devtmpfs dmabuf ecryptfs efivarfs efs "
         "erofs exfat ext2 ext3 ext4 f2fs fuse fuseblk fusectl gfs gfs2 hostfs hpfs hugetlbfs iso9660 "

@@ -107,7 +107,8 @@ static void fail_if_namespace_is_spent(const LoadedUnit *unit, const Obstacle *o
 
                 if (line && !isempty(line->value) &&
                     line != find_prefixed_command(&unit->text, key, PREFIX_PLUS))
-                        lint_add(&(Lint){ .edited = unit->edited, .report = report }, STATUS_FAIL, d, line,
+                        lint_add(&(Lint){ .edited = unit->edited, .report = report }, STATUS_FAIL, CODE_NONE,
+                                 d, line,
                                  xstrdup("Move that step into ExecStart=, or into a unit of its own."),
                                  "ExecStart= comes after %s=, and %s", key, obstacle->why);
         }
@@ -149,7 +150,10 @@ void plan_build(LoadedUnit *unit, PlanFor purpose, Plan *ret) {
                 .text = &unit->text,
                 .loaded = &unit->properties,
                 .commands_are_loaded = purpose == PLAN_FOR_UNIT,
-                .version = unit->version,
+                .unit = { .name = unit->id,
+                          .fragment = table_get(&unit->properties, "FragmentPath"),
+                          .scope = unit->scope,
+                          .version = unit->version },
                 .edited = unit->edited,
                 .report = &plan.report,
                 .promises = &plan.promises,

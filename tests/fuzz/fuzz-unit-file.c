@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         _cleanup_(table_done) Table promises = { 0 };
 
         unit_text_parse(&text, "a.service", (const char *) data, size);
-        lint_unit(&(Lint){ .text = &text, .version = 252, .report = &report, .promises = &promises });
+        lint_unit(&(Lint){ .text = &text, .unit.version = 252, .report = &report, .promises = &promises });
 
         FOREACH_FINDING(f, &report)
                 if (strpbrk(f->seen, "\n\r\033") || strpbrk(f->directive, "\n\r\033"))

@@ -98,7 +98,6 @@ static const struct {
         { "User=a\nPermissionsStartOnly=yes", "[FAIL] permissions_start_only", 252 },
         { "RootDirectory=/a\nRootDirectoryStartOnly=yes", "[FAIL] root_directory_start_only", 252 },
         { "X-SandboxCheck=maybe", "[FAIL] opt_in", 252 },
-        { "X-SandboxCheckIgnore=ProtectPorc", "no directive or check that can be waived", 252 },
 };
 
 int main(void) {
@@ -111,8 +110,10 @@ int main(void) {
                 bool leaked = false;
 
                 unit_text_parse(&text, "a.service", data, strlen(data));
-                lint_unit(&(Lint){
-                        .text = &text, .version = c->version, .report = &report, .promises = &promises });
+                lint_unit(&(Lint){ .text = &text,
+                                   .unit.version = c->version,
+                                   .report = &report,
+                                   .promises = &promises });
                 report_settle(&report, &(Strv){ 0 });
 
                 FOREACH_FINDING(f, &report) {

@@ -37,19 +37,20 @@ static void judge(const Lint *lint, const Line *line, const StandIn *s, const Ta
         const char *sub_state = table_get(state, "SubState");
 
         if (streq(sub_state, "exited"))
-                lint_add(lint, STATUS_PASS, &exec_start, line, NULL, "the command finished well");
+                lint_add(lint, STATUS_PASS, CODE_NONE, &exec_start, line, NULL, "the command finished well");
         else if (streq(sub_state, "running"))
-                lint_add(lint, STATUS_PASS, &exec_start, line, NULL,
+                lint_add(lint, STATUS_PASS, CODE_NONE, &exec_start, line, NULL,
                          "the command came up, and was still running after %u s", seconds);
         else if (!table_is(state, "Job", "0"))
-                lint_add(lint, STATUS_WARN, &exec_start, line, xstrdup("Raise --exec-check-timeout."),
+                lint_add(lint, STATUS_WARN, CODE_NOT_VERIFIED, &exec_start, line,
+                         xstrdup("Raise --exec-check-timeout."),
                          "not verified: the command was still starting after %u s", seconds);
         else {
                 _cleanup_free_ char *end = temporary_unit_describe_end(&s->unit),
                                     *lines = journal_last_lines(s->model->subject->scope, s->unit.name);
 
-                lint_add(lint, STATUS_FAIL, &exec_start, line, xformat("The journal says: %s", lines),
-                         "the command failed with %s", end);
+                lint_add(lint, STATUS_FAIL, CODE_NONE, &exec_start, line,
+                         xformat("The journal says: %s", lines), "the command failed with %s", end);
         }
 }
 
@@ -71,12 +72,12 @@ int exec_check(Model *model, unsigned seconds, Report *report) {
                 return 0;
         }
         if (privileged) {
-                lint_add(&lint, STATUS_WARN, &exec_start, privileged, NULL,
+                lint_add(&lint, STATUS_WARN, CODE_NOT_VERIFIED, &exec_start, privileged, NULL,
                          "skipped: with the prefix +, ! or !!, the command would run with privileges");
                 return 0;
         }
         if (streq(unit_text_value(text, "StandardInput"), "socket")) {
-                lint_add(&lint, STATUS_WARN, &exec_start, line, NULL,
+                lint_add(&lint, STATUS_WARN, CODE_NOT_VERIFIED, &exec_start, line, NULL,
                          "skipped: the command needs a connection from its socket");
                 return 0;
         }

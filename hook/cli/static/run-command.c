@@ -4,7 +4,7 @@
  * drop a part, and lets the last list of flags win. So the settings are boiled down first. */
 
 #include "run-command.h"
-#include "generator/model/values.h"
+#include "generator/model/merge.h"
 #include "hook/cli/options.h"
 #include "hook/cli/setting.h"
 #include "hook/cli/specifiers.h"
@@ -38,14 +38,31 @@ static void add_items(Buffer *b, const Directive *d, bool inverted, const Strv *
         add_property(b, d->key, value.text);
 }
 
-static void add_flag_set(Buffer *b, const Subject *subject, const Directive *d) {
-        _cleanup_(flag_set_done) FlagSet set = { 0 };
+static void add_flag_set(Buffer *b, const UnitContext *unit, const Declaration *declaration) {
+        const Directive *d = declaration->directive;
+        _cleanup_(strv_done) Strv names = { 0 }, items = { 0 };
+        _cleanup_free_ char *all_names = item_names(d);
+        _cleanup_(sandbox_done) Sandbox s;
 
-        setting_flag_set(&subject->text, d, &set);
-        if (d->syntax == SYNTAX_NAMESPACES && set.items.n == 0)
-                add_property(b, d->key, yes_no(!set.inverted));
+        sandbox_init(&s, unit->scope, unit->version);
+        setting_merge(&s, declaration, s.settings);
+
+        uint64_t mask = s.settings->number;
+        bool inverted = d->syntax == SYNTAX_CAPABILITIES ? mask >> 63 : declaration->last->value.inverted;
+
+        strv_split(&names, all_names, " ");
+        STRV_FOREACH(name, &names) {
+                _cleanup_(value_done) Value flag = { 0 };
+
+                value_parse(d, *name, unit, &flag);
+                if (flag.n_items > 0 && !(mask & flag.items->number) == inverted && !streq(*name, "time"))
+                        strv_add(&items, *name);
+        }
+
+        if (d->syntax == SYNTAX_NAMESPACES && items.n == 0)
+                add_property(b, d->key, yes_no(!inverted));
         else
-                add_items(b, d, set.inverted, &set.items);
+                add_items(b, d, inverted, &items);
 }
 
 /* Where a boolean has grown other values, only a property of another name takes those. */
@@ -60,32 +77,36 @@ static char *property_for(const Directive *d, const char *value) {
 static void add_directive(Buffer *b, const Subject *subject, const Directive *d) {
         _cleanup_(declaration_done) Declaration declaration = { 0 };
         _cleanup_(strv_done) Strv items = { 0 };
+        const UnitContext unit = { .scope = subject->scope,
+                                   .version = MAX(d->since, KNOWN_SYSTEMD_VERSION) };
         bool last_list_wins = d->syntax == SYNTAX_SECURE_BITS || d->syntax == SYNTAX_CPUS;
 
-        setting_declaration(&subject->text, d, &declaration);
-        if (declaration.n_lines > 0 &&
+        declaration_parse(&subject->text, &unit, d, &declaration);
+        if (declaration.last && assignment_is_in_force(&declaration, declaration.last) &&
             (d->syntax == SYNTAX_CAPABILITIES || d->syntax == SYNTAX_NAMESPACES)) {
-                add_flag_set(b, subject, d);
+                add_flag_set(b, &unit, &declaration);
                 return;
         }
 
-        FOREACH_ARRAY(line, declaration.lines, declaration.n_lines) {
-                _cleanup_free_ char *value = specifiers_expand(subject, *line);
+        FOREACH_IN_FORCE(a, &declaration) {
+                _cleanup_free_ char *text = specifiers_expand(subject, a->line);
+                _cleanup_(value_done) Value value = { 0 };
 
-                if (!last_list_wins &&
-                    (d->syntax < SYNTAX_WORDS || value_is_accepted(d, value, KNOWN_SYSTEMD_VERSION))) {
-                        _cleanup_free_ char *key = property_for(d, value);
+                value_parse(d, text, &unit, &value);
+                if (!last_list_wins && (d->syntax < SYNTAX_WORDS || value.n_rejections == 0)) {
+                        _cleanup_free_ char *key = property_for(d, text);
 
-                        add_property(b, key, value);
+                        add_property(b, key, text);
                         continue;
                 }
 
-                setting_accepted_items(d, value, &items);
-                if (last_list_wins && *line != declaration.last)
+                FOREACH_ARRAY(item, value.items, value.n_items)
+                        strv_add(&items, item->written);
+                if (last_list_wins && a != declaration.last)
                         continue;
 
                 if (items.n > 0)
-                        add_items(b, d, syntax_takes_tilde(d->syntax) && value[0] == '~', &items);
+                        add_items(b, d, value.inverted, &items);
                 strv_done(&items);
         }
 }

@@ -41,7 +41,7 @@ static bool parse_value(const SocketSetting *s, const char *text, uint64_t *ret)
                 return true;
         }
         return s->is_duration ? parse_duration(text, USEC_PER_SEC, ret) :
-                                parse_number(text, ret) && *ret <= UINT32_MAX;
+                                parse_number(text, 0, UINT32_MAX, ret);
 }
 
 static void check_setting(const Lint *lint, const SocketSetting *s) {
@@ -56,11 +56,12 @@ static void check_setting(const Lint *lint, const SocketSetting *s) {
                         return;
 
                 if (!streq(line->section, "Socket"))
-                        lint_add(lint, STATUS_FAIL, &d, line, xstrdup("Move it to [Socket]."),
+                        lint_add(lint, STATUS_FAIL, CODE_WRONG_SECTION, &d, line,
+                                 xstrdup("Move it to [Socket]."),
                                  "%s= is in [%.64s], so systemd drops the line", s->key, line->section);
                 else if (!parse_value(s, line->value, &parsed))
                         lint_add(
-                                lint, STATUS_FAIL, &d, line,
+                                lint, STATUS_FAIL, CODE_REJECTED_VALUE, &d, line,
                                 xformat("Write %s.", s->is_duration ? "a time span such as 2s" : "a number"),
                                 "systemd rejects \"%.*s\", and drops it", (int) line->own_length,
                                 line->value);
@@ -76,13 +77,15 @@ static void check_setting(const Lint *lint, const SocketSetting *s) {
                                    &(Finding){ .status = STATUS_INFO, .name = s->name, .directive = s->key },
                                    "it is not set, so systemd's default applies");
         } else if (s->needs && !is_on(lint->text, s->needs))
-                lint_add(lint, STATUS_WARN, &d, last, xformat("Add %s=yes, or remove the line.", s->needs),
+                lint_add(lint, STATUS_WARN, CODE_NONE, &d, last,
+                         xformat("Add %s=yes, or remove the line.", s->needs),
                          "it does nothing without %s=yes", s->needs);
         else if (!s->needs && value == 0)
-                lint_add(lint, STATUS_WARN, &d, last, xstrdup("Remove the line to get the default."),
+                lint_add(lint, STATUS_WARN, CODE_NONE, &d, last,
+                         xstrdup("Remove the line to get the default."),
                          "0 switches off the limit on how often the socket starts its service");
         else
-                lint_add(lint, STATUS_PASS, &d, last, NULL, "it is set to %s", last->value);
+                lint_add(lint, STATUS_PASS, CODE_NONE, &d, last, NULL, "it is set to %s", last->value);
 }
 
 static void add_drop_ins(const UnitTree *tree, const char *dir_name, Map *by_name) {

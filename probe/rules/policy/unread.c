@@ -2,7 +2,7 @@
 
 #include "unread.h"
 #include "generator/gate/opt-in.h"
-#include "generator/model/values.h"
+#include "generator/model/merge.h"
 
 #define KEYS_SHOWN_MAX 5
 

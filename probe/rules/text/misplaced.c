@@ -3,9 +3,10 @@
 /* Sandbox lines that systemd never hands to the directive's parser. Only keys are quoted: a value may be
  * secret. */
 
+#include "misplaced.h"
 #include "generator/basic/spelling.h"
+#include "generator/gate/opt-in.h"
 #include "generator/unit/vocabulary.h"
-#include "lint.h"
 
 #define SHARED_START_MIN 9
 
@@ -82,79 +83,90 @@ static const Directive *guess_directive(const char *written) {
         return best;
 }
 
-static void report_dropped(const Lint *lint, const Directive *d, const Line *line, char *fix, char *why) {
+static void report_dropped(const Lint *lint, const Written *written, Code code, const Directive *d,
+                           const Line *line, char *fix, char *why) {
         _cleanup_free_ char *owned_why = why;
 
-        if (lint_is_superseded(lint, d, line, NULL)) {
-                lint_add(lint, STATUS_INFO, d, line, NULL, "%s, but another line takes its place",
+        if (written_supersedes(lint, written + (d - directives), line, NULL)) {
+                lint_add(lint, STATUS_INFO, code, d, line, NULL, "%s, but another line takes its place",
                          owned_why);
                 free(fix);
         } else
-                lint_add(lint, STATUS_FAIL, d, line, fix, "%s, so systemd drops the line", owned_why);
+                lint_add(lint, STATUS_FAIL, code, d, line, fix, "%s, so systemd drops the line", owned_why);
 }
 
-static void lint_unknown_key(const Lint *lint, const Line *line) {
+static void lint_unknown_key(const Lint *lint, const Written *written, const Line *line) {
         _cleanup_free_ char *key = xstrndup(line->key, 64);
         const Directive unknown = { .key = key, .name = "unknown_key" };
+        const char *section = unit_text_section(lint->text);
+        unsigned version = lint->unit.version;
 
-        if (word_in(key, other_service_keys) || startswith(key, "Condition") || startswith(key, "Assert"))
+        if (word_in(key, other_service_keys) || startswith(key, "Condition") || startswith(key, "Assert") ||
+            (lint->text->is_socket && word_in(key, other_socket_keys)))
                 return;
 
         /* systemd has removed this one. */
         const Directive *d =
                 streq(key, "Capabilities") ? directive_find("CapabilityBoundingSet") : guess_directive(key);
         if (!d && !strip_verb(key)) {
-                if (lint->version <= KNOWN_SYSTEMD_VERSION && line_is_in(line, "Service"))
-                        lint_add(lint, STATUS_INFO, &unknown, line, NULL,
-                                 "[Service] has no key %s=, so systemd drops the line", key);
+                if (version <= KNOWN_SYSTEMD_VERSION && line_is_in(line, section))
+                        lint_add(lint, STATUS_INFO, CODE_UNKNOWN_KEY, &unknown, line, NULL,
+                                 "[%s] has no key %s=, so systemd drops the line", section, key);
                 return;
         }
 
-        if (lint->version > KNOWN_SYSTEMD_VERSION && (!lint->loaded || table_has(lint->loaded, key)))
-                lint_add(lint, STATUS_WARN, &unknown, line, NULL,
+        if (version > KNOWN_SYSTEMD_VERSION && (!lint->loaded || table_has(lint->loaded, key)))
+                lint_add(lint, STATUS_WARN, CODE_NEWER_KEY, &unknown, line, NULL,
                          "not verified: %s= is newer than this check", key);
         else if (d)
-                report_dropped(lint, d, line, xformat("Did you mean %s=?", d->key),
-                               xformat("there is no key %s=", key));
+                report_dropped(lint, written, CODE_UNKNOWN_KEY, d, line,
+                               xformat("Did you mean %s=?", d->key), xformat("there is no key %s=", key));
         else
-                lint_add(lint, STATUS_FAIL, &unknown, line,
+                lint_add(lint, STATUS_FAIL, CODE_UNKNOWN_KEY, &unknown, line,
                          xstrdup("See systemd.exec(5) for the right name."),
                          "there is no key %s=, so systemd drops the line", key);
 }
 
-static void lint_assignment(const Lint *lint, const Line *line) {
+static void lint_assignment(const Lint *lint, const Written *written, const Line *line) {
         const Directive *d = directive_find(line->key);
+        const char *section = unit_text_section(lint->text);
 
         if (startswith(line->key, "X-"))
                 return;
 
         if (!d)
-                lint_unknown_key(lint, line);
+                lint_unknown_key(lint, written, line);
         else if (line->abandoned)
-                report_dropped(lint, d, line, xstrdup("Fix the earlier line."),
+                report_dropped(lint, written, CODE_FILE_NOT_READ, d, line, xstrdup("Fix the earlier line."),
                                xformat("%s= comes after a line at which systemd stops reading", line->key));
         else if (isempty(line->section))
-                report_dropped(lint, d, line, xstrdup("Put [Service] above it."),
+                report_dropped(lint, written, CODE_WRONG_SECTION, d, line,
+                               xformat("Put [%s] above it.", section),
                                xformat("%s= is in no section", line->key));
-        else if (!streq(line->section, "Service"))
-                report_dropped(lint, d, line, xstrdup("Move it to [Service]."),
+        else if (!streq(line->section, section))
+                report_dropped(lint, written, CODE_WRONG_SECTION, d, line,
+                               xformat("Move it to [%s].", section),
                                xformat("%s= is in [%.64s]", line->key, line->section));
-        else if (!lint_knows_key(lint, d) && parse_boolean(line->value) != 0)
-                lint_add(lint, STATUS_FAIL, d, line, xstrdup("Upgrade systemd, or use another directive."),
+        else if (!lint_knows_key(lint, d) && parse_boolean(line->value) != 0 && !isempty(line->value))
+                lint_add(lint,
+                         lint->unit.has_placeholders && text_has_placeholder(line->value) ? STATUS_WARN :
+                                                                                            STATUS_FAIL,
+                         CODE_NEEDS_NEWER_SYSTEMD, d, line,
+                         xstrdup("Upgrade systemd, or use another directive."),
                          "%s= needs systemd %u and this is %u, which drops the line", d->key, d->since,
-                         lint->version);
+                         lint->unit.version);
         else if (!lint_knows_key(lint, d))
-                lint_add(lint, STATUS_INFO, d, line, NULL, "it is off, and unknown to systemd %u",
-                         lint->version);
+                lint_add(lint, STATUS_INFO, CODE_NEEDS_NEWER_SYSTEMD, d, line, NULL,
+                         "it is off, and unknown to systemd %u", lint->unit.version);
 }
 
-static void lint_line_without_equals(const Lint *lint, const Line *line) {
+static void lint_line_without_equals(const Lint *lint, const Written *written, const Line *line) {
         _cleanup_free_ char *key = xstrndup(line->key, strspn(line->key, ALPHANUMERIC));
         const Directive *d = directive_find(key);
 
         if (d) {
-                report_dropped(lint, d, line, xformat("Write %s= before the value.", key),
-                               xformat("%s has no \"=\"", key));
+                report_dropped(lint, written, CODE_MISSING_EQUALS, d, line,
+                               xformat("Write %s= before the value.", key), xformat("%s has no \"=\"", key));
                 return;
         }
 
@@ -166,42 +178,51 @@ static void lint_line_without_equals(const Lint *lint, const Line *line) {
         if (d && d->syntax >= SYNTAX_WORDS &&
             (strchr("/-+@~", line->key[0]) || startswith(key, "CAP") || startswith(key, "AF") ||
              endswith(before->value, "\\")))
-                report_dropped(lint, d, line,
+                report_dropped(lint, written, CODE_MISSING_BACKSLASH, d, line,
                                xstrdup("End the line before it in a backslash, with nothing after that."),
                                xformat("this seems to continue %s=, but stands alone", before->key));
 }
 
-static void lint_swallowed_line(const Lint *lint, const Line *line) {
+static void lint_swallowed_line(const Lint *lint, const Written *written, const Line *line) {
         const Directive *d = directive_find(line->key);
 
         if (!d)
                 return;
 
         if (line->deliberate)
-                lint_add(lint, STATUS_WARN, d, line, NULL,
+                lint_add(lint, STATUS_WARN, CODE_STRAY_BACKSLASH, d, line,
+                         xstrdup("If it is meant as a setting, remove the backslash before it."),
                          "%s= is part of the line before it here, not a setting", line->key);
         else
                 report_dropped(
-                        lint, d, line, xstrdup("Remove that backslash."),
+                        lint, written, CODE_STRAY_BACKSLASH, d, line, xstrdup("Remove that backslash."),
                         xformat("the backslash at the end of the line before it swallows %s=", line->key));
 }
 
-void lint_misplaced_lines(const Lint *lint) {
+/* Until it is filled in, a template's tag may stand for a key or a section. */
+static bool depends_on_placeholder(const Lint *lint, const Line *line) {
+        return lint->unit.has_placeholders &&
+                (text_has_placeholder(line->key) || text_has_placeholder(line->section));
+}
+
+void lint_misplaced_lines(const Lint *lint, const Written written[static _DIRECTIVE_MAX]) {
         const Directive files = { .key = KEY_OPT_IN, .name = "unit_files" };
 
         FOREACH_LINE(line, lint->text)
-                if (line->kind == LINE_FATAL || line->kind == LINE_OVERSIZED)
+                if (line->kind == LINE_OVERSIZED)
+                        lint_add(lint, STATUS_FAIL, CODE_UNIT_TOO_LARGE, &files, line, NULL,
+                                 "the unit cannot be checked: %s", line->value);
+                else if (line->kind == LINE_FATAL)
                         /* The sandbox lines that this costs get a FAIL each. */
-                        lint_add(lint,
-                                 line->kind == LINE_OVERSIZED || !lint->loaded ? STATUS_FAIL : STATUS_WARN,
-                                 &files, line, xstrdup("Fix or remove it."),
-                                 "systemd stops reading the file: %s", line->value);
-                else if (startswith(line->section, "X-"))
+                        lint_add(lint, lint->loaded ? STATUS_WARN : STATUS_FAIL, CODE_FILE_NOT_READ, &files,
+                                 line, xstrdup("Fix or remove it."), "systemd stops reading the file: %s",
+                                 line->value);
+                else if (startswith(line->section, "X-") || depends_on_placeholder(lint, line))
                         continue;
                 else if (line->kind == LINE_ASSIGNMENT)
-                        lint_assignment(lint, line);
+                        lint_assignment(lint, written, line);
                 else if (line->kind == LINE_NO_EQUALS)
-                        lint_line_without_equals(lint, line);
+                        lint_line_without_equals(lint, written, line);
                 else
-                        lint_swallowed_line(lint, line);
+                        lint_swallowed_line(lint, written, line);
 }

@@ -1,0 +1,151 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Items that hold a path. */
+
+#include <limits.h>
+
+#include "generator/basic/path.h"
+#include "generator/unit/numbers.h"
+#include "items.h"
+
+/* Those that may stand for an absolute path, and that may be unknown without a manager. */
+#define PATH_SPECIFIERS "cdfhIJPrRsyY"
+
+static bool is_normalized(const char *path) {
+        for (const char *c = path; *c; c += strspn(c, "/")) {
+                size_t n = strcspn(c, "/");
+
+                if (n > NAME_MAX || (n == 2 && startswith(c, "..")))
+                        return false;
+                c += n;
+        }
+        return strlen(path) < PATH_MAX;
+}
+
+/* NULL if systemd drops it. A path that starts with an open specifier gets a "/" before that. */
+static const char *resolve_path(const ItemParser *p, const char *written) {
+        _cleanup_free_ char *resolved = written ? specifiers_resolve(p->unit, written) : NULL;
+
+        if (!resolved)
+                return NULL;
+        if (resolved[0] == '%' && written[1] && strchr(PATH_SPECIFIERS, written[1]))
+                replace_string(&resolved, xformat("/%s", resolved));
+        if (resolved[0] != '/')
+                return NULL;
+
+        const char *path = strv_keep(p->strings, path_simplify(resolved));
+        return is_normalized(path) ? path : NULL;
+}
+
+Acceptance parse_path(const ItemParser *p, Item *item) {
+        item->word = resolve_path(p, item->written);
+        return accept_if(item->word);
+}
+
+Acceptance parse_path_entry(const ItemParser *p, Item *item) {
+        Entry *e = &item->entry;
+
+        e->path = resolve_path(p, path_entry_parse(item->written, &e->optional, &e->in_root));
+        return accept_if(e->path);
+}
+
+/* The next field between colons, or NULL. */
+static const char *next_field(const ItemParser *p, const char **rest, WordFlags flags) {
+        char *field;
+
+        return next_word(rest, ":", flags, &field) > 0 ? strv_keep(p->strings, field) : NULL;
+}
+
+static void take_source(const ItemParser *p, const char **rest, WordFlags flags, Entry *e) {
+        const char *source = next_field(p, rest, flags) ?: "";
+
+        e->optional = source[0] == '-';
+        e->source = resolve_path(p, source + e->optional);
+}
+
+Acceptance parse_bind(const ItemParser *p, Item *item) {
+        const WordFlags flags = WORD_UNQUOTE | WORD_KEEP_EMPTY;
+        const char *rest = item->written;
+        Entry *e = &item->entry;
+
+        take_source(p, &rest, flags, e);
+        e->path = rest ? resolve_path(p, next_field(p, &rest, flags)) : e->source;
+        return accept_if(e->source && e->path &&
+                         STR_IN_SET(next_field(p, &rest, flags) ?: "", "", "rbind", "norbind") && !rest);
+}
+
+Acceptance parse_tmpfs(const ItemParser *p, Item *item) {
+        const char *rest = item->written;
+
+        item->entry.path = resolve_path(p, next_field(p, &rest, WORD_KEEP_EMPTY));
+        item->entry.options = rest;
+        return accept_if(item->entry.path);
+}
+
+Acceptance parse_image(const ItemParser *p, Item *item) {
+        const char *rest = item->written;
+        Entry *e = &item->entry;
+
+        take_source(p, &rest, 0, e);
+        e->path = streq(p->directive->key, "MountImages") ? resolve_path(p, next_field(p, &rest, 0)) : "";
+        return accept_if(e->source && e->path);
+}
+
+/* For "PATH REST". Returns the rest, or NULL if the path is bad. It need not be absolute. */
+static const char *take_device(const ItemParser *p, Item *item) {
+        _cleanup_free_ char *written = NULL, *resolved = NULL;
+        const char *rest = item->written;
+
+        if (next_word(&rest, WHITESPACE, WORD_UNQUOTE, &written) <= 0)
+                return NULL;
+
+        resolved = specifiers_resolve(p->unit, written);
+        if (isempty(resolved) || !is_normalized(resolved))
+                return NULL;
+
+        item->entry.path =
+                strv_keep(p->strings, resolved[0] == '/' ? path_simplify(resolved) : TAKE(resolved));
+        return rest ?: "";
+}
+
+Acceptance parse_device(const ItemParser *p, Item *item) {
+        const char *rights = take_device(p, item), *path = item->entry.path;
+        Buffer ordered = { 0 };
+
+        if (!rights || !in_charset(rights, "rwm"))
+                return REJECTED;
+
+        for (const char *right = "rwm"; *right; right++)
+                if (isempty(rights) || strchr(rights, *right))
+                        buffer_add_bytes(&ordered, right, 1);
+        item->entry.options = strv_keep(p->strings, buffer_finish(&ordered));
+
+        return accept_if(startswith(path, "char-") || startswith(path, "block-") || path[0] == '%' ||
+                         path_below(path, "/dev") || path_below(path, "/run/systemd/inaccessible"));
+}
+
+Acceptance parse_io_limit(const ItemParser *p, Item *item) {
+        const char *amount = take_device(p, item);
+
+        item->entry.limit = UINT64_MAX;
+        return accept_if(amount &&
+                         (streq(amount, "infinity") ||
+                          (parse_size(amount, 1000, &item->entry.limit) && item->entry.limit > 0)));
+}
+
+Acceptance parse_program(const ItemParser *p, Item *item) {
+        const char *rest = item->written;
+
+        if (!streq(p->directive->key, "BPFProgram"))
+                return parse_path(p, item);
+
+        const char *hook = next_field(p, &rest, 0), *path = resolve_path(p, rest);
+        if (!path ||
+            !word_in(hook,
+                     "bind4 bind6 connect4 connect6 device egress getsockopt ingress post_bind4 post_bind6 "
+                     "recvmsg4 recvmsg6 sendmsg4 sendmsg6 setsockopt sock_create sock_ops sysctl"))
+                return REJECTED;
+
+        item->word = strv_keep(p->strings, xformat("%s:%s", hook, path));
+        return ACCEPTED;
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "context.h"
+
+void lint_add(const Lint *lint, Status status, Code code, const Directive *d, const Line *line, char *fix,
+              const char *format, ...) {
+        _cleanup_free_ char *owned_fix = fix;
+        va_list ap;
+
+        if (status == STATUS_FAIL && strv_contains(&lint->edited, line->path))
+                status = STATUS_WARN;
+
+        va_start(ap, format);
+        report_addv(lint->report,
+                    &(Finding){ .status = status,
+                                .code = code,
+                                .name = d->name,
+                                .directive = d->key,
+                                .file = line->path,
+                                .line = line->number,
+                                .fix = owned_fix },
+                    format, ap);
+        va_end(ap);
+}
+
+bool lint_knows_key(const Lint *lint, const Directive *d) {
+        return lint->unit.version >= d->since ||
+                (lint->loaded && table_has(lint->loaded, directive_property(d)));
+}
