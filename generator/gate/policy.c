@@ -101,6 +101,7 @@ static void add_waivers(Policy *policy, const Line *line) {
                 .bad_review = review && !date_is_valid(review),
                 .overdue = review && date_is_past(review),
                 .shared = drop_in_is_shared(line->path),
+                .has_placeholder = strstr(line->value, "{{"),
         };
 
         (void) strv_split_words(&words, value);
@@ -167,6 +168,7 @@ static void add_requirements(Policy *policy, const Line *line) {
                                      .file = keep(policy, line->path),
                                      .line = streq(line->path, REQUIRE_OPTION) ? 0 : line->number,
                                      .bare = !equals,
+                                     .has_placeholder = strstr(line->value, "{{"),
                              });
         }
 }
@@ -176,16 +178,17 @@ static void note_named_lines(Policy *policy, const UnitText *text) {
                 const Directive *d = directive_find(line->key);
 
                 FOREACH_WAIVER(w, policy)
-                if (d)
-                        w->declared = w->declared || strcaseeq(w->name, d->key) ||
-                                strcaseeq(w->name, d->name) || d == directives + DIRECTIVE_dynamic_user;
-                else if (streq(w->name, line->key)) {
-                        ARRAY_APPEND(policy->waived_keys, policy->n_waived_keys,
-                                     (WaivedKey){ .key = w->name,
-                                                  .file = keep(policy, line->path),
-                                                  .line = line->number });
-                        break;
-                }
+                        if (d)
+                                w->declared = w->declared || strcaseeq(w->name, d->key) ||
+                                        strcaseeq(w->name, d->name) ||
+                                        d == directives + DIRECTIVE_dynamic_user;
+                        else if (streq(w->name, line->key)) {
+                                ARRAY_APPEND(policy->waived_keys, policy->n_waived_keys,
+                                             (WaivedKey){ .key = w->name,
+                                                          .file = keep(policy, line->path),
+                                                          .line = line->number });
+                                break;
+                        }
         }
 }
 

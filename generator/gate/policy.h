@@ -17,6 +17,7 @@ typedef struct Waiver {
         bool overdue;    /* The review date is past. */
         bool declared;   /* The unit writes, or may imply, the directive that it names. */
         bool shared;     /* Its file applies to a whole family of services. */
+        bool has_placeholder;
 } Waiver;
 
 /* One word of X-SandboxCheckRequire=. */
@@ -25,7 +26,8 @@ typedef struct Requirement {
         const char *value;
         const char *file;
         unsigned line;
-        bool bare; /* It has no "=", and asks for the directive in any form. */
+        bool bare;            /* It has no "=", and asks for the directive in any form. */
+        bool has_placeholder; /* Its line has "{{". */
 } Requirement;
 
 /* A line whose key is no directive, and is spelt exactly like a waiver. */

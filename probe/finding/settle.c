@@ -2,16 +2,30 @@
 
 #include "settle.h"
 #include "generator/basic/map.h"
+#include "generator/basic/path.h"
 #include "generator/model/directives.h"
 
 /* Enough to fix a list by, and too few to run into journald's rate limit. */
 #define PROBLEMS_SHOWN_MAX 40
 
+/* Of a list of paths, only those matter that lie in or above a required one. */
 static bool requirement_covers(const Requirement *r, const Finding *f) {
         const Directive *d = directive_find(r->key);
+        _cleanup_(strv_done) Strv entries = { 0 };
 
-        return d && streq(r->key, f->directive) &&
-                (r->bare || !f->path || d->syntax != SYNTAX_PATHS || strstr(r->value, f->path));
+        if (!d || !streq(r->key, f->directive))
+                return false;
+        if (r->bare || !f->path || d->syntax != SYNTAX_PATHS)
+                return true;
+
+        (void) strv_split_words(&entries, r->value);
+        STRV_FOREACH(entry, &entries) {
+                _cleanup_free_ char *path = path_simplify(path_entry_parse(*entry, NULL, NULL));
+
+                if (path_below(path, f->path) || path_below(f->path, path))
+                        return true;
+        }
+        return false;
 }
 
 static void fail_unverified_requirements(const Policy *policy, Report *report) {

@@ -153,6 +153,9 @@ void waivers_apply(const Policy *policy, Sight sight, Report *report) {
                         }
 
         FOREACH_WAIVER(w, policy) {
+                if (w->has_placeholder && (sight == SIGHT_TEXT || sight == SIGHT_FRAGMENT))
+                        continue;
+
                 if (!used[w - policy->waivers])
                         remark_on_unused(report, sight, w);
                 remark_on_review(report, w);

@@ -3,7 +3,7 @@
 # What the parts share, inside the guest. A series is a file with one sample a line.
 
 LIBEXEC=/usr/lib/systemd-sandbox-check
-samples=/var/lib/bench
+samples=${samples:-/var/lib/bench}
 mkdir -p "$samples"
 
 hardened='DynamicUser=yes

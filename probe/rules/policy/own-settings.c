@@ -60,8 +60,8 @@ static void list_requirements(const UnitText *text, const char *but_from, Strv *
 
         policy_parse(text, &policy);
         FOREACH_REQUIREMENT(r, &policy)
-        if (!streq(r->file, but_from))
-                strv_consume(ret, requirement_format(r));
+                if (!streq(r->file, but_from))
+                        strv_consume(ret, requirement_format(r));
 }
 
 /* Names what the lines since the reset before it required, and nothing requires in the end. */

@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: MIT */
+
+/* From findings to a verdict, for the reports that lint cannot give. */
+
+#include "probe/finding/settle.h"
+#include "tap.h"
+
+typedef struct Case {
+        UnitText text;
+        Policy policy;
+        Report report;
+} Case;
+
+static void case_done(Case *c) {
+        unit_text_done(&c->text);
+        policy_done(&c->policy);
+        report_done(&c->report);
+}
+
+static void begin(Case *c, const char *lines) {
+        _cleanup_free_ char *data = xformat("[Service]\n%s", lines);
+
+        case_done(c);
+        unit_text_parse(&c->text, "a.service", data, strlen(data));
+        policy_parse(&c->text, &c->policy);
+}
+
+static void add(Case *c, Status status, Code code, const char *directive, const char *path) {
+        report_add(&c->report,
+                   &(Finding){ .status = status,
+                               .code = code,
+                               .name = "check",
+                               .directive = directive,
+                               .path = path },
+                   "seen");
+}
+
+static void add_many(Case *c, Status status, unsigned n) {
+        for (unsigned i = 0; i < n; i++) {
+                _cleanup_free_ char *path = xformat("/%u", i);
+
+                add(c, status, CODE_HOLLOW_SANDBOX, "ReadOnlyPaths", path);
+        }
+}
+
+static char *settle(Case *c, Sight sight) {
+        Buffer b = { 0 };
+
+        policy_settle(&c->policy, sight, &c->report);
+        FOREACH_FINDING(f, &c->report)
+                buffer_addf(&b, "%s%s %s", b.text ? ", " : "",
+                            f->waived ? "waived" : status_to_string(f->status),
+                            codes[f->code].name ?: f->directive);
+        return buffer_finish(&b);
+}
+
+static char *settle_and_count(Case *c, Sight sight) {
+        free(settle(c, sight));
+
+        _cleanup_free_ char *summary = report_format_summary(&c->report);
+        return xformat("%d %s", report_exit_status(&c->report), summary);
+}
+
+static void test_limit(void) {
+        _cleanup_(case_done) Case c = { 0 };
+        _cleanup_(buffer_done) Buffer waivers = { 0 };
+
+        for (unsigned i = 0; i < 99; i++)
+                buffer_addf(&waivers, "X-SandboxCheckIgnore=ReadOnlyPaths:/%u\n", i);
+
+        begin(&c, waivers.text);
+        add_many(&c, STATUS_FAIL, 100);
+        is(settle_and_count(&c, SIGHT_START), "1 Summary: 0 PASS, 1 FAIL, 40 WARN, 1 INFO",
+           "99 waived findings do not push out the one FAIL");
+
+        begin(&c, waivers.text);
+        add_many(&c, STATUS_FAIL, 99);
+        is(settle_and_count(&c, SIGHT_START), "0 Summary: 0 PASS, 0 FAIL, 40 WARN, 1 INFO",
+           "waivers reach the findings that are not shown");
+
+        begin(&c, "");
+        add_many(&c, STATUS_FAIL, 100);
+        is(settle_and_count(&c, SIGHT_START), "1 Summary: 0 PASS, 40 FAIL, 0 WARN, 1 INFO",
+           "a long run is cut short");
+
+        begin(&c, "");
+        add_many(&c, STATUS_FAIL, 100);
+        is(settle_and_count(&c, SIGHT_TEXT), "1 Summary: 0 PASS, 100 FAIL, 0 WARN, 0 INFO",
+           "but not in lint");
+}
+
+static void test_unverified(void) {
+        static const struct {
+                const char *description, *lines;
+                Sight sight;
+                const char *wanted;
+        } rows[] = {
+                { "what is not required may go unverified", "X-SandboxCheckRequire=PrivateTmp", SIGHT_START,
+                  "WARN not-verified" },
+                { "what is required may not", "X-SandboxCheckRequire=ReadOnlyPaths", SIGHT_START,
+                  "FAIL requirement-not-verified" },
+                { "a required path", "X-SandboxCheckRequire=ReadOnlyPaths=/opt /srv/a", SIGHT_START,
+                  "FAIL requirement-not-verified" },
+                { "one below it", "X-SandboxCheckRequire=ReadOnlyPaths=-/srv/a/b", SIGHT_START,
+                  "FAIL requirement-not-verified" },
+                { "another path", "X-SandboxCheckRequire=ReadOnlyPaths=/srv/ab", SIGHT_START,
+                  "WARN not-verified" },
+                { "it can be waived",
+                  "X-SandboxCheckRequire=ReadOnlyPaths\nX-SandboxCheckIgnore=ReadOnlyPaths", SIGHT_START,
+                  "waived requirement-not-verified" },
+                { "what only the gate can see is no FAIL for inspect", "X-SandboxCheckRequire=ReadOnlyPaths",
+                  SIGHT_RUNNING, "WARN not-verified" },
+        };
+        _cleanup_(case_done) Case c = { 0 };
+
+        FOREACH_ELEMENT(row, rows) {
+                begin(&c, row->lines);
+                add(&c, STATUS_WARN, CODE_NOT_VERIFIED, "ReadOnlyPaths", "/srv/a");
+                is(settle(&c, row->sight), row->wanted, row->description);
+        }
+}
+
+static void test_waivers(void) {
+        _cleanup_(case_done) Case c = { 0 };
+
+        begin(&c, "PrivateTmp=yes\nX-SandboxCheckIgnore=PrivateTmp");
+        add(&c, STATUS_PASS, CODE_NONE, "PrivateTmp", NULL);
+        is(settle(&c, SIGHT_START), "PASS PrivateTmp, WARN unused-waiver",
+           "the gate reports a waiver of what holds");
+
+        begin(&c, "PrivateTmp=yes\nX-SandboxCheckIgnore=PrivateTmp");
+        is(settle(&c, SIGHT_RUNNING), "", "inspect does not, of what it could not see");
+
+        begin(&c, "PrivateTmp=yes\nX-SandboxCheckIgnore=PrivateTmp");
+        add(&c, STATUS_PASS, CODE_NONE, "PrivateTmp", NULL);
+        add(&c, STATUS_FAIL, CODE_HOLLOW_SANDBOX, "PrivateTmp", NULL);
+        is(settle(&c, SIGHT_START), "waived hollow-sandbox", "a waived directive gets no PASS");
+
+        begin(&c, "PrivateTmp=yes\nX-SandboxCheckIgnore=PrivateTmp # see ticket 7, review=2001-02-03");
+        add(&c, STATUS_FAIL, CODE_HOLLOW_SANDBOX, "PrivateTmp", NULL);
+        is(settle(&c, SIGHT_START), "waived hollow-sandbox, WARN waiver-overdue",
+           "an overdue waiver stops no start");
+        is(xformat("%s|%s", c.policy.waivers->reason, c.policy.waivers->review), "see ticket 7|2001-02-03",
+           "the reason and the date are told apart");
+
+        begin(&c, "X-SandboxCheckIgnore=plan X-SandboxCheck");
+        report_add(
+                &c.report,
+                &(Finding){ .status = STATUS_FAIL, .name = CHECK_NAME_PLAN, .directive = "X-SandboxCheck" },
+                "seen");
+        is(settle_and_count(&c, SIGHT_PARTIAL), "2 Summary: 0 PASS, 1 FAIL, 0 WARN, 0 INFO",
+           "a check that could not run cannot be waived");
+}
+
+int main(void) {
+        test_limit();
+        test_unverified();
+        test_waivers();
+        return 0;
+}
