@@ -7,6 +7,10 @@
 #define QUIET_USEC UINT64_C(500000)
 #define QUIET_TRIES 6
 
+int journal_open(sd_journal **ret) {
+        return sd_journal_open_namespace(ret, NULL, SD_JOURNAL_LOCAL_ONLY | SD_JOURNAL_ALL_NAMESPACES);
+}
+
 char *entry_field(sd_journal *j, const char *name) {
         const void *data;
         size_t size, skip = strlen(name) + 1;
@@ -16,7 +20,7 @@ char *entry_field(sd_journal *j, const char *name) {
                 xstrndup((const char *) data + skip, size - skip);
 }
 
-bool entry_field_is(sd_journal *j, const char *name, const char *value) {
+static bool entry_field_is(sd_journal *j, const char *name, const char *value) {
         _cleanup_free_ char *actual = entry_field(j, name);
 
         return streq(actual, value);
@@ -32,7 +36,7 @@ char *journal_last_lines(Scope scope, const char *unit) {
         _cleanup_(sd_journal_closep) sd_journal *j = NULL;
         _cleanup_(strv_done) Strv lines = { 0 };
 
-        if (sd_journal_open(&j, SD_JOURNAL_LOCAL_ONLY) < 0)
+        if (journal_open(&j) < 0)
                 return xstrdup("(it cannot be read)");
 
         /* The first wait only sets up the watch. The others let journald catch up. */

@@ -5,9 +5,11 @@
 
 #include "generator/unit/scope.h"
 
+/* This machine's journal, with that of every LogNamespace=. */
+int journal_open(sd_journal **ret);
+
 /* A field of the current entry, or "" if it lacks that. */
 char *entry_field(sd_journal *j, const char *name);
-bool entry_field_is(sd_journal *j, const char *name, const char *value);
 
 int journal_match(sd_journal *j, const char *name, const char *value);
 

@@ -3,140 +3,40 @@
 /* The verbs "enable" and "disable". */
 
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "generator/basic/fileio.h"
-#include "generator/basic/path.h"
+#include "generator/basic/escape.h"
 #include "generator/gate/layout.h"
 #include "hook/cli/live/live-check.h"
+#include "hook/cli/output/output.h"
 #include "hook/cli/output/terminal.h"
+#include "hook/cli/review/drop-in.h"
 #include "hook/cli/review/gate-state.h"
+#include "hook/cli/review/manager-view.h"
+#include "hook/cli/static/static-check.h"
 #include "verbs.h"
 
-/* Late, so that it has the last word. */
-#define DROP_IN_NAME "zz-sandbox-check.conf"
+typedef struct Request {
+        const Options *options;
+        Mode mode;
+        Session session; /* without a bus for --dry-run */
+        Results results;
+} Request;
 
-static char *drop_in_path(const Subject *subject) {
-        _cleanup_free_ char *config = xdg_home_dir("XDG_CONFIG_HOME", ".config");
-
-        if (subject->scope == SCOPE_SYSTEM)
-                return xformat("/etc/systemd/system/%s.d/" DROP_IN_NAME, subject->id);
-        return xformat("%s/systemd/user/%s.d/" DROP_IN_NAME, config, subject->id);
+static void request_done(Request *request) {
+        session_done(&request->session);
+        results_done(&request->results);
 }
 
-static void make_parents(const char *path) {
-        for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
-                _cleanup_free_ char *dir = xstrndup(path, (size_t) (slash - path));
+_printf_(2, 3) static void say(const Request *request, const char *format, ...) {
+        va_list ap;
 
-                (void) mkdir(dir, 0755);
-        }
-}
+        va_start(ap, format);
+        _cleanup_free_ char *text = xvformat(format, ap), *printable = escape_unprintable(text);
+        va_end(ap);
 
-static int write_drop_in(const Subject *subject, Mode mode) {
-        _cleanup_free_ char *path = drop_in_path(subject);
-        _cleanup_free_ char *text =
-                xformat("# Written by " PROGRAM_NAME
-                        ", which may replace or remove this file.\n[Service]\n" KEY_OPT_IN "=%s\n",
-                        mode_to_string(mode));
-
-        make_parents(path);
-        int r = write_file(path, text);
-        if (r < 0)
-                return log_error_errno(r, "Cannot write %s: %m", path);
-
-        printf("Wrote " KEY_OPT_IN "=%s to %s.\n", mode_to_string(mode), path);
-        return 0;
-}
-
-static ExitStatus try_out(const Session *session, const Subject *subject, const Options *options) {
-        _cleanup_(results_done) Results results = { 0 };
-        Result *result = results_add(&results, subject->id);
-
-        if (live_check(session, subject, options, &result->report) < 0)
-                return EXIT_CANNOT_CHECK;
-
-        result->path = xstrdup(subject->fragment);
-        print_heading(result);
-        print_problems(result);
-        return result_exit_status(result);
-}
-
-static ExitStatus enable_unit(const Session *session, const Subject *subject, const Options *options) {
-        ExitStatus status = options->force ? EXIT_NO_FAIL : try_out(session, subject, options);
-
-        if (status != EXIT_NO_FAIL && !options->warn) {
-                log_error("%s is not enabled, because it %s then fail to start. Fix that, or use --warn to "
-                          "only log, or --force.",
-                          subject->id, status == EXIT_FAIL ? "would" : "might");
-                return status;
-        }
-
-        return write_drop_in(subject, options->warn ? MODE_WARN : MODE_YES) < 0 ? EXIT_CANNOT_CHECK :
-                                                                                  EXIT_NO_FAIL;
-}
-
-static bool opts_in_elsewhere(const Session *session, const char *id, const char *our_path) {
-        _cleanup_(unit_sources_done) UnitSources sources = { 0 };
-        _cleanup_(unit_text_done) UnitText text = { 0 };
-        _cleanup_(opt_in_done) OptIn opt_in = { 0 };
-        _cleanup_(unit_tree_done) UnitTree tree = { 0 };
-
-        /* Our file may have hidden another of its name, such as the template's. */
-        unit_tree_scan(&tree, "", &session->tree.dirs, TREE_WHOLE);
-        unit_tree_find(&tree, id, &sources);
-        unit_tree_read(&tree, &sources, &text);
-        opt_in_parse(&text, &opt_in);
-
-        if (opt_in.mode != MODE_NO)
-                printf("%s:%u opts %s in, which %s overrides.\n", opt_in.line->path, opt_in.line->number, id,
-                       path_basename(our_path));
-        return opt_in.mode != MODE_NO;
-}
-
-static ExitStatus disable_unit(const Session *session, const Subject *subject) {
-        _cleanup_free_ char *path = drop_in_path(subject), *dir = xstrdup(path);
-
-        int r = RET_NERRNO(unlink(path));
-        if (r < 0 && r != -ENOENT) {
-                (void) log_error_errno(r, "Cannot remove %s: %m", path);
-                return EXIT_CANNOT_CHECK;
-        }
-
-        if (opts_in_elsewhere(session, subject->id, path))
-                return write_drop_in(subject, MODE_NO) < 0 ? EXIT_CANNOT_CHECK : EXIT_NO_FAIL;
-
-        if (r < 0)
-                printf("%s has not opted in.\n", subject->id);
-        else {
-                printf("Removed %s.\n", path);
-                (void) path_to_parent(dir);
-                (void) rmdir(dir);
-        }
-        return EXIT_NO_FAIL;
-}
-
-static ExitStatus confirm(const Session *session, const char *id, Mode wanted) {
-        _cleanup_(gate_state_done) GateState state = { 0 };
-        _cleanup_(subject_done) Subject subject = { 0 };
-        _cleanup_(opt_in_done) OptIn opt_in = { 0 };
-
-        subject_read(&session->tree, session->scope, id, &subject);
-        gate_state_read(&subject, &state);
-        opt_in_parse(&subject.text, &opt_in);
-
-        if (state.asked != wanted && opt_in.line)
-                log_error("%s stays in mode %s, because %s:%u comes later. Remove that line.", id,
-                          mode_to_string(state.asked), opt_in.line->path, opt_in.line->number);
-        else if (state.problem)
-                log_error("%s is %s", id, state.problem);
-        else {
-                if (wanted != MODE_NO)
-                        printf("%s is checked from its next start on, and a FAIL %s.\n", id,
-                               wanted == MODE_YES ? "refuses the start" : "is only logged");
-                return EXIT_NO_FAIL;
-        }
-        return EXIT_CANNOT_CHECK;
+        if (request->options->output == OUTPUT_TEXT)
+                puts(printable);
 }
 
 /* A unit may be masked or removed by now, and its drop-in still be there. */
@@ -158,38 +58,206 @@ static int find_for_disabling(const Session *session, const char *operand, Subje
         return 0;
 }
 
-static ExitStatus set_mode(const Options *options, Mode mode) {
-        _cleanup_(session_done) Session session = { 0 };
-        _cleanup_(strv_done) Strv changed = { 0 };
-        ExitStatus worst = EXIT_NO_FAIL, status;
+static Action choose_for_disabling(const Request *request, const Subject *subject, const char *path) {
+        _cleanup_(unit_text_done) UnitText text = { 0 };
+        _cleanup_(opt_in_done) OptIn others = { 0 };
 
-        if (session_open(options->scope, &session) < 0)
+        unit_text_without_drop_in(&request->session.tree, subject, &text);
+        opt_in_parse(&text, &others);
+
+        if (others.mode == MODE_NO)
+                return access(path, F_OK) >= 0 ? ACTION_REMOVE : ACTION_NONE;
+        if (drop_in_holds(path, MODE_NO))
+                return ACTION_NONE;
+
+        say(request, "%s:%u opts %s in, which " DROP_IN_NAME " overrides.", others.line->path,
+            others.line->number, subject->id);
+        return ACTION_WRITE;
+}
+
+/* An Action, or an error that it has logged. */
+static int choose_action(const Request *request, const Subject *subject, const char *path) {
+        _cleanup_(gate_state_done) GateState state = { 0 };
+        _cleanup_(opt_in_done) OptIn opt_in = { 0 };
+        Action action = ACTION_NONE;
+
+        opt_in_parse(&subject->text, &opt_in);
+        if (opt_in.mode != request->mode && opt_in.line && line_follows_drop_in(subject, opt_in.line))
+                return log_error_errno(
+                        EBUSY, "%s stays in mode %s, because %s:%u comes later. Remove that line.",
+                        subject->id, mode_to_string(opt_in.mode), opt_in.line->path, opt_in.line->number);
+
+        if (request->mode == MODE_NO)
+                action = choose_for_disabling(request, subject, path);
+        else if ((opt_in.mode != request->mode || opt_in.invalid || path_is_generated(opt_in.line->path)) &&
+                 !drop_in_holds(path, request->mode))
+                action = ACTION_WRITE;
+
+        gate_state_read(subject, /* load_usec= */ 0, &state);
+        return action == ACTION_NONE && state.needs_reload ? ACTION_RELOAD : (int) action;
+}
+
+static ExitStatus try_out(const Request *request, const Subject *subject, Result *result) {
+        const Options *options = request->options;
+
+        if (options->dry_run)
+                static_check_service(subject, &result->report);
+        else if (live_check(&request->session, subject, options, &result->report) < 0) {
+                result_take_error(result);
+                return EXIT_CANNOT_CHECK;
+        }
+
+        result->reported = true;
+        if (options->output == OUTPUT_TEXT) {
+                print_heading(result);
+                print_problems(result);
+        }
+        return result_exit_status(result);
+}
+
+static int act(const Request *request, Action action, const Result *result) {
+        bool dry_run = request->options->dry_run;
+        const char *path = result->drop_in;
+        int r;
+
+        switch (action) {
+        case ACTION_WRITE:
+                r = dry_run ? 0 : drop_in_write(path, request->mode);
+                if (r < 0)
+                        return log_error_errno(r, "Cannot write %s: %m", path);
+                say(request, "%s " KEY_OPT_IN "=%s to %s.", dry_run ? "Would write" : "Wrote",
+                    mode_to_string(request->mode), path);
+                break;
+        case ACTION_REMOVE:
+                r = dry_run ? 0 : drop_in_remove(path);
+                if (r < 0)
+                        return log_error_errno(r, "Cannot remove %s: %m", path);
+                say(request, "%s %s.", dry_run ? "Would remove" : "Removed", path);
+                break;
+        case ACTION_RELOAD:
+                say(request, "The files of %s ask for mode %s already, but its gate is not up to date.",
+                    result->unit, mode_to_string(request->mode));
+                break;
+        default:
+                if (request->mode == MODE_NO)
+                        say(request, "%s has not opted in. Nothing changed.", result->unit);
+                else
+                        say(request, "%s is in mode %s already. Nothing changed.", result->unit,
+                            mode_to_string(request->mode));
+        }
+        return 0;
+}
+
+static ExitStatus give_up(Result *result) {
+        result_take_error(result);
+        return EXIT_CANNOT_CHECK;
+}
+
+static ExitStatus change_unit(const Request *request, const char *operand, Result *result) {
+        _cleanup_(subject_done) Subject subject = { 0 };
+        const Session *session = &request->session;
+        const Options *options = request->options;
+
+        int r = request->mode == MODE_NO ?
+                find_for_disabling(session, operand, &subject) :
+                subject_find_unit(&session->tree, session->scope, operand, &subject);
+        if (r < 0)
+                return give_up(result);
+
+        replace_string(&result->unit, xstrdup(subject.id));
+        result->path = subject.fragment ? xstrdup(subject.fragment) : NULL;
+        result->drop_in = drop_in_path(&subject);
+
+        int action = choose_action(request, &subject, result->drop_in);
+        if (action < 0)
+                return give_up(result);
+
+        if (action != ACTION_NONE && request->mode != MODE_NO && !options->force) {
+                ExitStatus status = try_out(request, &subject, result);
+
+                if (status != EXIT_NO_FAIL && !options->warn) {
+                        log_error("%s is not enabled, because it %s then fail to start. Fix that, or use "
+                                  "--warn "
+                                  "to only log, or --force.",
+                                  subject.id, status == EXIT_FAIL ? "would" : "might");
+                        return status;
+                }
+        }
+
+        if (act(request, (Action) action, result) < 0)
+                return give_up(result);
+
+        result->action = (Action) action;
+        result->mode = mode_to_string(request->mode);
+        return EXIT_NO_FAIL;
+}
+
+static ExitStatus confirm(const Request *request, uint64_t load_usec, Result *result) {
+        _cleanup_(gate_state_done) GateState state = { 0 };
+        _cleanup_(subject_done) Subject subject = { 0 };
+
+        subject_read(&request->session.tree, request->session.scope, result->unit, &subject);
+        gate_state_read(&subject, load_usec, &state);
+        result->gated = state.gated != MODE_NO;
+
+        if (request->options->dry_run && result->action != ACTION_NONE)
+                return EXIT_NO_FAIL;
+
+        if (state.asked != request->mode) {
+                log_error("%s stays in mode %s, because another file hides %s. \"systemctl%s cat %s\" shows "
+                          "which.",
+                          result->unit, mode_to_string(state.asked), result->drop_in,
+                          scope_option(subject.scope), result->unit);
+                return give_up(result);
+        }
+        if (state.problem && subject.fragment) {
+                log_error("%s is %s", result->unit, state.problem);
+                result->problem = TAKE(state.problem);
+                return give_up(result);
+        }
+
+        if (request->mode != MODE_NO && result->action != ACTION_NONE)
+                say(request, "%s is checked from its next start on, and a FAIL %s.", result->unit,
+                    request->mode == MODE_YES ? "refuses the start" : "is only logged");
+        return EXIT_NO_FAIL;
+}
+
+static ExitStatus set_mode(const Options *options, Mode mode) {
+        _cleanup_(request_done) Request request = { .options = options, .mode = mode };
+        _cleanup_(manager_view_done) ManagerView manager = { 0 };
+        ExitStatus worst = EXIT_NO_FAIL, status;
+        bool any_changed = false;
+
+        request.session.scope = options->scope;
+        if (options->dry_run)
+                unit_tree_scan_scope(&request.session.tree, options->scope);
+        else if (session_open(options->scope, &request.session) < 0)
                 return EXIT_CANNOT_CHECK;
 
         STRV_FOREACH(operand, &options->operands) {
-                _cleanup_(subject_done) Subject subject = { 0 };
+                Result *result = results_add(&request.results, *operand);
 
-                int r = mode == MODE_NO ?
-                        find_for_disabling(&session, *operand, &subject) :
-                        subject_find_unit(&session.tree, session.scope, *operand, &subject);
-                if (r < 0)
-                        status = EXIT_CANNOT_CHECK;
-                else
-                        status = mode == MODE_NO ? disable_unit(&session, &subject) :
-                                                   enable_unit(&session, &subject, options);
-
-                if (status == EXIT_NO_FAIL)
-                        strv_add(&changed, subject.id);
+                result->action = ACTION_NONE;
+                status = change_unit(&request, *operand, result);
                 worst = MAX(worst, status);
+                any_changed |= result->action != ACTION_NONE;
         }
 
-        if (changed.n > 0 && session_reload(&session) < 0)
-                return EXIT_CANNOT_CHECK;
-
-        STRV_FOREACH(id, &changed) {
-                status = confirm(&session, *id, mode);
-                worst = MAX(worst, status);
+        if (any_changed && options->dry_run)
+                say(&request, "Would reload the manager.");
+        else if (any_changed) {
+                if (session_reload(&request.session) < 0)
+                        return EXIT_CANNOT_CHECK;
+                (void) manager_view_open(options->scope, &manager);
         }
+
+        FOREACH_RESULT(result, &request.results)
+                if (result->mode) {
+                        status = confirm(&request, manager.load_usec, result);
+                        worst = MAX(worst, status);
+                }
+
+        results_print(options->output, &request.results);
         return worst;
 }
 

@@ -1,28 +1,51 @@
 /* SPDX-License-Identifier: MIT */
 
-#include <stdio.h>
 #include <time.h>
 
 #include "generator/gate/layout.h"
+#include "generator/unit/numbers.h"
 #include "generator/unit/unit-name.h"
 #include "hook/cli/output/output.h"
-#include "hook/cli/output/terminal.h"
 #include "hook/cli/review/gate-state.h"
-#include "hook/cli/review/history.h"
+#include "hook/cli/review/outlook.h"
+#include "hook/cli/review/status-text.h"
+#include "hook/cli/review/verdict.h"
 #include "verbs.h"
 
 typedef struct Review {
         const Options *options;
         UnitTree tree;
+        ManagerView manager;
+        History history;
         Map seen;
         Results results;
+        Subject *subjects; /* one for each result, until those are sorted */
+        size_t n_subjects;
         bool any_renames_its_log;
 } Review;
 
 static void review_done(Review *review) {
         unit_tree_done(&review->tree);
+        manager_view_done(&review->manager);
+        history_done(&review->history);
         map_done(&review->seen);
         results_done(&review->results);
+        FOREACH_ARRAY(subject, review->subjects, review->n_subjects)
+                subject_done(subject);
+        free(review->subjects);
+}
+
+/* Returns how many are overdue. */
+static size_t list_waivers(const Subject *subject, WaiverList *list) {
+        _cleanup_(policy_done) Policy policy = { 0 };
+        size_t n_overdue = 0;
+
+        policy_parse(&subject->text, &policy);
+        FOREACH_WAIVER(w, &policy) {
+                waiver_list_add(list, subject->id, w);
+                n_overdue += w->overdue;
+        }
+        return n_overdue;
 }
 
 static void add_unit(Review *review, const char *name, bool even_if_off) {
@@ -31,30 +54,34 @@ static void add_unit(Review *review, const char *name, bool even_if_off) {
         _cleanup_(subject_done) Subject subject = { 0 };
 
         unit_tree_find(&review->tree, name, &sources);
-        if (map_contains(&review->seen, sources.id) || startswith(name, HOOK_PREFIX) ||
-            startswith(name, DISCARD_PREFIX))
+        if (startswith(name, HOOK_PREFIX) || startswith(name, DISCARD_PREFIX) ||
+            !map_add_key(&review->seen, sources.id))
+                return;
+
+        bool can_start = sources.fragment && !unit_tree_is_masked(&review->tree, &sources);
+        if (!can_start && !even_if_off)
                 return;
 
         subject_read(&review->tree, review->options->scope, name, &subject);
-        gate_state_read(&subject, &state);
+        gate_state_read(&subject, review->manager.load_usec, &state);
 
-        bool can_start = subject.fragment && !unit_tree_is_masked(&review->tree, &sources);
-        if (!even_if_off && (!can_start || (state.asked == MODE_NO && state.gated == MODE_NO)))
+        size_t n_overdue = list_waivers(&subject, &review->results.waivers);
+        if (!even_if_off && state.asked == MODE_NO && state.gated == MODE_NO)
                 return;
 
         Result *result = results_add(&review->results, subject.id);
-        result->path = TAKE(subject.fragment);
+        result->path = subject.fragment ? xstrdup(subject.fragment) : NULL;
         result->mode = mode_to_string(state.asked);
         result->gated = state.gated != MODE_NO;
         result->problem = can_start ? TAKE(state.problem) : NULL;
+        if (n_overdue > 0)
+                result_note(result, NOTE_WAIVER_OVERDUE, "has a waiver that is past its review date.");
 
-        (void) map_add_key(&review->seen, subject.id);
         review->any_renames_its_log |= !isempty(unit_text_value(&subject.text, "SyslogIdentifier"));
+        ARRAY_APPEND(review->subjects, review->n_subjects, TAKE(subject));
 }
 
-static int add_units(Review *review) {
-        _cleanup_(strv_done) Strv ids = { 0 };
-
+static int add_named_units(Review *review) {
         STRV_FOREACH(operand, &review->options->operands) {
                 _cleanup_free_ char *name = NULL;
 
@@ -63,94 +90,57 @@ static int add_units(Review *review) {
                         return r;
                 add_unit(review, name, /* even_if_off= */ true);
         }
-
-        if (review->options->operands.n == 0)
-                unit_tree_list(&review->tree, &ids);
-        STRV_FOREACH(id, &ids)
-                add_unit(review, *id, /* even_if_off= */ false);
-        return 0;
+        return history_read(&review->history, review->options->boot, review->any_renames_its_log);
 }
 
-static int add_reports(Review *review) {
-        const Options *options = review->options;
-        _cleanup_(history_done) History history = { 0 };
-        _cleanup_(strv_done) Strv reported = { 0 };
+static int add_all_units(Review *review) {
+        _cleanup_(strv_done) Strv names = { 0 }, reported = { 0 };
+        const char *boot = review->options->boot;
 
-        int r = history_read(options->scope, options->boot, review->any_renames_its_log, &history);
+        /* Instances have no file to be found by. */
+        unit_tree_list(&review->tree, &names);
+        MAP_FOREACH(unit, &review->manager.units)
+                if (!boot && service_name_kind(unit->key) == NAME_INSTANCE)
+                        strv_add(&names, unit->key);
+        strv_sort(&names);
+
+        /* An earlier boot had other units and other modes, so its reports come first. */
+        if (!boot)
+                STRV_FOREACH(name, &names)
+                        add_unit(review, *name, /* even_if_off= */ false);
+
+        int r = history_read(&review->history, boot, review->any_renames_its_log || boot);
         if (r < 0)
                 return r;
 
-        /* Instances have no file to be found by, and an earlier boot may have had other units. */
-        if (options->operands.n == 0)
-                history_list(&history, &reported);
+        history_list(&review->history, &reported);
+        strv_sort(&reported);
         STRV_FOREACH(name, &reported)
-                add_unit(review, *name, /* even_if_off= */ options->boot);
-
-        FOREACH_RESULT(result, &review->results) {
-                PastReport *past = history_find(&history, result->unit);
-
-                /* Without a gate there is no probe, so whatever looks like its report is the service's. */
-                if (!past || (!result->gated && !options->boot))
-                        continue;
-
-                result->reported = true;
-                result->report = TAKE(past->report);
-                result->time_usec = past->time_usec;
-                memcpy(result->logged_counts, past->counts, sizeof(past->counts));
-        }
+                add_unit(review, *name, /* even_if_off= */ boot);
+        if (boot)
+                STRV_FOREACH(name, &names)
+                        add_unit(review, *name, /* even_if_off= */ false);
         return 0;
 }
 
-static char *format_time(uint64_t usec) {
-        time_t seconds = (time_t) (usec / 1000000);
-        char text[64] = "";
-        struct tm tm;
+static int judge(Review *review, const Subject *subject, Result *result) {
+        _cleanup_(last_start_done) LastStart start = { 0 };
+        const Options *options = review->options;
+        UnitHistory *history = history_of(&review->history, result->unit);
 
-        if (localtime_r(&seconds, &tm))
-                (void) strftime(text, sizeof(text), "%a %Y-%m-%d %H:%M:%S %Z", &tm);
-        return xstrdup(text);
-}
+        int r = options->boot ? 0 : last_start_fetch(&review->manager, result->unit, &start);
+        if (r < 0)
+                return log_error_errno(r, "Cannot ask the service manager about %s: %m", result->unit);
 
-static void print_overview(const Review *review) {
-        _cleanup_(grid_done) Grid grid = { 0 };
-        const char *scope = scope_option(review->options->scope), *before = "\n";
+        /* Without a gate there is no probe, so whatever looks like its report is the service's. */
+        if (result->gated || options->boot)
+                verdict_find(options->scope, &start, history, (uint64_t) time(NULL) * USEC_PER_SEC, result);
+        drift_find(options->scope, &start, history, result);
 
-        if (review->results.n == 0) {
-                printf("No service has opted in. Try \"" PROGRAM_NAME
-                       "%s check --all\", and then \"" PROGRAM_NAME "%s enable UNIT\".\n",
-                       scope, scope);
-                return;
-        }
-
-        (void) grid_add_row(&grid,
-                            STRINGS("UNIT", "MODE", "GATED", "VERDICT", "FAIL", "WARN", "PASS", "CHECKED"));
-        FOREACH_RESULT(result, &review->results) {
-                Strv *row = grid_add_row(&grid,
-                                         STRINGS(result->unit, result->mode, yes_no(result->gated),
-                                                 result_verdict(result) ?: "-"));
-
-                row_add_counts(row, result);
-                strv_consume(row, result->reported ? format_time(result->time_usec) : xstrdup("-"));
-        }
-        grid_print(&grid);
-
-        FOREACH_RESULT(result, &review->results)
-                if (result->problem)
-                        printf("%s%s is %s\n", TAKE(before) ?: "", result->unit, result->problem);
-}
-
-static void print_unit(const Result *result) {
-        print_heading(result);
-        printf("Mode: %s\n", result->mode);
-        if (result->problem)
-                printf("It is %s\n", result->problem);
-
-        if (result->reported) {
-                _cleanup_free_ char *time = format_time(result->time_usec);
-
-                printf("Checked: %s\n", time);
-                print_report(result);
-        }
+        if (!options->boot)
+                outlook_add(subject, &review->manager, result->report_is_lost ? NULL : history->start.stamp,
+                            result);
+        return 0;
 }
 
 static void explain_no_report(const Options *options, Result *result) {
@@ -162,6 +152,10 @@ static void explain_no_report(const Options *options, Result *result) {
                           result->unit, scope);
         else if (service_name_kind(result->unit) == NAME_TEMPLATE)
                 log_error("%s is a template. Name one of its instances.", result->unit);
+        else if (result->notes[NOTE_NO_VERDICT])
+                log_error("%s has no report of its last start. \"" PROGRAM_NAME
+                          "%s check %s\" checks it now.",
+                          result->unit, scope, result->unit);
         else
                 log_error("%s has no report in %s boot, because it %s. \"" PROGRAM_NAME
                           "%s check %s\" checks it now.",
@@ -173,24 +167,41 @@ static void explain_no_report(const Options *options, Result *result) {
 }
 
 ExitStatus verb_status(const Options *options) {
-        _cleanup_(review_done) Review review = { .options = options };
+        _cleanup_(review_done) Review review = { .options = options,
+                                                 .history.scope = options->scope,
+                                                 .results.are_of_status = true };
+        bool all = options->operands.n == 0;
+
+        int r = manager_view_open(options->scope, &review.manager);
+        if (r < 0)
+                (void) log_warning_errno(
+                        r, "Cannot reach the service manager, so only the journal is read: %m");
 
         unit_tree_scan_scope(&review.tree, options->scope);
-        if (add_units(&review) < 0 || add_reports(&review) < 0)
+        if ((all ? add_all_units : add_named_units)(&review) < 0)
                 return EXIT_CANNOT_CHECK;
 
-        if (options->operands.n == 0)
+        for (size_t i = 0; i < review.n_subjects; i++)
+                if (judge(&review, review.subjects + i, review.results.items + i) < 0)
+                        return EXIT_CANNOT_CHECK;
+
+        if (all)
                 results_sort_worst_first(&review.results);
         else
                 FOREACH_RESULT(result, &review.results) {
                         if (options->output == OUTPUT_TEXT && (result->path || result->reported))
-                                print_unit(result);
-                        if (!result->reported && !result->problem)
+                                status_print_unit(result, &review.results.waivers);
+                        if (!result->reported && result_exit_status(result) == EXIT_NO_FAIL)
                                 explain_no_report(options, result);
                 }
 
         results_print(options->output, &review.results);
-        if (options->output == OUTPUT_TEXT && options->operands.n == 0)
-                print_overview(&review);
+        if (options->output == OUTPUT_TEXT && all)
+                status_print_overview(options->scope, &review.results);
+
+        /* In the overview, one unit that could not be checked does not hide another's refusal. */
+        FOREACH_RESULT(result, &review.results)
+                if (all && result->notes[NOTE_REFUSED])
+                        return EXIT_FAIL;
         return results_exit_status(&review.results);
 }

@@ -28,31 +28,8 @@ void json_print_member(const char *before, const char *name, const char *value) 
                 fputs("null", stdout);
 }
 
-static void print_result(const Result *result) {
-        const Report *report = &result->report;
-
-        json_print_member("{", "unit", result->unit);
-        json_print_member(",", "path", result->path);
-        json_print_member(",", "verdict", result_verdict(result));
-        json_print_member(",", "error", result->error);
-
-        if (result->command)
-                json_print_member(",", "command", result->command);
-
-        if (result->mode) {
-                json_print_member(",", "mode", result->mode);
-                printf(",\"gated\":%s", result->gated ? "true" : "false");
-                json_print_member(",", "problem", result->problem);
-                if (result->reported)
-                        printf(",\"time_usec\":%" PRIu64, result->time_usec);
-                else
-                        json_print_member(",", "time_usec", NULL);
-        }
-
-        printf(",\"counts\":{\"pass\":%zu,\"fail\":%zu,\"warn\":%zu,\"info\":%zu},\"findings\":[",
-               result_count(result, STATUS_PASS), result_count(result, STATUS_FAIL),
-               result_count(result, STATUS_WARN), result_count(result, STATUS_INFO));
-
+static void print_findings(const Report *report) {
+        fputs(",\"findings\":[", stdout);
         FOREACH_FINDING(f, report) {
                 _cleanup_free_ char *message = finding_message(f);
 
@@ -71,7 +48,90 @@ static void print_result(const Result *result) {
                 printf(",\"waived\":%s", f->waived ? "true" : "false");
                 putchar('}');
         }
-        fputs("]}", stdout);
+        putchar(']');
+}
+
+static void print_notes_and_drift(const Result *result) {
+        const char *before = "";
+
+        fputs(",\"notes\":{", stdout);
+        FOREACH_NOTE(note, result) {
+                json_print_member(before, notes[note].name, result->notes[note]);
+                before = ",";
+        }
+        printf("},\"report_lost\":%s,\"drift\":", result->report_is_lost ? "true" : "false");
+
+        if (result->drift_usec == 0) {
+                fputs("null", stdout);
+                return;
+        }
+        json_print_member("{", "verdict", result->notes[NOTE_DRIFT] ? "FAIL" : "PASS");
+        printf(",\"time_usec\":%" PRIu64, result->drift_usec);
+        print_findings(&result->drift);
+        putchar('}');
+}
+
+static void print_action(const Result *result) {
+        static const char *const names[] = {
+                [ACTION_NONE] = "none",
+                [ACTION_RELOAD] = "reload",
+                [ACTION_WRITE] = "write",
+                [ACTION_REMOVE] = "remove",
+        };
+
+        printf(",\"changed\":%s", result->action != ACTION_NONE ? "true" : "false");
+        json_print_member(",", "action", names[result->action]);
+        json_print_member(",", "drop_in", result->drop_in);
+}
+
+static void print_waivers(const WaiverList *list) {
+        fputs(",\"waivers\":[", stdout);
+        FOREACH_LISTED_WAIVER(w, list) {
+                json_print_member(w == list->items ? "{" : ",{", "waiver", w->word);
+                json_print_member(",", "reason", w->reason);
+                json_print_member(",", "review", w->review);
+                json_print_member(",", "file", w->file);
+                printf(",\"line\":%u,\"overdue\":%s,\"units\":[", w->line, w->overdue ? "true" : "false");
+                STRV_FOREACH(unit, &w->units) {
+                        if (unit != w->units.items)
+                                putchar(',');
+                        json_print_string(*unit);
+                }
+                fputs("]}", stdout);
+        }
+        putchar(']');
+}
+
+static void print_result(const Results *results, const Result *result) {
+        json_print_member("{", "unit", result->unit);
+        json_print_member(",", "path", result->path);
+        json_print_member(",", "verdict", result_verdict(result));
+        json_print_member(",", "error", result->error);
+
+        if (result->command)
+                json_print_member(",", "command", result->command);
+
+        if (result->mode) {
+                json_print_member(",", "mode", result->mode);
+                printf(",\"gated\":%s", result->gated ? "true" : "false");
+                json_print_member(",", "problem", result->problem);
+                if (result->time_usec > 0)
+                        printf(",\"time_usec\":%" PRIu64, result->time_usec);
+                else
+                        json_print_member(",", "time_usec", NULL);
+        }
+
+        if (results->are_of_status)
+                print_notes_and_drift(result);
+        if (result->action != ACTION_OF_OTHER_VERB)
+                print_action(result);
+
+        printf(",\"counts\":{\"pass\":%zu,\"fail\":%zu,\"warn\":%zu,\"info\":%zu}",
+               result_count(result, STATUS_PASS), result_count(result, STATUS_FAIL),
+               result_count(result, STATUS_WARN), result_count(result, STATUS_INFO));
+
+        print_findings(&result->report);
+        putchar('}');
 }
 
 void json_print_results(const Results *results) {
@@ -79,7 +139,10 @@ void json_print_results(const Results *results) {
         FOREACH_RESULT(result, results) {
                 if (result != results->items)
                         putchar(',');
-                print_result(result);
+                print_result(results, result);
         }
-        puts("]}");
+        putchar(']');
+        if (results->are_of_status)
+                print_waivers(&results->waivers);
+        puts("}");
 }

@@ -2,8 +2,22 @@
 
 #include <stdio.h>
 
+#include "generator/basic/escape.h"
+#include "progress.h"
 #include "result.h"
-#include "terminal.h"
+
+const NoteInfo notes[_NOTE_MAX] = {
+        [NOTE_REFUSED] = { .name = "refused", .is_failure = true },
+        [NOTE_MAYBE_REFUSED] = { .name = "maybe-refused", .is_failure = true },
+        [NOTE_WOULD_BE_REFUSED] = { .name = "would-be-refused", .is_failure = true },
+        [NOTE_OPT_IN_UNREAD] = { .name = "opt-in-unread", .is_failure = true },
+        [NOTE_DRIFT] = { .name = "drift", .is_failure = true },
+        [NOTE_FAILED] = { .name = "failed" },
+        [NOTE_RESTARTING] = { .name = "restarting" },
+        [NOTE_NO_VERDICT] = { .name = "no-verdict" },
+        [NOTE_CHANGED] = { .name = "changed" },
+        [NOTE_WAIVER_OVERDUE] = { .name = "waiver-overdue" },
+};
 
 static char *last_error;
 
@@ -32,13 +46,31 @@ void results_done(Results *results) {
                 free(result->error);
                 free(result->command);
                 free(result->problem);
+                free(result->drop_in);
                 report_done(&result->report);
+                report_done(&result->drift);
+                FOREACH_ELEMENT(text, result->notes)
+                        free(*text);
         }
+        waiver_list_done(&results->waivers);
         free(TAKE(*results).items);
 }
 
 size_t result_count(const Result *result, Status status) {
         return MAX(report_count(&result->report, status), result->logged_counts[status]);
+}
+
+bool result_knows_count(const Result *result, Status status) {
+        return result->reported && (!result->report_is_lost || status == STATUS_FAIL);
+}
+
+void result_note(Result *result, Note note, const char *format, ...) {
+        va_list ap;
+
+        va_start(ap, format);
+        _cleanup_free_ char *text = xvformat(format, ap);
+        va_end(ap);
+        replace_string(&result->notes[note], escape_unprintable(text));
 }
 
 static ExitStatus verdict_of(const Result *result) {
@@ -57,7 +89,16 @@ const char *result_verdict(const Result *result) {
 }
 
 ExitStatus result_exit_status(const Result *result) {
-        return MAX(verdict_of(result), result->problem ? EXIT_FAIL : EXIT_NO_FAIL);
+        ExitStatus status = verdict_of(result);
+
+        /* A start that was refused because it could not be checked is a refusal like any other. */
+        if (result->notes[NOTE_REFUSED])
+                return EXIT_FAIL;
+
+        FOREACH_NOTE(note, result)
+                if (notes[note].is_failure)
+                        status = MAX(status, EXIT_FAIL);
+        return MAX(status, result->problem ? EXIT_FAIL : EXIT_NO_FAIL);
 }
 
 ExitStatus results_exit_status(const Results *results) {

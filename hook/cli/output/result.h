@@ -2,6 +2,42 @@
 #pragma once
 
 #include "probe/finding/report.h"
+#include "waiver-list.h"
+
+/* What status has to say about a unit, besides the verdict of its last start. */
+typedef enum Note {
+        NOTE_REFUSED,
+        NOTE_MAYBE_REFUSED,
+        NOTE_WOULD_BE_REFUSED,
+        NOTE_OPT_IN_UNREAD,
+        NOTE_DRIFT,
+        NOTE_FAILED,
+        NOTE_RESTARTING,
+        NOTE_NO_VERDICT,
+        NOTE_CHANGED,
+        NOTE_WAIVER_OVERDUE,
+        _NOTE_MAX,
+} Note;
+
+typedef struct NoteInfo {
+        const char *name;
+        bool is_failure; /* It makes the exit status 1. */
+} NoteInfo;
+
+extern const NoteInfo notes[_NOTE_MAX];
+
+#define FOREACH_NOTE(note, result)                    \
+        for (Note note = 0; note < _NOTE_MAX; note++) \
+                if ((result)->notes[note])
+
+/* What "enable" or "disable" did to a unit, or would do. All but the first two are followed by a reload. */
+typedef enum Action {
+        ACTION_OF_OTHER_VERB,
+        ACTION_NONE,
+        ACTION_RELOAD,
+        ACTION_WRITE,
+        ACTION_REMOVE,
+} Action;
 
 /* What a verb has to say about one unit. */
 typedef struct Result {
@@ -18,11 +54,21 @@ typedef struct Result {
         char *problem; /* Why the gate is not what the unit asks for, or NULL. */
         uint64_t time_usec;
         size_t logged_counts[STATUS_FAIL + 1];
+        bool report_is_lost;    /* The verdict is known, and is the report's one finding. */
+        char *notes[_NOTE_MAX]; /* Each is NULL, or a sentence that follows the unit's name. */
+        Report drift;           /* What the timer last found in this invocation, … */
+        uint64_t drift_usec;    /* … and when. 0 if it has logged nothing. */
+
+        /* From enable and disable alone: */
+        Action action;
+        char *drop_in;
 } Result;
 
 typedef struct Results {
         Result *items;
         size_t n;
+        bool are_of_status;
+        WaiverList waivers;
 } Results;
 
 #define FOREACH_RESULT(result, results) FOREACH_ARRAY(result, (results)->items, (results)->n)
@@ -38,6 +84,9 @@ void result_take_error(Result *result);
 void result_log_target(int priority, const char *text);
 
 size_t result_count(const Result *result, Status status);
+bool result_knows_count(const Result *result, Status status);
+
+void result_note(Result *result, Note note, const char *format, ...) _printf_(3, 4);
 
 /* "PASS", "FAIL", "ERROR", or NULL if there is no report. */
 const char *result_verdict(const Result *result);

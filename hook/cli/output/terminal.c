@@ -11,15 +11,8 @@
 #define ANSI_GREEN "\033[32m"
 #define ANSI_YELLOW "\033[1;33m"
 #define ANSI_NORMAL "\033[0m"
-#define ANSI_ERASE_LINE "\r\033[K"
 
-#define COLUMNS_MAX 8
-
-static bool progress_is_shown;
-
-static bool is_terminal(int fd) {
-        return isatty(fd) && !streq(getenv("TERM") ?: "", "dumb");
-}
+#define COLUMNS_MAX 9
 
 static void print_in(const char *colour, const char *text) {
         if (colour && is_terminal(STDOUT_FILENO) && isempty(getenv("NO_COLOR")))
@@ -42,8 +35,8 @@ void print_heading(const Result *result) {
         printf(" (%s)\n", path);
 }
 
-static void print_from(const Result *result, Status mildest) {
-        FOREACH_FINDING(f, &result->report) {
+void print_findings(const Report *report, Status mildest) {
+        FOREACH_FINDING(f, report) {
                 _cleanup_free_ char *line = finding_format(f);
                 const char *status = status_to_string(f->status);
 
@@ -54,6 +47,12 @@ static void print_from(const Result *result, Status mildest) {
                 print_in(colour_of(status), status);
                 puts(strchr(line, ']'));
         }
+}
+
+static void print_from(const Result *result, Status mildest) {
+        print_findings(&result->report, mildest);
+        if (result->report_is_lost)
+                return;
 
         printf("Summary: %zu PASS, %zu FAIL, %zu WARN, %zu INFO\n", result_count(result, STATUS_PASS),
                result_count(result, STATUS_FAIL), result_count(result, STATUS_WARN),
@@ -82,8 +81,9 @@ void row_add_counts(Strv *row, const Result *result) {
 
         FOREACH_ELEMENT(status, columns)
                 strv_consume(row,
-                             result->reported ? xformat("%4zu", result_count(result, *status)) :
-                                                xstrdup("   -"));
+                             result_knows_count(result, *status) ?
+                                     xformat("%4zu", result_count(result, *status)) :
+                                     xstrdup("   -"));
 }
 
 void grid_print(const Grid *grid) {
@@ -107,15 +107,4 @@ void grid_done(Grid *grid) {
         FOREACH_ARRAY(row, grid->rows, grid->n_rows)
                 strv_done(row);
         free(grid->rows);
-}
-
-void progress_show(size_t i, size_t n, const char *unit) {
-        progress_clear();
-        progress_is_shown = is_terminal(STDERR_FILENO);
-        fprintf(stderr, "Checking %zu of %zu: %s%s", i + 1, n, unit, progress_is_shown ? "" : "\n");
-}
-
-void progress_clear(void) {
-        if (TAKE(progress_is_shown))
-                fputs(ANSI_ERASE_LINE, stderr);
 }

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
+#include "progress.h"
 #include "result.h"
 
 /* Output for people. It has colour only on a terminal, and not under $NO_COLOR. */
 
 void print_heading(const Result *result);
+void print_findings(const Report *report, Status mildest);
 void print_report(const Result *result);
 
 /* The same without the PASS and INFO lines. */
@@ -23,7 +25,3 @@ void grid_done(Grid *grid);
 
 /* Appends the cells FAIL, WARN and PASS. */
 void row_add_counts(Strv *row, const Result *result);
-
-/* On standard error. A terminal shows only the last line. */
-void progress_show(size_t i, size_t n, const char *unit);
-void progress_clear(void);

@@ -1,48 +1,119 @@
 /* SPDX-License-Identifier: MIT */
 
+#include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "changes.h"
 #include "gate-state.h"
 #include "generator/gate/gate.h"
 #include "generator/gate/layout.h"
 #include "generator/gate/rescue.h"
 #include "hook/cli/options.h"
 
-static char *explain(const Subject *subject, const OptIn *opt_in, Mode gated) {
-        const char *scope = scope_option(subject->scope);
+#define GENERATOR_NAME PROGRAM_NAME "-generator"
 
-        if (gated == kernel_command_line_mode("") && gated < opt_in->mode)
-                return xformat("%s by systemd.sandbox_check= on the kernel command line. Boot without that.",
-                               gated == MODE_NO ? "not gated: the check is switched off" :
-                                                  "not enforced: the check is held to warn mode");
+/* Why systemd does not run the generator, and the fix. NULL if it does. */
+static char *explain_idle_generator(Scope scope) {
+        FOREACH_STRING(base, "/run", "/etc", "/usr/local/lib", "/usr/lib", "/lib") {
+                _cleanup_free_ char *path = xformat("%s/systemd/%s-generators/" GENERATOR_NAME, base,
+                                                    scope == SCOPE_USER ? "user" : "system");
+                struct stat st;
 
-        if (opt_in->line && path_is_generated(opt_in->line->path))
-                return xformat("not gated: it asks for the check in %s, a generated file, which no "
-                               "generator can see. Run \"" PROGRAM_NAME "%s enable%s %s\".",
-                               opt_in->line->path, scope, opt_in->mode == MODE_WARN ? " --warn" : "",
-                               subject->id);
-
-        if (gated == MODE_NO && access(LIBEXEC_DIR "/generator", X_OK) < 0)
-                return xformat("not gated: the generator is not installed. Run \"make install\", and then "
-                               "\"systemctl%s daemon-reload\".",
-                               scope);
-
-        if (gated == MODE_NO)
-                return xformat(
-                        "not gated: it opted in after the last reload. Run \"systemctl%s daemon-reload\".",
-                        scope);
-        return xformat("still gated in mode %s, as at the last reload. Run \"systemctl%s daemon-reload\".",
-                       mode_to_string(gated), scope);
+                if (stat(path, &st) < 0)
+                        continue;
+                if (S_ISCHR(st.st_mode) || (S_ISREG(st.st_mode) && st.st_size == 0))
+                        return xformat("the generator is masked by %s. Remove that", path);
+                if (S_ISREG(st.st_mode) && (st.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH)))
+                        return NULL;
+        }
+        return xstrdup("the generator is not installed, or not executable. Install " PROGRAM_NAME " again");
 }
 
-void gate_state_read(const Subject *subject, GateState *ret) {
+static char *explain_full_directory(Scope scope) {
+        _cleanup_free_ char *dir = scope_runtime_dir(scope);
+        struct statvfs st;
+
+        if (statvfs(dir, &st) < 0)
+                return NULL;
+
+        /* A gate takes a directory and a file, below a directory of the manager's. */
+        bool no_inodes = st.f_files > 0 && st.f_ffree<3, no_space = st.f_blocks> 0 && st.f_bfree == 0;
+        return no_inodes || no_space ?
+                xformat("%s is out of %s, so the generator cannot write the gate. Free some", dir,
+                        no_inodes ? "inodes" : "space") :
+                NULL;
+}
+
+static char *explain_weaker_gate(const Subject *subject, uint64_t load_usec, GateState *state) {
+        const char *scope = scope_option(subject->scope);
+        _cleanup_free_ char *cause = explain_idle_generator(subject->scope);
+        Changes changes;
+
+        state->needs_reload = !cause;
+        cause = cause ?: explain_full_directory(subject->scope);
+        if (cause)
+                return xformat("not %s: %s, and then run \"systemctl%s daemon-reload\".",
+                               state->gated == MODE_NO ? "gated" : "enforced", cause, scope);
+
+        changes_read(subject, &changes);
+        if (changes.edit_usec < load_usec)
+                return xformat(
+                        "not %s: the generator did not write its gate at the last reload, as happens when "
+                        "it "
+                        "is masked or when /run is out of space or inodes. See \"journalctl -b --grep "
+                        "generator\", and then run \"systemctl%s daemon-reload\".",
+                        state->gated == MODE_NO ? "gated" : "enforced", scope);
+
+        if (state->gated != MODE_NO)
+                return NULL;
+        return xformat("not gated: it opted in after the last reload. Run \"systemctl%s daemon-reload\".",
+                       scope);
+}
+
+static char *explain_difference(const Subject *subject, const OptIn *opt_in, uint64_t load_usec,
+                                GateState *state) {
+        const char *scope = scope_option(subject->scope);
+
+        if (state->gated < state->asked) {
+                if (state->gated == kernel_command_line_mode(""))
+                        return xformat("%s by systemd.sandbox_check= on the kernel command line. Boot "
+                                       "without that.",
+                                       state->gated == MODE_NO ?
+                                               "not gated: the check is switched off" :
+                                               "not enforced: the check is held to warn mode");
+
+                if (path_is_generated(opt_in->line->path))
+                        return xformat("not gated: it asks for the check in %s, a generated file, which no "
+                                       "generator can see. Run \"" PROGRAM_NAME "%s enable%s %s\".",
+                                       opt_in->line->path, scope, state->asked == MODE_WARN ? " --warn" : "",
+                                       subject->id);
+
+                char *text = explain_weaker_gate(subject, load_usec, state);
+                if (text)
+                        return text;
+        }
+
+        state->needs_reload = true;
+        return xformat("still gated in mode %s, as at the last reload. Run \"systemctl%s daemon-reload\".",
+                       mode_to_string(state->gated), scope);
+}
+
+void gate_state_read(const Subject *subject, uint64_t load_usec, GateState *ret) {
         _cleanup_(opt_in_done) OptIn opt_in = { 0 };
 
         opt_in_parse(&subject->text, &opt_in);
         *ret = (GateState){ .asked = opt_in.mode,
                             .gated = subject->gate ? gate_read_mode(subject->gate) : MODE_NO };
+
         if (ret->asked != ret->gated)
-                ret->problem = explain(subject, &opt_in, ret->gated);
+                ret->problem = explain_difference(subject, &opt_in, load_usec, ret);
+        else if (ret->gated != MODE_NO) {
+                _cleanup_free_ char *cause = explain_idle_generator(subject->scope);
+
+                if (cause)
+                        ret->problem = xformat("going to lose its gate at the next reload: %s.", cause);
+        }
 }
 
 void gate_state_done(GateState *state) {

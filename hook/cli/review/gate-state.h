@@ -8,8 +8,10 @@
 typedef struct GateState {
         Mode asked;
         Mode gated;
-        char *problem; /* Why the two differ, and how to fix that. Or NULL. */
+        char *problem;     /* Why the two differ or soon will, and how to fix that. Or NULL. */
+        bool needs_reload; /* A reload may be all that it takes. */
 } GateState;
 
-void gate_state_read(const Subject *subject, GateState *ret);
+/* load_usec is the time of the last reload, or 0 if that is unknown. */
+void gate_state_read(const Subject *subject, uint64_t load_usec, GateState *ret);
 void gate_state_done(GateState *state);

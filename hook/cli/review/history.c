@@ -4,7 +4,6 @@
  * what a unit logs, only the first report at the beginning of an invocation counts: after that, the service
  * itself is running. */
 
-#include <systemd/sd-journal.h>
 #include <systemd/sd-messages.h>
 #include <unistd.h>
 
@@ -14,170 +13,214 @@
 #include "generator/unit/unit-name.h"
 #include "history.h"
 #include "hook/cli/journal-entries.h"
+#include "probe/journal.h"
+
+#define INSPECT_UNIT PROGRAM_NAME "-inspect" SERVICE_SUFFIX
 
 /* journald may read the manager's "Started" before the probe's standard error. */
 #define LATENESS_USEC UINT64_C(2000000)
 
-typedef struct UnitHistory {
-        PastReport last;
-        Report pending;
-        char *pending_pid;
-        char *reported_invocation;
-        char *started_invocation;
-        uint64_t started_usec;
-} UnitHistory;
+/* The findings of a report whose summary is still to come. */
+typedef struct Pending {
+        Report report;
+        char *pid;
+} Pending;
 
-static void unit_history_free(void *p) {
-        UnitHistory *u = p;
+typedef struct UnitReader {
+        UnitHistory history;
+        Pending start;
+        Pending inspection;
+        char *reported_invocation; /* as journald gave it */
+        uint64_t started_usec;     /* When the announced invocation was up, or 0. */
+} UnitReader;
 
-        report_done(&u->last.report);
-        report_done(&u->pending);
-        free(u->pending_pid);
+bool past_report_failed(const PastReport *past) {
+        return past->counts[STATUS_FAIL] > 0 || report_count(&past->report, STATUS_FAIL) > 0;
+}
+
+static void past_report_done(PastReport *past) {
+        report_done(&past->report);
+        free(past->invocation);
+        free(past->stamp);
+        free(TAKE(*past).mode);
+}
+
+static void pending_done(Pending *pending) {
+        report_done(&pending->report);
+        free(TAKE(pending->pid));
+}
+
+static void unit_reader_free(void *p) {
+        UnitReader *u = p;
+
+        past_report_done(&u->history.start);
+        past_report_done(&u->history.inspection);
+        free(u->history.invocation);
+        pending_done(&u->start);
+        pending_done(&u->inspection);
         free(u->reported_invocation);
-        free(u->started_invocation);
         free(u);
 }
 
 void history_done(History *history) {
-        map_done_with(&history->units, unit_history_free);
+        map_done_with(&history->units, unit_reader_free);
 }
 
-PastReport *history_find(const History *history, const char *unit) {
-        UnitHistory *u = map_get(&history->units, unit);
+static UnitReader *reader_of(History *history, const char *unit) {
+        void **slot = map_ensure(&history->units, unit);
 
-        return u && u->last.time_usec > 0 ? &u->last : NULL;
+        return *slot = *slot ?: xcalloc(1, sizeof(UnitReader));
+}
+
+UnitHistory *history_of(History *history, const char *unit) {
+        return &reader_of(history, unit)->history;
 }
 
 void history_list(const History *history, Strv *ret) {
         MAP_FOREACH(slot, &history->units)
-                if (history_find(history, slot->key))
+                if (((const UnitReader *) slot->value)->history.start.time_usec > 0)
                         strv_add(ret, slot->key);
 }
 
-static UnitHistory *history_ensure(History *history, const char *unit) {
-        void **slot = map_ensure(&history->units, unit);
-
-        return *slot = *slot ?: xcalloc(1, sizeof(UnitHistory));
+static char *copy_or_null(const char *s) {
+        return isempty(s) ? NULL : xstrdup(s);
 }
 
-static char *vouched_unit(sd_journal *j, Scope scope) {
+static const char *vouched_unit(const Entry *e, Scope scope) {
         if (scope == SCOPE_USER)
-                return entry_field(j, "_SYSTEMD_USER_UNIT");
-        if (!entry_field_is(j, "_SYSTEMD_USER_UNIT", ""))
-                return xstrdup("");
+                return entry_get(e, "_SYSTEMD_USER_UNIT");
+        if (!entry_is(e, "_SYSTEMD_USER_UNIT", ""))
+                return "";
 
         /* journald cannot tell the unit of a process that is gone. Then root is taken at its word. */
-        return entry_field(j,
-                           entry_field_is(j, "_SYSTEMD_UNIT", "") && entry_field_is(j, "_UID", "0") ?
-                                   "OBJECT_SYSTEMD_UNIT" :
-                                   "_SYSTEMD_UNIT");
+        return entry_get(e,
+                         entry_is(e, "_SYSTEMD_UNIT", "") && entry_is(e, "_UID", "0") ?
+                                 "OBJECT_SYSTEMD_UNIT" :
+                                 "_SYSTEMD_UNIT");
 }
 
-static char *sender_unit(sd_journal *j, Scope scope) {
-        char *unit = vouched_unit(j, scope);
+static void read_announcement(History *history, const Entry *e) {
+        bool user = history->scope == SCOPE_USER;
+        const char *invocation = entry_get(e, user ? "USER_INVOCATION_ID" : "INVOCATION_ID");
 
-        /* The hook reports for a unit that can have no probe. */
-        if (startswith(unit, HOOK_PREFIX))
-                replace_string(&unit, entry_field(j, "SANDBOX_CHECK_UNIT"));
-        return unit;
-}
-
-/* Undoes finding_format(). */
-static void parse_finding(const char *message, Report *report) {
-        const char *name = strstr(message, "] "), *directive = name ? strstr(name, " (") : NULL,
-                   *text = directive ? strstr(directive, "): ") : NULL;
-
-        if (message[0] != '[' || !text || directive < name + 2)
+        if (!(user ? entry_is(e, "_SYSTEMD_USER_UNIT", "init.scope") : entry_is(e, "_PID", "1")) ||
+            isempty(invocation))
                 return;
 
-        _cleanup_free_ char *word = xstrndup(message + 1, (size_t) (name - message - 1)),
-                            *check = xstrndup(name + 2, strcspn(name + 2, " ")),
-                            *key = xstrndup(directive + 2, (size_t) (text - directive - 2));
-        int status = status_from_string(word);
-        if (status >= 0)
-                report_add(report, &(Finding){ .status = (Status) status, .name = check, .directive = key },
-                           "%s", text + 3);
-}
+        UnitReader *u = reader_of(history, entry_get(e, user ? "USER_UNIT" : "UNIT"));
+        PastReport *last = &u->history.start;
 
-static void parse_summary(const char *summary, size_t counts[]) {
-        _cleanup_(strv_done) Strv words = { 0 };
+        if (!streq(invocation, u->history.invocation ?: "")) {
+                replace_string(&u->history.invocation, xstrdup(invocation));
+                u->started_usec = 0;
 
-        strv_split(&words, summary, " ,");
-        for (size_t i = 1; i + 1 < words.n; i += 2) {
-                int status = status_from_string(words.items[i + 1]);
-
-                if (status >= 0)
-                        counts[status] = strtoul(words.items[i], NULL, 10);
+                /* A report that refused a start does not speak for one that happened. */
+                if (!last->invocation && past_report_failed(last) && streq(last->mode ?: "", "yes"))
+                        past_report_done(last);
+                else if (!last->invocation && last->time_usec > 0)
+                        last->invocation = xstrdup(invocation);
         }
+        if (entry_is(e, "MESSAGE_ID", SD_MESSAGE_UNIT_STARTED_STR))
+                u->started_usec = e->monotonic_usec;
 }
 
-static void read_start(sd_journal *j, Scope scope, uint64_t usec, History *history) {
-        _cleanup_free_ char *unit = entry_field(j, scope == SCOPE_USER ? "USER_UNIT" : "UNIT");
-
-        if (!(scope == SCOPE_USER ? entry_field_is(j, "_SYSTEMD_USER_UNIT", "init.scope") :
-                                    entry_field_is(j, "_PID", "1")))
-                return;
-
-        UnitHistory *u = history_ensure(history, unit);
-        replace_string(&u->started_invocation,
-                       entry_field(j, scope == SCOPE_USER ? "USER_INVOCATION_ID" : "INVOCATION_ID"));
-        u->started_usec = usec;
-}
-
-static bool comes_too_late(const UnitHistory *u, Scope scope, const char *invocation, uint64_t usec) {
-        if (isempty(invocation))
-                return false;
+static bool comes_too_late(const UnitReader *u, Scope scope, const Entry *e) {
+        const char *invocation = entry_get(e, "_SYSTEMD_INVOCATION_ID");
+        bool is_announced = streq(invocation, u->history.invocation ?: "");
 
         /* For a user's service, journald may give the invocation of the user's manager. */
-        if (scope == SCOPE_USER && !streq(invocation, u->started_invocation ?: ""))
+        if (isempty(invocation) || (scope == SCOPE_USER && !is_announced))
                 return false;
 
         return streq(invocation, u->reported_invocation ?: "") ||
-                (streq(invocation, u->started_invocation ?: "") && usec > u->started_usec + LATENESS_USEC);
+                (is_announced && u->started_usec > 0 && e->monotonic_usec > u->started_usec + LATENESS_USEC);
 }
 
-static void read_entry(sd_journal *j, Scope scope, History *history) {
-        _cleanup_free_ char *message = entry_field(j, "MESSAGE");
-        bool is_summary = startswith(message, "Summary: ") && endswith(message, " INFO");
-        uint64_t usec = 0, monotonic = 0;
-
-        (void) sd_journal_get_monotonic_usec(j, &monotonic, &(sd_id128_t){ 0 });
-        if (entry_field_is(j, "MESSAGE_ID", SD_MESSAGE_UNIT_STARTED_STR))
-                read_start(j, scope, monotonic, history);
-        if (message[0] != '[' && !is_summary)
+static void pending_follow(Pending *pending, const Entry *e) {
+        if (entry_is(e, "_PID", pending->pid ?: ""))
                 return;
 
-        _cleanup_free_ char *unit = sender_unit(j, scope),
-                            *invocation = entry_field(j, "_SYSTEMD_INVOCATION_ID"),
-                            *pid = entry_field(j, "_PID");
+        pending_done(pending);
+        pending->pid = xstrdup(entry_get(e, "_PID"));
+}
+
+static void pending_finish(Pending *pending, const Entry *summary, PastReport *ret) {
+        past_report_done(ret);
+        *ret = (PastReport){
+                .report = TAKE(pending->report),
+                .time_usec = summary->realtime_usec,
+                .invocation = copy_or_null(entry_get(summary, "SANDBOX_CHECK_INVOCATION_ID")),
+                .stamp = copy_or_null(entry_get(summary, "SANDBOX_CHECK_STAMP")),
+                .mode = copy_or_null(entry_get(summary, "SANDBOX_CHECK_MODE")),
+        };
+}
+
+static void read_start_report(History *history, const Entry *e) {
+        const char *unit = vouched_unit(e, history->scope);
+        size_t counts[STATUS_FAIL + 1] = { 0 };
+
+        /* The hook reports for a unit that can have no probe. */
+        bool from_hook = startswith(unit, HOOK_PREFIX);
+        if (from_hook)
+                unit = entry_get(e, "SANDBOX_CHECK_UNIT");
         if (service_name_kind(unit) == NAME_INVALID)
                 return;
 
-        UnitHistory *u = history_ensure(history, unit);
-        if (comes_too_late(u, scope, invocation, monotonic))
+        UnitReader *u = reader_of(history, unit);
+        if (comes_too_late(u, history->scope, e))
                 return;
 
-        if (!streq(pid, u->pending_pid ?: "")) {
-                report_done(&u->pending);
-                replace_string(&u->pending_pid, TAKE(pid));
-        }
-
-        if (!is_summary) {
-                parse_finding(message, &u->pending);
+        pending_follow(&u->start, e);
+        if (entry_read_finding(e, &u->start.report) || !entry_read_summary(e, counts))
                 return;
-        }
 
-        (void) sd_journal_get_realtime_usec(j, &usec);
-        report_done(&u->last.report);
-        u->last = (PastReport){ .report = TAKE(u->pending), .time_usec = usec };
-        parse_summary(message, u->last.counts);
-        replace_string(&u->reported_invocation, TAKE(invocation));
+        PastReport *last = &u->history.start;
+        const char *vouched = entry_get(e, "_SYSTEMD_INVOCATION_ID"), *announced = u->history.invocation;
+
+        pending_finish(&u->start, e, last);
+        memcpy(last->counts, counts, sizeof(counts));
+        replace_string(&u->reported_invocation, xstrdup(vouched));
+
+        if (from_hook)
+                free(TAKE(last->invocation));
+        else if (!last->invocation)
+                last->invocation = copy_or_null(
+                        isempty(vouched) || (announced && history->scope == SCOPE_USER) ? announced :
+                                                                                          vouched);
+}
+
+static void read_inspection(History *history, const Entry *e) {
+        const char *unit = entry_get(e, "SANDBOX_CHECK_UNIT"), *sender = vouched_unit(e, history->scope);
+
+        /* The second is what root's entry looks like once the sender is gone. */
+        if (!streq(sender, INSPECT_UNIT) &&
+            !(entry_is(e, "_UID", "0") && entry_is(e, "_SYSTEMD_UNIT", "") && streq(sender, unit)))
+                return;
+
+        UnitReader *u = reader_of(history, unit);
+
+        pending_follow(&u->inspection, e);
+        if (!entry_read_finding(e, &u->inspection.report) && !entry_is(e, "SANDBOX_CHECK_VERDICT", ""))
+                pending_finish(&u->inspection, e, &u->history.inspection);
+}
+
+void history_add_entry(History *history, const Entry *e) {
+        const char *id = entry_get(e, "MESSAGE_ID");
+
+        if (STR_IN_SET(id, SD_MESSAGE_UNIT_STARTING_STR, SD_MESSAGE_UNIT_STARTED_STR))
+                read_announcement(history, e);
+        else if (streq(id, MESSAGE_ID_DRIFT))
+                read_inspection(history, e);
+        else if (STR_IN_SET(id, "", MESSAGE_ID_FINDING, MESSAGE_ID_SUMMARY))
+                read_start_report(history, e);
 }
 
 static int match_reports(sd_journal *j, Scope scope, sd_id128_t boot, bool all_streams) {
         /* On a standard stream, a line is named after the program. */
         const char *const alternatives[][2] = {
                 { "SYSLOG_IDENTIFIER", PROGRAM_NAME },
+                { "MESSAGE_ID", MESSAGE_ID_DRIFT },
+                { "MESSAGE_ID", SD_MESSAGE_UNIT_STARTING_STR },
                 { "MESSAGE_ID", SD_MESSAGE_UNIT_STARTED_STR },
                 { all_streams ? "_TRANSPORT" : "SYSLOG_IDENTIFIER",
                   all_streams ? "stdout" : path_basename(PROBE_PATH) },
@@ -200,35 +243,47 @@ static int match_reports(sd_journal *j, Scope scope, sd_id128_t boot, bool all_s
 }
 
 /* sd-journal passes over the files that it may not read, which would look like a boot without reports. */
-static bool can_read_journal(Scope scope) {
+static bool can_read_system_journal(void) {
         _cleanup_(sd_journal_closep) sd_journal *j = NULL;
 
-        return sd_journal_open(
-                       &j, SD_JOURNAL_LOCAL_ONLY | (scope == SCOPE_SYSTEM ? SD_JOURNAL_SYSTEM : 0)) >= 0 &&
-                sd_journal_next(j) > 0;
+        return geteuid() == 0 ||
+                (sd_journal_open(&j, SD_JOURNAL_LOCAL_ONLY | SD_JOURNAL_SYSTEM) >= 0 &&
+                 sd_journal_next(j) > 0);
 }
 
-int history_read(Scope scope, const char *boot, bool all_streams, History *ret) {
+static void read_current_entry(History *history, sd_journal *j) {
+        _cleanup_free_ char *id = entry_field(j, "MESSAGE_ID"), *message = entry_field(j, "MESSAGE");
+        _cleanup_(entry_done) Entry e = { 0 };
+
+        /* With all streams, most lines are the services' own, and not worth loading. */
+        if (isempty(id) && !message_is_report_line(message))
+                return;
+
+        entry_load(j, &e);
+        history_add_entry(history, &e);
+}
+
+int history_read(History *history, const char *boot, bool all_streams) {
         _cleanup_(sd_journal_closep) sd_journal *j = NULL;
         sd_id128_t id;
 
-        if (!can_read_journal(scope))
+        if (history->scope == SCOPE_SYSTEM && !can_read_system_journal())
                 return log_error_errno(
                         EACCES, "Cannot read the journal. That takes root, or the group systemd-journal.");
 
-        int r = sd_journal_open(&j, SD_JOURNAL_LOCAL_ONLY);
+        int r = journal_open(&j);
         if (r >= 0)
                 r = boot_find(j, boot, &id);
         if (r == -ENODATA)
                 return log_error_errno(
                         r, "The journal has no boot %s. \"journalctl --list-boots\" lists them.", boot);
         if (r >= 0)
-                r = match_reports(j, scope, id, all_streams);
+                r = match_reports(j, history->scope, id, all_streams);
         if (r >= 0)
                 r = sd_journal_seek_head(j);
 
         while (r >= 0 && (r = sd_journal_next(j)) > 0)
-                read_entry(j, scope, ret);
+                read_current_entry(history, j);
 
         return r < 0 ? log_error_errno(r, "Cannot read the journal: %m") : 0;
 }

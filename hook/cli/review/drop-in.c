@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "drop-in.h"
+#include "generator/basic/fileio.h"
+#include "generator/basic/path.h"
+#include "generator/gate/layout.h"
+#include "generator/unit/unit-name.h"
+
+char *drop_in_path(const Subject *subject) {
+        _cleanup_free_ char *config = xdg_home_dir("XDG_CONFIG_HOME", ".config");
+
+        if (subject->scope == SCOPE_SYSTEM)
+                return xformat("/etc/systemd/system/%s.d/" DROP_IN_NAME, subject->id);
+        return xformat("%s/systemd/user/%s.d/" DROP_IN_NAME, config, subject->id);
+}
+
+static char *drop_in_text(Mode mode) {
+        return xformat("# Written by " PROGRAM_NAME
+                       ", which may replace or remove this file.\n[Service]\n" KEY_OPT_IN "=%s\n",
+                       mode_to_string(mode));
+}
+
+bool drop_in_holds(const char *path, Mode mode) {
+        _cleanup_free_ char *wanted = drop_in_text(mode);
+        _cleanup_(buffer_done) Buffer text = { 0 };
+
+        return read_file(path, &text) >= 0 && streq(text.text ?: "", wanted);
+}
+
+int drop_in_write(const char *path, Mode mode) {
+        _cleanup_free_ char *text = drop_in_text(mode);
+
+        for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
+                _cleanup_free_ char *dir = xstrndup(path, (size_t) (slash - path));
+
+                (void) mkdir(dir, 0755);
+        }
+        return write_file(path, text);
+}
+
+int drop_in_remove(const char *path) {
+        _cleanup_free_ char *dir = xstrdup(path);
+
+        int r = RET_NERRNO(unlink(path));
+        if (r >= 0 && path_to_parent(dir))
+                (void) rmdir(dir);
+        return r;
+}
+
+bool line_follows_drop_in(const Subject *subject, const Line *line) {
+        return !streq(line->path, subject->fragment ?: "") &&
+                strcmp(path_basename(line->path), DROP_IN_NAME) > 0;
+}
+
+static bool is_same_file(const char *a, const char *b) {
+        _cleanup_free_ char *resolved_a = path_resolve("", a), *resolved_b = path_resolve("", b);
+
+        return streq(resolved_a, resolved_b);
+}
+
+/* It may hide another of its name, such as the template's. */
+static char *find_hidden(const UnitTree *tree, const char *id, const char *ours) {
+        _cleanup_(strv_done) Strv names = { 0 }, variants = { 0 };
+
+        unit_tree_names(tree, id, &names);
+        STRV_FOREACH(name, &names)
+                service_name_variants(*name, &variants);
+        strv_add(&variants, "service");
+
+        STRV_FOREACH(variant, &variants)
+                STRV_FOREACH(dir, &tree->dirs) {
+                        _cleanup_free_ char *path = xformat("%s/%s.d/" DROP_IN_NAME, *dir, *variant);
+
+                        if (access(path, F_OK) >= 0 && !is_same_file(path, ours))
+                                return TAKE(path);
+                }
+        return NULL;
+}
+
+void unit_text_without_drop_in(const UnitTree *tree, const Subject *subject, UnitText *ret) {
+        _cleanup_(unit_sources_done) UnitSources sources = { 0 };
+        _cleanup_free_ char *ours = drop_in_path(subject);
+
+        unit_tree_find(tree, subject->id, &sources);
+        STRV_FOREACH(path, &sources.drop_ins)
+                if (is_same_file(*path, ours))
+                        replace_string(path, find_hidden(tree, subject->id, ours) ?: xstrdup("/dev/null"));
+        unit_tree_read(tree, &sources, ret);
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "generator/gate/opt-in.h"
+#include "hook/cli/subject.h"
+
+/* The drop-in that "enable" and "disable" keep. Late, so that it has the last word. */
+#define DROP_IN_NAME "zz-sandbox-check.conf"
+
+char *drop_in_path(const Subject *subject);
+
+bool drop_in_holds(const char *path, Mode mode);
+int drop_in_write(const char *path, Mode mode);
+
+/* Also removes its directory, if that is empty then. */
+int drop_in_remove(const char *path);
+
+/* Whether systemd reads this line after the drop-in. */
+bool line_follows_drop_in(const Subject *subject, const Line *line);
+
+/* The unit's lines as they would be without it. */
+void unit_text_without_drop_in(const UnitTree *tree, const Subject *subject, UnitText *ret);

@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <unistd.h>
+
+#include "changes.h"
+#include "generator/basic/fileio.h"
+#include "generator/gate/layout.h"
+#include "generator/gate/rescue.h"
+#include "hook/cli/static/static-check.h"
+#include "outlook.h"
+
+typedef enum Sameness {
+        SAME,
+        MAYBE_SAME, /* No file is newer, but a reload may have brought in an older edit or a removal. */
+        CHANGED,
+} Sameness;
+
+static bool gate_has_stamp(const char *gate, const char *stamp) {
+        _cleanup_free_ char *argument = xformat(STAMP_OPTION "%s", stamp);
+        _cleanup_(buffer_done) Buffer text = { 0 };
+
+        return read_file(gate, &text) >= 0 && strstr(text.text, argument);
+}
+
+static Sameness compare_with_verdict(const Subject *subject, uint64_t load_usec, const char *stamp,
+                                     uint64_t verdict_usec) {
+        Changes changes;
+
+        changes_read(subject, &changes);
+        if (changes.set_property_usec > verdict_usec || (load_usec > 0 && changes.edit_usec > load_usec))
+                return CHANGED;
+
+        /* Unlike a file's time, the stamp stays when the same lines are written again. */
+        if (stamp && subject->gate && load_usec > 0)
+                return gate_has_stamp(subject->gate, stamp) ? SAME : CHANGED;
+
+        if (changes.edit_usec > verdict_usec)
+                return CHANGED;
+        return load_usec > 0 && load_usec < verdict_usec ? SAME : MAYBE_SAME;
+}
+
+static void forecast(const Subject *subject, Result *result) {
+        _cleanup_(report_done) Report report = { 0 };
+
+        static_check_service(subject, &report);
+        FOREACH_FINDING(f, &report)
+                if (f->status == STATUS_FAIL) {
+                        _cleanup_free_ char *message = finding_message(f);
+
+                        result_note(result, NOTE_WOULD_BE_REFUSED,
+                                    "would be refused at its next start: (%s): %s", f->directive, message);
+                        return;
+                }
+}
+
+void outlook_add(const Subject *subject, const ManagerView *view, const char *stamp, Result *result) {
+        Sameness sameness = result->reported ?
+                compare_with_verdict(subject, view->load_usec, stamp, result->time_usec) :
+                MAYBE_SAME;
+
+        if (sameness == CHANGED)
+                result_note(result, NOTE_CHANGED, "has changed since its verdict.");
+
+        if (!subject->fragment || !streq(result->mode, "yes") || kernel_command_line_mode("") != MODE_YES)
+                return;
+
+        if (access(PROBE_PATH, X_OK) < 0)
+                result_note(result, NOTE_WOULD_BE_REFUSED,
+                            "would be refused at its next start: " PROBE_PATH
+                            " cannot be run (%s). Install " PROGRAM_NAME " again.",
+                            strerror(errno));
+        /* Where the gate has just judged these very lines, its word stands. */
+        else if (sameness != SAME || (result_count(result, STATUS_FAIL) > 0 && !result->notes[NOTE_REFUSED]))
+                forecast(subject, result);
+}

@@ -1,0 +1,163 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <inttypes.h>
+
+#include "generator/gate/layout.h"
+#include "generator/gate/opt-in.h"
+#include "generator/unit/numbers.h"
+#include "hook/cli/options.h"
+#include "verdict.h"
+
+/* From here on, an exit status is systemd's own: it could not set the command up. */
+#define STATUS_SETUP_FAILED_FIRST 200
+
+/* A service is in a loop if it was restarted this often, and the last time was this recent. */
+#define LOOP_RESTARTS 2
+#define LOOP_USEC (60 * USEC_PER_SEC)
+
+static bool is_of_last_start(const PastReport *past, const LastStart *start, const UnitHistory *history) {
+        const char *last = start->invocation ?: history->invocation;
+
+        return past->time_usec > 0 && (!past->invocation || !last || streq(past->invocation, last));
+}
+
+static bool probe_failed(const LastStart *start) {
+        return start->probe_usec > 0 && (start->probe_was_killed || start->probe_status != EXIT_NO_FAIL);
+}
+
+static void take_report(PastReport *past, Result *result) {
+        result->reported = true;
+        result->report = TAKE(past->report);
+        result->time_usec = past->time_usec;
+        memcpy(result->logged_counts, past->counts, sizeof(past->counts));
+}
+
+static void take_exit_status(Scope scope, const LastStart *start, Result *result) {
+        _cleanup_free_ char *fix = xformat("Run \"" PROGRAM_NAME "%s check %s\" for the findings.",
+                                           scope_option(scope), result->unit);
+        Finding f = { .status = STATUS_FAIL,
+                      .code = CODE_PROBE_NOT_RUN,
+                      .name = CHECK_NAME_PLAN,
+                      .directive = KEY_OPT_IN };
+
+        if (start->probe_was_killed)
+                report_add(&result->report, &f, "cannot check: the probe was killed by signal %s",
+                           sigabbrev_np(start->probe_status) ?: "?");
+        else if (start->probe_status >= STATUS_SETUP_FAILED_FIRST)
+                report_add(&result->report, &f,
+                           "cannot check: systemd could not run the probe (exit status %d)",
+                           start->probe_status);
+        else {
+                bool passed = start->probe_status == EXIT_NO_FAIL,
+                     judged = start->probe_status != EXIT_CANNOT_CHECK;
+
+                f.status = passed ? STATUS_INFO : STATUS_FAIL;
+                f.code = CODE_REPORT_LOST;
+                f.name = judged ? CHECK_NAME_OPT_IN : CHECK_NAME_PLAN;
+                f.fix = fix;
+                report_add(&result->report, &f,
+                           "the manager recorded that the probe %s, but its report is not in the journal",
+                           passed         ? "found no FAIL" :
+                                   judged ? "found a FAIL" :
+                                            "could not check");
+        }
+
+        result->reported = result->report_is_lost = true;
+        result->time_usec = start->probe_usec;
+}
+
+static void note_no_verdict(Scope scope, const LastStart *start, const UnitHistory *history,
+                            Result *result) {
+        if (!result->gated || (!start->invocation && !history->invocation))
+                return;
+
+        if (start->starting)
+                result_note(result, NOTE_NO_VERDICT, "is starting, and has no verdict yet.");
+        else if (start->other_command_ran && start->probe_usec == 0)
+                result_note(result, NOTE_NO_VERDICT,
+                            "has no verdict, because its last start ended before the probe's turn.");
+        else if ((start->failed || start->awaits_restart) && start->main_usec == 0)
+                result_note(result, NOTE_MAYBE_REFUSED,
+                            "failed before its command ran, and no verdict of that start is left. Run "
+                            "\"" PROGRAM_NAME "%s check %s\".",
+                            scope_option(scope), result->unit);
+        else if (start->probe_usec > 0)
+                result_note(result, NOTE_NO_VERDICT,
+                            "has no verdict: its last start left no report, so the probe may not have run.");
+        else
+                result_note(
+                        result, NOTE_NO_VERDICT,
+                        "has no verdict: it last started before it was gated, or that report is not in the "
+                        "journal.");
+}
+
+static bool was_enforced(const LastStart *start, const PastReport *past, const Result *result) {
+        if (start->probe_usec > 0)
+                return !start->probe_is_optional;
+        if (!result->report_is_lost && past->mode)
+                return streq(past->mode, "yes");
+        return start->main_usec == 0 && result->gated && streq(result->mode, "yes");
+}
+
+static void note_health(Scope scope, const LastStart *start, uint64_t now_usec, Result *result) {
+        if (start->failed)
+                result_note(
+                        result, NOTE_FAILED,
+                        "passed the check, but has failed since (%s). If the sandbox is too tight for it, "
+                        "\"systemctl%s status %s\" shows what was denied.",
+                        start->result, scope_option(scope), result->unit);
+        else if (start->awaits_restart ||
+                 (start->n_restarts >= LOOP_RESTARTS && now_usec < start->main_usec + LOOP_USEC))
+                result_note(
+                        result, NOTE_RESTARTING,
+                        "passed the check, but is restarting in a loop (restarts: %" PRIu64
+                        "). If the sandbox is too tight for it, \"systemctl%s status %s\" shows what was "
+                        "denied.",
+                        start->n_restarts, scope_option(scope), result->unit);
+}
+
+void verdict_find(Scope scope, const LastStart *start, UnitHistory *history, uint64_t now_usec,
+                  Result *result) {
+        PastReport *past = &history->start;
+
+        /* In a loop of refusals, the start that is under way must not hide the one before. */
+        bool usable = is_of_last_start(past, start, history) ||
+                (start->starting && start->n_restarts > 0 && past_report_failed(past));
+
+        /* The manager's record outweighs a report that claims more. But with "-", systemd gives status 0 to
+         * a command that it could not find, so that proves nothing. */
+        if (usable && (!probe_failed(start) || past_report_failed(past)))
+                take_report(past, result);
+        else if (probe_failed(start) || (start->probe_usec > 0 && !start->probe_is_optional))
+                take_exit_status(scope, start, result);
+
+        if (!result->reported)
+                note_no_verdict(scope, start, history, result);
+        else if (result_count(result, STATUS_FAIL) == 0)
+                note_health(scope, start, now_usec, result);
+        else if (was_enforced(start, past, result))
+                result_note(result, NOTE_REFUSED,
+                            "was refused at its last start. \"" PROGRAM_NAME "%s status %s\" shows why.",
+                            scope_option(scope), result->unit);
+}
+
+void drift_find(Scope scope, const LastStart *start, UnitHistory *history, Result *result) {
+        _cleanup_(strv_done) Strv directives = { 0 };
+        PastReport *inspection = &history->inspection;
+
+        if (start->stopped || !is_of_last_start(inspection, start, history))
+                return;
+
+        result->drift = TAKE(inspection->report);
+        result->drift_usec = inspection->time_usec;
+        FOREACH_FINDING(f, &result->drift)
+                if (f->status == STATUS_FAIL)
+                        strv_add_unique(&directives, f->directive);
+
+        _cleanup_free_ char *list = strv_join(&directives, "=, ");
+        if (directives.n > 0)
+                result_note(result, NOTE_DRIFT,
+                            "has drifted: its running processes fail %s=. Run \"" PROGRAM_NAME
+                            "%s inspect %s\".",
+                            list, scope_option(scope), result->unit);
+}

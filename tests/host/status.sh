@@ -1,0 +1,74 @@
+#!/bin/bash
+# What "status", "enable --dry-run" and "disable --dry-run" make of a tree of units, with no manager.
+# shellcheck source=tests/host/tap.sh
+. "$(dirname "$0")/tap.sh"
+
+units=$work/systemd/user
+export XDG_CONFIG_HOME=$work XDG_RUNTIME_DIR=$work/run SYSTEMD_UNIT_PATH=$units
+
+put() {
+    mkdir -p "$(dirname "$units/$1")"
+    printf '%s\n' '[Service]' "${@:2}" >"$units/$1"
+}
+service() { put "$1.service" ExecStart=/bin/true "${@:2}"; }
+quietly() { "$BIN/systemd-sandbox-check" --user "$@" 2>/dev/null; }
+
+# ---- Waivers, and the next start ----
+
+service on X-SandboxCheck=yes 'X-SandboxCheckIgnore=ProtectProc # runs as root, review=2020-01-31'
+service off $'X-SandboxCheckIgnore=ReadOnlyPaths:/srv # \e[2J"quoted" review=2999-01-01'
+service 'odd\x2dname' X-SandboxCheck=warn PrivateTmp=ys
+put service.d/all.conf X-SandboxCheckIgnore=MemoryMax
+
+is "a unit without its gate gives 1" "$(run --user status)" 1
+ok "a waiver is listed with its reason, date and place" \
+    printed "^ProtectProc +on.service +2020-01-31 \(overdue\) +$units/on.service:4 +runs as root$"
+ok "also that of a unit that has not opted in" printed '^ReadOnlyPaths:/srv +off.service +2999-01-01 '
+is "a shared one is there once" "$(printed '^MemoryMax +3 units ' | wc -l)" 1
+not_ok "a reason cannot drive the terminal" grep $'\e' "$out"
+ok "the unit's row shows an overdue waiver" printed '^on.service +yes +no .*waiver-overdue'
+is "JSON has the waivers" \
+    "$(quietly status --json | jq -c '[.waivers[] | [.waiver, .overdue, .line, (.units | length)]] | sort')" \
+    '[["MemoryMax",false,2,3],["ProtectProc",true,4,1],["ReadOnlyPaths:/srv",false,3,1]]'
+is "a named unit has only its own" "$(quietly status --json on | jq -r '[.waivers[].waiver] | join(" ")')" "ProtectProc MemoryMax"
+is "in warn mode a bad line refuses nothing" "$(quietly status --json 'odd\x2dname' | jq -c '.units[0].notes')" '{}'
+
+# ---- Metrics ----
+
+quietly status --output=prometheus >"$out"
+ok "promtool takes the metrics" promtool check metrics <"$out"
+ok "a backslash in a unit's name is escaped" grep -xF 'systemd_sandbox_check_exit_status{unit="odd\\x2dname.service"} 1' "$out"
+ok "an overdue waiver has its sample" printed '^systemd_sandbox_check_waiver_overdue\{waiver="ProtectProc",.*line="4"\} 1$'
+not_ok "a unit without a verdict has no count of FAILs" printed '^systemd_sandbox_check_findings'
+
+# ---- --dry-run ----
+
+ours=zz-sandbox-check.conf
+service plain NoNewPrivileges=yes
+service broken PrivateTmp=ys
+service many@
+put many@.service.d/$ours X-SandboxCheck=yes
+put many@own.service.d/$ours X-SandboxCheck=warn
+service enabled
+put enabled.service.d/$ours X-SandboxCheck=yes
+service held
+put held.service.d/zzz.conf X-SandboxCheck=warn
+
+# would VERB ARGUMENT...: the action, and the exit status.
+would() {
+    quietly "$@" --dry-run --json | jq -j '.units[0].action + " "'
+    echo "${PIPESTATUS[0]}"
+}
+before=$(find "$units" -printf '%p %C@\n')
+is "enable would write its drop-in" "$(would enable plain)" "write 0"
+is "but not for a unit that would be refused" "$(would enable broken)" "none 1"
+is "unless it only warns" "$(would enable --warn broken)" "write 0"
+is "or where a later file has the last word" "$(would enable held)" "none 2"
+is "disable has nothing to do for a unit that is off" "$(would disable plain)" "none 0"
+is "it would remove its drop-in" "$(would disable enabled)" "remove 0"
+is "and override a unit's own line" "$(would disable on)" "write 0"
+is "or a template's drop-in that its own has hidden" "$(would disable many@own)" "write 0"
+is "a unit that does not exist is an error" "$(would enable missing)" "none 2"
+run --user enable --dry-run plain >/dev/null
+ok "the text names the file" printed "^Would write X-SandboxCheck=yes to $units/plain.service.d/$ours.$"
+is "and nothing was written" "$(find "$units" -printf '%p %C@\n')" "$before"
