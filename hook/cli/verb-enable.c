@@ -101,7 +101,7 @@ static ExitStatus try_out(const Request *request, const Subject *subject, Result
         const Options *options = request->options;
 
         if (options->dry_run)
-                static_check_service(subject, &result->report);
+                static_check_service(subject, &(StaticCheck){ .forecast = true }, &result->report);
         else if (live_check(&request->session, subject, options, &result->report) < 0) {
                 result_take_error(result);
                 return EXIT_CANNOT_CHECK;

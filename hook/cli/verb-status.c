@@ -10,11 +10,13 @@
 #include "hook/cli/review/outlook.h"
 #include "hook/cli/review/status-text.h"
 #include "hook/cli/review/verdict.h"
+#include "probe/rules/policy/unread.h"
 #include "verbs.h"
 
 typedef struct Review {
         const Options *options;
         UnitTree tree;
+        DirIndex index;
         ManagerView manager;
         History history;
         Map seen;
@@ -26,6 +28,7 @@ typedef struct Review {
 
 static void review_done(Review *review) {
         unit_tree_done(&review->tree);
+        dir_index_done(&review->index);
         manager_view_done(&review->manager);
         history_done(&review->history);
         map_done(&review->seen);
@@ -48,6 +51,17 @@ static size_t list_waivers(const Subject *subject, WaiverList *list) {
         return n_overdue;
 }
 
+static char *find_unread_opt_in(const DirIndex *index, const Subject *subject) {
+        _cleanup_(report_done) Report report = { 0 };
+
+        rules_unread(index, &subject->names, &subject->text, /* s= */ NULL, &report);
+        if (report.n_findings == 0)
+                return NULL;
+
+        const Finding *f = report.findings;
+        return xformat("%s:%u: %s. %s", f->file, f->line, f->seen, f->fix ?: codes[f->code].fix);
+}
+
 static void add_unit(Review *review, const char *name, bool even_if_off) {
         _cleanup_(unit_sources_done) UnitSources sources = { 0 };
         _cleanup_(gate_state_done) GateState state = { 0 };
@@ -66,7 +80,9 @@ static void add_unit(Review *review, const char *name, bool even_if_off) {
         gate_state_read(&subject, review->manager.load_usec, &state);
 
         size_t n_overdue = list_waivers(&subject, &review->results.waivers);
-        if (!even_if_off && state.asked == MODE_NO && state.gated == MODE_NO)
+        _cleanup_free_ char *unread = can_start ? find_unread_opt_in(&review->index, &subject) : NULL;
+        bool off = state.asked == MODE_NO && state.gated == MODE_NO;
+        if (off && !unread && !even_if_off)
                 return;
 
         Result *result = results_add(&review->results, subject.id);
@@ -74,6 +90,10 @@ static void add_unit(Review *review, const char *name, bool even_if_off) {
         result->mode = mode_to_string(state.asked);
         result->gated = state.gated != MODE_NO;
         result->problem = can_start ? TAKE(state.problem) : NULL;
+        if (unread && off)
+                result->problem = xformat("not gated: it asks for the check in %s", unread);
+        else if (unread)
+                result_note(result, NOTE_OPT_IN_UNREAD, "asks for more in %s", unread);
         if (n_overdue > 0)
                 result_note(result, NOTE_WAIVER_OVERDUE, "has a waiver that is past its review date.");
 
@@ -178,6 +198,7 @@ ExitStatus verb_status(const Options *options) {
                         r, "Cannot reach the service manager, so only the journal is read: %m");
 
         unit_tree_scan_scope(&review.tree, options->scope);
+        dir_index_scan(&review.index, review.tree.root, &review.tree.dirs);
         if ((all ? add_all_units : add_named_units)(&review) < 0)
                 return EXIT_CANNOT_CHECK;
 

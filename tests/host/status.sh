@@ -33,6 +33,14 @@ is "JSON has the waivers" \
 is "a named unit has only its own" "$(quietly status --json on | jq -r '[.waivers[].waiver] | join(" ")')" "ProtectProc MemoryMax"
 is "in warn mode a bad line refuses nothing" "$(quietly status --json 'odd\x2dname' | jq -c '.units[0].notes')" '{}'
 
+service forgotten
+put forgotten.service.d/check.cfg X-SandboxCheck=yes
+put 'odd\x2dname.service.d/check.cfg' X-SandboxCheck=yes
+is "an opt-in that systemd never reads gives 1" "$(run --user status forgotten)" 1
+run --user status >/dev/null
+ok "the overview names its line" printed "^forgotten.service is not gated: .*$units/forgotten.service.d/check.cfg:2"
+ok "and notes one that asks for more than the unit has" printed '^odd.x2dname.service +warn .*opt-in-unread'
+
 # ---- Metrics ----
 
 quietly status --output=prometheus >"$out"

@@ -179,12 +179,12 @@ static const Case cases[] = {
 
 static void read_journal(const char *const *entries, History *history) {
         for (; entries && *entries; entries++) {
-                _cleanup_(entry_done) Entry e = { .realtime_usec = 1, .monotonic_usec = 1 };
+                _cleanup_(log_entry_done) LogEntry e = { .realtime_usec = 1, .monotonic_usec = 1 };
                 _cleanup_(strv_done) Strv fields = { 0 };
 
                 strv_split(&fields, *entries, "|");
                 STRV_FOREACH(field, &fields)
-                        entry_add(&e, *field, strlen(*field));
+                        log_entry_add(&e, *field, strlen(*field));
                 history_add_entry(history, &e);
         }
 }

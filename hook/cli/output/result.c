@@ -10,7 +10,7 @@ const NoteInfo notes[_NOTE_MAX] = {
         [NOTE_REFUSED] = { .name = "refused", .is_failure = true },
         [NOTE_MAYBE_REFUSED] = { .name = "maybe-refused", .is_failure = true },
         [NOTE_WOULD_BE_REFUSED] = { .name = "would-be-refused", .is_failure = true },
-        [NOTE_OPT_IN_UNREAD] = { .name = "opt-in-unread", .is_failure = true },
+        [NOTE_OPT_IN_UNREAD] = { .name = "opt-in-unread" },
         [NOTE_DRIFT] = { .name = "drift", .is_failure = true },
         [NOTE_FAILED] = { .name = "failed" },
         [NOTE_RESTARTING] = { .name = "restarting" },

@@ -86,28 +86,28 @@ static char *copy_or_null(const char *s) {
         return isempty(s) ? NULL : xstrdup(s);
 }
 
-static const char *vouched_unit(const Entry *e, Scope scope) {
+static const char *vouched_unit(const LogEntry *e, Scope scope) {
         if (scope == SCOPE_USER)
-                return entry_get(e, "_SYSTEMD_USER_UNIT");
-        if (!entry_is(e, "_SYSTEMD_USER_UNIT", ""))
+                return log_entry_get(e, "_SYSTEMD_USER_UNIT");
+        if (!log_entry_is(e, "_SYSTEMD_USER_UNIT", ""))
                 return "";
 
         /* journald cannot tell the unit of a process that is gone. Then root is taken at its word. */
-        return entry_get(e,
-                         entry_is(e, "_SYSTEMD_UNIT", "") && entry_is(e, "_UID", "0") ?
-                                 "OBJECT_SYSTEMD_UNIT" :
-                                 "_SYSTEMD_UNIT");
+        return log_entry_get(e,
+                             log_entry_is(e, "_SYSTEMD_UNIT", "") && log_entry_is(e, "_UID", "0") ?
+                                     "OBJECT_SYSTEMD_UNIT" :
+                                     "_SYSTEMD_UNIT");
 }
 
-static void read_announcement(History *history, const Entry *e) {
+static void read_announcement(History *history, const LogEntry *e) {
         bool user = history->scope == SCOPE_USER;
-        const char *invocation = entry_get(e, user ? "USER_INVOCATION_ID" : "INVOCATION_ID");
+        const char *invocation = log_entry_get(e, user ? "USER_INVOCATION_ID" : "INVOCATION_ID");
 
-        if (!(user ? entry_is(e, "_SYSTEMD_USER_UNIT", "init.scope") : entry_is(e, "_PID", "1")) ||
+        if (!(user ? log_entry_is(e, "_SYSTEMD_USER_UNIT", "init.scope") : log_entry_is(e, "_PID", "1")) ||
             isempty(invocation))
                 return;
 
-        UnitReader *u = reader_of(history, entry_get(e, user ? "USER_UNIT" : "UNIT"));
+        UnitReader *u = reader_of(history, log_entry_get(e, user ? "USER_UNIT" : "UNIT"));
         PastReport *last = &u->history.start;
 
         if (!streq(invocation, u->history.invocation ?: "")) {
@@ -120,12 +120,12 @@ static void read_announcement(History *history, const Entry *e) {
                 else if (!last->invocation && last->time_usec > 0)
                         last->invocation = xstrdup(invocation);
         }
-        if (entry_is(e, "MESSAGE_ID", SD_MESSAGE_UNIT_STARTED_STR))
+        if (log_entry_is(e, "MESSAGE_ID", SD_MESSAGE_UNIT_STARTED_STR))
                 u->started_usec = e->monotonic_usec;
 }
 
-static bool comes_too_late(const UnitReader *u, Scope scope, const Entry *e) {
-        const char *invocation = entry_get(e, "_SYSTEMD_INVOCATION_ID");
+static bool comes_too_late(const UnitReader *u, Scope scope, const LogEntry *e) {
+        const char *invocation = log_entry_get(e, "_SYSTEMD_INVOCATION_ID");
         bool is_announced = streq(invocation, u->history.invocation ?: "");
 
         /* For a user's service, journald may give the invocation of the user's manager. */
@@ -136,33 +136,33 @@ static bool comes_too_late(const UnitReader *u, Scope scope, const Entry *e) {
                 (is_announced && u->started_usec > 0 && e->monotonic_usec > u->started_usec + LATENESS_USEC);
 }
 
-static void pending_follow(Pending *pending, const Entry *e) {
-        if (entry_is(e, "_PID", pending->pid ?: ""))
+static void pending_follow(Pending *pending, const LogEntry *e) {
+        if (log_entry_is(e, "_PID", pending->pid ?: ""))
                 return;
 
         pending_done(pending);
-        pending->pid = xstrdup(entry_get(e, "_PID"));
+        pending->pid = xstrdup(log_entry_get(e, "_PID"));
 }
 
-static void pending_finish(Pending *pending, const Entry *summary, PastReport *ret) {
+static void pending_finish(Pending *pending, const LogEntry *summary, PastReport *ret) {
         past_report_done(ret);
         *ret = (PastReport){
                 .report = TAKE(pending->report),
                 .time_usec = summary->realtime_usec,
-                .invocation = copy_or_null(entry_get(summary, "SANDBOX_CHECK_INVOCATION_ID")),
-                .stamp = copy_or_null(entry_get(summary, "SANDBOX_CHECK_STAMP")),
-                .mode = copy_or_null(entry_get(summary, "SANDBOX_CHECK_MODE")),
+                .invocation = copy_or_null(log_entry_get(summary, "SANDBOX_CHECK_INVOCATION_ID")),
+                .stamp = copy_or_null(log_entry_get(summary, "SANDBOX_CHECK_STAMP")),
+                .mode = copy_or_null(log_entry_get(summary, "SANDBOX_CHECK_MODE")),
         };
 }
 
-static void read_start_report(History *history, const Entry *e) {
+static void read_start_report(History *history, const LogEntry *e) {
         const char *unit = vouched_unit(e, history->scope);
         size_t counts[STATUS_FAIL + 1] = { 0 };
 
         /* The hook reports for a unit that can have no probe. */
         bool from_hook = startswith(unit, HOOK_PREFIX);
         if (from_hook)
-                unit = entry_get(e, "SANDBOX_CHECK_UNIT");
+                unit = log_entry_get(e, "SANDBOX_CHECK_UNIT");
         if (service_name_kind(unit) == NAME_INVALID)
                 return;
 
@@ -171,11 +171,11 @@ static void read_start_report(History *history, const Entry *e) {
                 return;
 
         pending_follow(&u->start, e);
-        if (entry_read_finding(e, &u->start.report) || !entry_read_summary(e, counts))
+        if (log_entry_read_finding(e, &u->start.report) || !log_entry_read_summary(e, counts))
                 return;
 
         PastReport *last = &u->history.start;
-        const char *vouched = entry_get(e, "_SYSTEMD_INVOCATION_ID"), *announced = u->history.invocation;
+        const char *vouched = log_entry_get(e, "_SYSTEMD_INVOCATION_ID"), *announced = u->history.invocation;
 
         pending_finish(&u->start, e, last);
         memcpy(last->counts, counts, sizeof(counts));
@@ -189,23 +189,24 @@ static void read_start_report(History *history, const Entry *e) {
                                                                                           vouched);
 }
 
-static void read_inspection(History *history, const Entry *e) {
-        const char *unit = entry_get(e, "SANDBOX_CHECK_UNIT"), *sender = vouched_unit(e, history->scope);
+static void read_inspection(History *history, const LogEntry *e) {
+        const char *unit = log_entry_get(e, "SANDBOX_CHECK_UNIT"), *sender = vouched_unit(e, history->scope);
 
         /* The second is what root's entry looks like once the sender is gone. */
         if (!streq(sender, INSPECT_UNIT) &&
-            !(entry_is(e, "_UID", "0") && entry_is(e, "_SYSTEMD_UNIT", "") && streq(sender, unit)))
+            !(log_entry_is(e, "_UID", "0") && log_entry_is(e, "_SYSTEMD_UNIT", "") && streq(sender, unit)))
                 return;
 
         UnitReader *u = reader_of(history, unit);
 
         pending_follow(&u->inspection, e);
-        if (!entry_read_finding(e, &u->inspection.report) && !entry_is(e, "SANDBOX_CHECK_VERDICT", ""))
+        if (!log_entry_read_finding(e, &u->inspection.report) &&
+            !log_entry_is(e, "SANDBOX_CHECK_VERDICT", ""))
                 pending_finish(&u->inspection, e, &u->history.inspection);
 }
 
-void history_add_entry(History *history, const Entry *e) {
-        const char *id = entry_get(e, "MESSAGE_ID");
+void history_add_entry(History *history, const LogEntry *e) {
+        const char *id = log_entry_get(e, "MESSAGE_ID");
 
         if (STR_IN_SET(id, SD_MESSAGE_UNIT_STARTING_STR, SD_MESSAGE_UNIT_STARTED_STR))
                 read_announcement(history, e);
@@ -253,13 +254,13 @@ static bool can_read_system_journal(void) {
 
 static void read_current_entry(History *history, sd_journal *j) {
         _cleanup_free_ char *id = entry_field(j, "MESSAGE_ID"), *message = entry_field(j, "MESSAGE");
-        _cleanup_(entry_done) Entry e = { 0 };
+        _cleanup_(log_entry_done) LogEntry e = { 0 };
 
         /* With all streams, most lines are the services' own, and not worth loading. */
         if (isempty(id) && !message_is_report_line(message))
                 return;
 
-        entry_load(j, &e);
+        log_entry_load(j, &e);
         history_add_entry(history, &e);
 }
 

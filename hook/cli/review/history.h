@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "entry.h"
 #include "generator/unit/scope.h"
+#include "log-entry.h"
 
 /* A report in the journal. Its strings are NULL where they are unknown. */
 typedef struct PastReport {
@@ -29,7 +29,7 @@ typedef struct History {
 } History;
 
 /* Entries must come in the journal's order. */
-void history_add_entry(History *history, const Entry *e);
+void history_add_entry(History *history, const LogEntry *e);
 
 /* Reports that came through standard error under a unit's own SyslogIdentifier= are found only with
  * all_streams. Says why it failed. */

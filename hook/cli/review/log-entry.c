@@ -3,12 +3,12 @@
 /* A report is read from its fields. Only what has none is taken from the report's line format: a line that
  * came through standard error, and the text and the counts in the entries of version 0.2. */
 
-#include "entry.h"
+#include "log-entry.h"
 #include "probe/journal.h"
 
 #define SUMMARY_PREFIX "Summary: "
 
-void entry_add(Entry *e, const char *field, size_t size) {
+void log_entry_add(LogEntry *e, const char *field, size_t size) {
         const char *equals = memchr(field, '=', size);
 
         if (!equals)
@@ -19,26 +19,26 @@ void entry_add(Entry *e, const char *field, size_t size) {
         *slot = *slot ?: xstrndup(equals + 1, size - strlen(name) - 1);
 }
 
-void entry_load(sd_journal *j, Entry *ret) {
+void log_entry_load(sd_journal *j, LogEntry *ret) {
         const void *data;
         size_t size;
 
         SD_JOURNAL_FOREACH_DATA(j, data, size)
-        entry_add(ret, data, size);
+        log_entry_add(ret, data, size);
         (void) sd_journal_get_realtime_usec(j, &ret->realtime_usec);
         (void) sd_journal_get_monotonic_usec(j, &ret->monotonic_usec, &(sd_id128_t){ 0 });
 }
 
-void entry_done(Entry *e) {
+void log_entry_done(LogEntry *e) {
         map_done_with(&e->fields, free);
 }
 
-const char *entry_get(const Entry *e, const char *name) {
+const char *log_entry_get(const LogEntry *e, const char *name) {
         return map_get(&e->fields, name) ?: "";
 }
 
-bool entry_is(const Entry *e, const char *name, const char *value) {
-        return streq(entry_get(e, name), value);
+bool log_entry_is(const LogEntry *e, const char *name, const char *value) {
+        return streq(log_entry_get(e, name), value);
 }
 
 bool message_is_report_line(const char *message) {
@@ -72,28 +72,29 @@ static bool read_finding_line(const char *line, Report *report) {
         return status >= 0;
 }
 
-bool entry_read_finding(const Entry *e, Report *report) {
-        int status = status_from_string(entry_get(e, "SANDBOX_CHECK_STATUS"));
+bool log_entry_read_finding(const LogEntry *e, Report *report) {
+        int status = status_from_string(log_entry_get(e, "SANDBOX_CHECK_STATUS"));
 
         if (status < 0)
-                return entry_is(e, "MESSAGE_ID", "") && read_finding_line(entry_get(e, "MESSAGE"), report);
+                return log_entry_is(e, "MESSAGE_ID", "") &&
+                        read_finding_line(log_entry_get(e, "MESSAGE"), report);
 
         Finding f = {
                 .status = (Status) status,
-                .name = entry_get(e, "SANDBOX_CHECK_NAME"),
-                .directive = entry_get(e, "SANDBOX_CHECK_DIRECTIVE"),
-                .seen = entry_get(e, "SANDBOX_CHECK_SEEN"),
+                .name = log_entry_get(e, "SANDBOX_CHECK_NAME"),
+                .directive = log_entry_get(e, "SANDBOX_CHECK_DIRECTIVE"),
+                .seen = log_entry_get(e, "SANDBOX_CHECK_SEEN"),
         };
 
         if (isempty(f.seen))
-                f.seen = text_of_line(entry_get(e, "MESSAGE"));
+                f.seen = text_of_line(log_entry_get(e, "MESSAGE"));
         else {
-                f.code = code_from_string(entry_get(e, "SANDBOX_CHECK_CODE"));
-                f.path = entry_get(e, "SANDBOX_CHECK_PATH");
-                f.file = entry_get(e, "SANDBOX_CHECK_FILE");
-                f.line = (unsigned) strtoul(entry_get(e, "SANDBOX_CHECK_LINE"), NULL, 10);
-                f.fix = entry_get(e, "SANDBOX_CHECK_FIX");
-                f.waived = entry_is(e, "SANDBOX_CHECK_WAIVED", "yes");
+                f.code = code_from_string(log_entry_get(e, "SANDBOX_CHECK_CODE"));
+                f.path = log_entry_get(e, "SANDBOX_CHECK_PATH");
+                f.file = log_entry_get(e, "SANDBOX_CHECK_FILE");
+                f.line = (unsigned) strtoul(log_entry_get(e, "SANDBOX_CHECK_LINE"), NULL, 10);
+                f.fix = log_entry_get(e, "SANDBOX_CHECK_FIX");
+                f.waived = log_entry_is(e, "SANDBOX_CHECK_WAIVED", "yes");
         }
         report_add_finding(report, &f);
         return true;
@@ -116,15 +117,15 @@ static bool read_summary_line(const char *line, size_t counts[]) {
         return n_found == STATUS_FAIL + 1;
 }
 
-bool entry_read_summary(const Entry *e, size_t counts[static STATUS_FAIL + 1]) {
+bool log_entry_read_summary(const LogEntry *e, size_t counts[static STATUS_FAIL + 1]) {
         _cleanup_(strv_done) Strv numbers = { 0 };
 
-        if (!STR_IN_SET(entry_get(e, "MESSAGE_ID"), "", MESSAGE_ID_SUMMARY))
+        if (!STR_IN_SET(log_entry_get(e, "MESSAGE_ID"), "", MESSAGE_ID_SUMMARY))
                 return false;
 
-        strv_split(&numbers, entry_get(e, "SANDBOX_CHECK_COUNTS"), " ");
+        strv_split(&numbers, log_entry_get(e, "SANDBOX_CHECK_COUNTS"), " ");
         if (numbers.n != STATUS_FAIL + 1)
-                return read_summary_line(entry_get(e, "MESSAGE"), counts);
+                return read_summary_line(log_entry_get(e, "MESSAGE"), counts);
 
         for (Status s = STATUS_PASS; s <= STATUS_FAIL; s++)
                 counts[s] = strtoul(numbers.items[s], NULL, 10);
