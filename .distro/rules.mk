@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # Packaging, and the build for another architecture.
 
-.PHONY: deb rpm cross
+.PHONY: deb rpm cross cross-libraries
 
 DISTRIBUTED := generator hook probe man Makefile README.md LICENSE
 DEB_DIR := $(BUILD)/deb
@@ -25,9 +25,12 @@ rpm: build-packages
 	@ls $(RPM_DIR)/$(NAME)-$(VERSION)-*.rpm
 
 CROSS_ROOT := $(abspath $(BUILD))/aarch64/root
+CROSS_SETTINGS := BUILD=$(BUILD)/aarch64 PREFIX=/usr CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar CFLAGS="-O2 -Werror" \
+	CPPFLAGS="-isystem $(CROSS_ROOT)/usr/include" LDFLAGS="-L$(CROSS_ROOT)/lib -Wl,--allow-shlib-undefined"
 
-cross: build-packages
+cross-libraries: build-packages
 	@tests/install-packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 	@.distro/fetch-libraries arm64 $(CROSS_ROOT)
-	$(SUBMAKE) all BUILD=$(BUILD)/aarch64 CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar CFLAGS="-O2 -Werror" \
-		CPPFLAGS="-isystem $(CROSS_ROOT)/usr/include" LDFLAGS="-L$(CROSS_ROOT)/lib -Wl,--allow-shlib-undefined"
+
+cross: cross-libraries
+	$(SUBMAKE) all $(CROSS_SETTINGS)

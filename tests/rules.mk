@@ -12,7 +12,7 @@ SHELL_FILES = $(shell grep -rlE '^(\#!/bin/(ba)?sh|\# shellcheck shell=)' .ci .d
 SUBMAKE = $(MAKE) --silent --no-print-directory --jobs=$(shell nproc)
 export BUILD_ABSOLUTE := $(abspath $(BUILD))
 
-.PHONY: check coverage recordings test demo bench fuzz lint format
+.PHONY: check coverage recordings test test-arm64 test-versions survey survey-release demo bench fuzz lint format
 .PHONY: build-packages check-packages check-build host-tests fuzzers fuzz-build stage stage-release stage-package
 
 build-packages:
@@ -69,7 +69,14 @@ stage-package: stage-release
 	@install -m 644 $(BUILD)/head/.build/rpm/$(NAME)-*.rpm $(STAGE_DIR)/opt/package/new.rpm
 	lintian --allow-root --fail-on error,warning $(BUILD)/head/.build/deb/*.deb
 
-check-packages: build-packages
+# Only unpacked, because installing bookworm's package would start a server. Later releases have a package of this name.
+$(BUILD)/tools/promtool:
+	@mkdir -p $(@D)
+	@cd $(@D) && apt-get -qq -o APT::Sandbox::User=$$(id -un) download $$(apt-cache search --names-only '^promtool$$' | grep -o '^promtool' || echo prometheus)
+	@dpkg-deb --fsys-tarfile $(@D)/prom*.deb | tar --extract --touch --directory $(@D) --strip-components=3 ./usr/bin/promtool
+	@$(RM) $(@D)/prom*.deb
+
+check-packages: build-packages $(BUILD)/tools/promtool
 	@tests/install-packages $(CHECK_PACKAGES)
 
 check-build: check-packages
@@ -94,6 +101,22 @@ if_group = $(if $(filter $(1),$(or $(GROUP),$(1))),$(2))
 
 test: stage $(call if_group,host,check-build) $(call if_group,fuzz,fuzz-build) $(call if_group,package upgrade,stage-package)
 	@$(RUN_TESTS) tests/run
+
+# Outside "make test". Each takes some minutes, after building its guest once.
+test-arm64: cross-libraries
+	@$(RM) -r $(STAGE_DIR)-arm64
+	@$(SUBMAKE) install $(CROSS_SETTINGS) DESTDIR=$(STAGE_DIR)-arm64
+	@STAGE=$(STAGE_DIR)-arm64 tests/guest/run --suite trixie-arm64 $(or $(GROUP),headline directives system-calls)
+
+test-versions: stage
+	@status=0; for suite in $(or $(SUITE),bookworm-backports forky); do \
+		STAGE=$(STAGE_DIR) tests/guest/run --suite $$suite $(or $(GROUP),headline directives system-calls) || status=1; \
+	done; exit $$status
+
+survey: stage
+survey-release: stage-release
+survey survey-release:
+	@STAGE=$(STAGE_DIR) tests/guest/run --suite trixie-servers --script tests/guest/survey.sh
 
 demo: stage
 	@STAGE=$(STAGE_DIR) tests/guest/demo
