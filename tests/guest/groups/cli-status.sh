@@ -11,7 +11,9 @@ service() { printf '%s\n' '[Service]' 'ExecStart=sleep infinity' "${@:2}" >"/etc
 if ((BOOT == 2)); then
     is "status -b -1 finds the FAIL of the boot before" "$(run status -b -1 bad)" 1
     ok "with its report" printed '^\[FAIL\] private_tmp'
-    is "this boot has no report of it" "$(run status bad)" 2
+    is "this boot has no report of it, but foretells the refusal" \
+        "$(run status --json bad) $(jq -c '.units[0] | [.verdict, (.notes | keys)]' "$out")" '1 [null,["would-be-refused"]]'
+    is "a sound unit without a report gives 2" "$(run status mute)" 2
     is "a boot that the journal lacks gives 2" "$(run status -b -7)" 2
     return
 fi
@@ -38,9 +40,21 @@ is "enable gives 1 if a unit would fail to start" "$(run enable good bad)" 1
 ok "it shows why" printed '^\[FAIL\] private_tmp'
 not_ok "and does not enable that unit" test -e /etc/systemd/system/bad.service.d
 ok "but enables the other" test -n "$(probe_command good)"
+last_load() { systemctl show --property=UnitsLoadTimestampMonotonic; }
+drop_ins() { find /etc/systemd/system -name 'zz-sandbox-check.conf' -printf '%p %i %C@\n'; }
+actions() { jq -r '[.units[] | "\(.changed) \(.action)"] | join(", ")' "$out"; }
+before=$(last_load; drop_ins)
+is "enabling again succeeds" "$(run enable good own)" 0
+ok "and says that nothing changed" printed '^good.service is in mode yes already. Nothing changed.$'
+is "so does --json" "$(run enable --json good) $(actions)" "0 false none"
+is "and disabling what is off" "$(run disable --json bad) $(actions)" "0 false none"
+is "--dry-run tells what would change" "$(run disable --dry-run --json good own) $(actions)" "0 true remove, true write"
+is "none of these wrote or reloaded anything" "$(last_load; drop_ins)" "$before"
+
 is "--warn enables it all the same" "$(run enable --warn bad)" 0
 ok "and it starts" starts bad
-is "--force enables it in full" "$(run enable --force bad)" 0
+is "--force enables it in full" "$(run enable --force --json bad) $(actions)" "0 true write"
+ok "which a reload shows" test "$(last_load)" != "${before%%$'\n'*}"
 ok "and it is refused" refused bad
 
 start_all good mute liar many@one
@@ -76,6 +90,7 @@ ok "it is gated" test -n "$(probe_command made)"
 is "disable succeeds" "$(run disable good own)" 0
 not_ok "it removes the drop-in and its directory" test -e /etc/systemd/system/good.service.d
 is "and both gates are gone, also where the unit's own file opts in" "$(probe_command good; probe_command own)" ""
+is "disabling again changes nothing" "$(run disable --json good own) $(actions)" "0 false none, false none"
 
 start_user_manager
 SCOPE=user unit mine.service <<<$'[Service]\nExecStart=sleep infinity\nNoNewPrivileges=yes'
