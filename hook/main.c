@@ -13,7 +13,7 @@
 #include "hook/planning/planner.h"
 #include "probe/finding/settle.h"
 #include "probe/journal.h"
-#include "probe/rules/live/check.h"
+#include "probe/rules/foresee.h"
 
 #define RETRY_USEC 100000
 #define RETRIES_MAX 200
@@ -67,13 +67,11 @@ static int fetch(const char *instance, sd_bus **ret_bus, LoadedUnit *ret) {
 
 /* For a unit that can have no probe. Its gate requires the hook, if it is enforced. */
 static ExitStatus give_verdict(const LoadedUnit *unit, Plan *plan) {
-        Mode mode = gate_read_mode(loaded_unit_gate(unit));
-
-        table_add(&plan->header, "Mode", mode_to_string(mode));
-        checks_run_outside(plan);
-        report_settle(&plan->report, table_row(&plan->header, "Ignore"));
+        plan->mode = gate_read_mode(loaded_unit_gate(unit));
+        rules_without_probe(&plan->sandbox, &plan->report);
+        policy_settle(&plan->policy, SIGHT_START, &plan->report);
         journal_send_report(plan);
-        return mode == MODE_WARN ? EXIT_NO_FAIL : report_exit_status(&plan->report);
+        return plan->mode == MODE_WARN ? EXIT_NO_FAIL : report_exit_status(&plan->report);
 }
 
 /* Returns an ExitStatus, or an error that it has logged. */
@@ -91,9 +89,9 @@ static int run(const char *instance) {
                 return log_error_errno(r, "Cannot ask the service manager about %s: %m", instance);
 
         plan_build(&unit, PLAN_FOR_UNIT, &plan);
-        if (table_has(&plan.header, "Obstacle"))
+        if (!isempty(plan.obstacle))
                 return (int) give_verdict(&unit, &plan);
-        if (!table_has(&plan.header, "Stamp"))
+        if (isempty(plan.stamp))
                 log_error(
                         "%s is not checked, because the probe is not among its ExecStartPre= commands. Run "
                         "\"systemctl daemon-reload\".",

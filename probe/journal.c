@@ -73,15 +73,16 @@ static void send_line(Journal *j, int priority, const char *message, const char 
                 xformat("MESSAGE=%s\nPRIORITY=%d\nSYSLOG_IDENTIFIER=" PROGRAM_NAME
                         "\nSANDBOX_CHECK_UNIT=%s\n%s=%s\n%s",
                         message, priority, j->unit,
-                        table_is(&j->plan->host, "Scope", "system") ? "OBJECT_SYSTEMD_UNIT" : "USER_UNIT",
+                        j->plan->sandbox.scope == SCOPE_SYSTEM && j->plan->sandbox.version > 0 ?
+                                "OBJECT_SYSTEMD_UNIT" :
+                                "USER_UNIT",
                         j->unit, fields);
 
         if (j->socket_fd >= 0 && send_datagram(j, entry))
                 return;
 
-        _cleanup_free_ char *line = table_is(&j->plan->loaded, "SyslogLevelPrefix", "no") ?
-                xformat("%s\n", message) :
-                xformat("<%d>%s\n", priority, message);
+        _cleanup_free_ char *line =
+                j->plan->no_level_prefix ? xformat("%s\n", message) : xformat("<%d>%s\n", priority, message);
         if (j->stream_fd >= 0 && may_call(SYS_write))
                 (void) write_all(j->stream_fd, line, strlen(line));
 }
@@ -130,8 +131,8 @@ void journal_send_report(const Plan *plan) {
                 [STATUS_FAIL] = LOG_ERR,
         };
         _cleanup_close_ int fd = TRY_CALL(SYS_socket, AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-        _cleanup_free_ char *unit = escape_unprintable(table_get(&plan->header, "Unit"));
-        _cleanup_free_ char *mode = escape_unprintable(table_get(&plan->header, "Mode"));
+        _cleanup_free_ char *unit = escape_unprintable(plan->unit);
+        const char *mode = plan->mode == MODE_NO ? "" : mode_to_string(plan->mode);
         Journal j = { .plan = plan, .unit = unit, .socket_fd = fd, .stream_fd = find_journal_stream() };
 
         FOREACH_FINDING(f, &plan->report) {
@@ -147,11 +148,7 @@ void journal_send_report(const Plan *plan) {
                                               status_to_string(failed ? STATUS_FAIL : STATUS_PASS), mode);
 
         /* The hook's unit drops what is below a notice. */
-        send_line(&j,
-                  failed                                       ? LOG_ERR :
-                          table_has(&plan->header, "Obstacle") ? LOG_NOTICE :
-                                                                 LOG_INFO,
-                  summary, fields);
+        send_line(&j, failed ? LOG_ERR : !isempty(plan->obstacle) ? LOG_NOTICE : LOG_INFO, summary, fields);
         if (fd >= 0)
                 wait_until_read(&j);
 }

@@ -3,25 +3,26 @@
 /* The probe: runs inside a unit's sandbox, tests the promises in its plan, and gives the verdict. */
 
 #include <malloc.h>
-#include <sys/time.h>
+#include <sys/stat.h>
 
 #include "generator/basic/fileio.h"
 #include "generator/basic/path.h"
 #include "generator/gate/layout.h"
 #include "generator/gate/opt-in.h"
 #include "journal.h"
+#include "probe/evidence/calls.h"
+#include "probe/evidence/self/self.h"
 #include "probe/finding/settle.h"
-#include "probe/rules/live/check.h"
-
-/* A path on a dead file server must not hold up a service in warn mode until its own timeout fails it. */
-#define TIME_LIMIT_SEC 25
+#include "probe/rules/live/rules.h"
+#include "time-limit.h"
 
 typedef struct Arguments {
         const char *plan_path;
         const char *stamp;
         uint64_t refusal_status; /* If not 0, it takes the place of every exit status but 0. */
         bool thorough;
-        bool records; /* Write the report to standard output, in a plan's format, and not to the journal. */
+        bool evidence; /* Write a recording of the rules' questions and findings, for the tests to replay. */
+        bool records;  /* Write the report to standard output, in a plan's format, and not to the journal. */
 } Arguments;
 
 /* Static glibc reads /proc/self/exe at start-up, for dlopen(). A plain program makes no such call, so a
@@ -41,6 +42,8 @@ static int parse_arguments(char **argv, Arguments *ret) {
                                 return -EINVAL;
                 } else if (streq(*arg, "--thorough"))
                         ret->thorough = true;
+                else if (streq(*arg, "--evidence"))
+                        ret->evidence = true;
                 else if (streq(*arg, "--records"))
                         ret->records = true;
                 else if (startswith(*arg, "--") || ret->plan_path)
@@ -54,8 +57,8 @@ static int parse_arguments(char **argv, Arguments *ret) {
 static int load_plan(const Arguments *args, Plan *plan) {
         int r = plan_read(args->plan_path, plan);
         if (r >= 0) {
-                calls_load_filter(plan);
-                return !args->stamp || table_is(&plan->header, "Stamp", args->stamp) ? 0 : -ESTALE;
+                calls_load_filter(&plan->sandbox);
+                return !args->stamp || streq(plan->stamp, args->stamp) ? 0 : -ESTALE;
         }
 
         /* Nothing tells which calls are safe now, so under a filter even the journal's socket is left alone.
@@ -63,8 +66,9 @@ static int load_plan(const Arguments *args, Plan *plan) {
         _cleanup_free_ char *status = NULL;
         if (getenv("JOURNAL_STREAM") &&
             (read_attribute("/proc/self/status", &status) < 0 || !strstr(status, "\nSeccomp:\t0"))) {
-                table_add(&plan->loaded, "SystemCallFilter", "yes", "write");
-                calls_load_filter(plan);
+                plan->sandbox.system_call_filter.allow_list = true;
+                strv_add(&plan->sandbox.system_call_filter.words, "write");
+                calls_load_filter(&plan->sandbox);
         }
         return r;
 }
@@ -87,11 +91,15 @@ static void report_no_plan(Plan *plan, const char *path, int error) {
 
         report_done(&plan->report);
         report_add(&plan->report,
-                   &(Finding){ .status = STATUS_FAIL, .name = CHECK_NAME_PLAN, .directive = KEY_OPT_IN },
-                   "cannot check: the plan %s %s (%s). %s", path, what, strerror(-error), fix);
+                   &(Finding){ .status = STATUS_FAIL,
+                               .code = CODE_NO_PLAN,
+                               .name = CHECK_NAME_PLAN,
+                               .directive = KEY_OPT_IN,
+                               .fix = fix },
+                   "cannot check: the plan %s %s (%s)", path, what, strerror(-error));
 
-        if (!table_has(&plan->header, "Unit") && endswith(path, ".service"))
-                table_add(&plan->header, "Unit", instance);
+        if (isempty(plan->unit) && endswith(path, ".service"))
+                plan->unit = instance;
 }
 
 /* Then somebody is waiting for the output. Started by systemd, standard output may be a client's connection.
@@ -123,13 +131,41 @@ static void print_report(const Report *report) {
         print("\n");
 }
 
+static void judge(const Arguments *args, Plan *plan) {
+        Self self;
+
+        self_init(&self, &plan->sandbox, args->thorough);
+
+        /* An enforced service has its own TimeoutStartSec=: load must slow it down, not refuse it. */
+        if (plan->mode == MODE_WARN && !args->thorough)
+                time_limit_set(&self.evidence.expired);
+
+        rules_run(&plan->sandbox, &plan->host, &self.evidence, &plan->report);
+        policy_settle(&plan->policy, SIGHT_START, &plan->report);
+}
+
+static void print_recording(Plan *plan) {
+        _cleanup_(recorder_done) Recorder recorder;
+        Self self;
+
+        self_init(&self, &plan->sandbox, /* thorough= */ false);
+        recorder_init(&recorder, &plan->recording, &self.evidence);
+        report_done(&plan->report);
+        rules_run(&plan->sandbox, &plan->host, &recorder.evidence, &plan->report);
+
+        _cleanup_free_ char *text = plan_format(plan);
+        print(text);
+}
+
 int main(_unused_ int argc, char **argv) {
-        _cleanup_(plan_done) Plan plan = { 0 };
+        _cleanup_(plan_done) Plan plan;
         Arguments args = { 0 };
+
+        plan_init(&plan, SCOPE_SYSTEM, /* version= */ 0);
 
         if (parse_arguments(argv, &args) < 0) {
                 log_error("Usage: %s [" STAMP_OPTION "STAMP] [" REFUSAL_OPTION
-                          "N] [--thorough] [--records] PLAN|-",
+                          "N] [--thorough] [--records] [--evidence] PLAN|-",
                           argv[0]);
                 return EXIT_CANNOT_CHECK;
         }
@@ -140,17 +176,14 @@ int main(_unused_ int argc, char **argv) {
         int r = load_plan(&args, &plan);
         if (r < 0)
                 report_no_plan(&plan, args.plan_path, r);
-        else {
-                if (!args.thorough)
-                        (void) TRY_CALL(SYS_setitimer, ITIMER_REAL,
-                                        &(struct itimerval){ .it_value.tv_sec = TIME_LIMIT_SEC }, NULL);
-                checks_run(&plan, args.thorough);
-                report_settle(&plan.report, table_row(&plan.header, "Ignore"));
-        }
+        else if (args.evidence) {
+                print_recording(&plan);
+                return EXIT_NO_FAIL;
+        } else
+                judge(&args, &plan);
 
         if (args.records) {
-                _cleanup_free_ char *records =
-                        plan_format(&(Plan){ .header = plan.header, .report = plan.report });
+                _cleanup_free_ char *records = plan_format(&(Plan){ .report = plan.report });
 
                 print(records);
         } else {

@@ -72,3 +72,14 @@ int write_file(const char *path, const char *text) {
         _cleanup_close_ int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0644);
         return fd < 0 ? negative_errno() : write_all(fd, text, strlen(text));
 }
+
+int read_attribute(const char *path, char **ret) {
+        _cleanup_(buffer_done) Buffer b = { 0 };
+
+        int r = read_file(path, &b);
+        if (r < 0)
+                return r;
+
+        *ret = xstrdup(strip_whitespace(b.text));
+        return 0;
+}

@@ -20,6 +20,9 @@ void closedirp(DIR **dir);
 int read_file(const char *path, Buffer *ret);
 int read_fd(int fd, Buffer *ret);
 
+/* A short file from /proc or /sys, without the white space around it. */
+int read_attribute(const char *path, char **ret);
+
 int write_all(int fd, const char *data, size_t size);
 
 /* Creates or replaces a file with mode 0644, and its directory if need be. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "escape.h"
 #include "log.h"
+#include "escape.h"
 
 int log_full_errno(int priority, int error, const char *format, ...) {
         va_list ap;

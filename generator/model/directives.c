@@ -44,7 +44,7 @@ bool directive_is_on(const Directive *d, const Table *loaded) {
         /* A label comes after a flag. An empty deny list is just its flag, "no". */
         if (d->mechanism == BY_LSM)
                 return !isempty(strv_get(row, 1));
-        return row->n > 1 || !directive_word_is_off(d, strv_get(row, 0));
+        return (row->n > 1 && d->syntax != SYNTAX_CHOICE) || !directive_word_is_off(d, strv_get(row, 0));
 }
 
 bool directive_is_lifted_by_plus(const Directive *d) {

@@ -131,3 +131,7 @@ Credentials sandbox_credentials(const Sandbox *s);
 static inline bool capability_in(uint64_t set, unsigned capability) {
         return set >> capability & 1;
 }
+
+static inline bool uid_is_dynamic(uint64_t uid) {
+        return uid >= 61184 && uid <= 65519;
+}

@@ -1,131 +1,111 @@
 /* SPDX-License-Identifier: MIT */
 
+#include <fcntl.h>
 #include <linux/keyctl.h>
 #include <sys/capability.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "generator/basic/fileio.h"
 #include "generator/basic/path.h"
-#include "generator/model/directives.h"
+#include "generator/model/mount-rules.h"
 #include "generator/unit/vocabulary.h"
 #include "host-facts.h"
-#include "probe/evidence/file-tree.h"
+#include "probe/evidence/mount-table.h"
 #include "selinux.h"
 
-static void add_namespaces(Table *host) {
-        FOREACH_STRING(type, "mnt", "net", "ipc", "uts", "pid", "user", "cgroup") {
-                _cleanup_free_ char *key = xformat("Namespace-%s", type),
-                                    *path = xformat("/proc/self/ns/%s", type), *identity = NULL;
-
-                if (identity_of(path, &identity) >= 0)
-                        table_add(host, key, identity);
-        }
+static const char *keep(Host *host, const char *s) {
+        return strv_keep(&host->strings, xstrdup(s));
 }
 
-void host_facts_add_directory_bases(Scope scope, unsigned version, Table *host) {
-        bool user = scope == SCOPE_USER;
-        _cleanup_free_ char *runtime = scope_runtime_dir(scope);
-        _cleanup_free_ char *cache = xdg_home_dir("XDG_CACHE_HOME", ".cache"),
-                            *config = xdg_home_dir("XDG_CONFIG_HOME", ".config");
-        _cleanup_free_ char *state =
-                version >= 254 ? xdg_home_dir("XDG_STATE_HOME", ".local/state") : xstrdup(config);
-        _cleanup_free_ char *logs = path_join(state, "log");
+static FileId id_of(const char *path) {
+        struct stat st;
 
-        table_add(host, "RuntimeDirectory", runtime);
-        table_add(host, "StateDirectory", user ? state : "/var/lib");
-        table_add(host, "CacheDirectory", user ? cache : "/var/cache");
-        table_add(host, "LogsDirectory", user ? logs : "/var/log");
-        table_add(host, "ConfigurationDirectory", user ? config : "/etc");
+        return fstatat(AT_FDCWD, path, &st, AT_NO_AUTOMOUNT) < 0 ? (FileId){ 0 } :
+                                                                   file_info_from_stat(&st).id;
 }
 
-/* Adds a row that host_path_from_row() reads. Nothing on an automount or a file server is looked at: the
- * mount may be waiting for the very service that is waiting for us. */
-static void add_path(Table *host, const MountTable *mounts, const char *key, const char *root,
-                     const char *path) {
-        _cleanup_free_ char *written = path_join(root, path), *identity = NULL;
+/* Nothing on an automount or a file server is looked at: the mount may be waiting for the very service that
+ * is waiting for us. */
+static bool look_at(Host *host, const MountTable *mounts, const char *root, const char *path,
+                    HostPath *ret) {
+        _cleanup_free_ char *written = path_join(root, path);
         const Mount *mount = mount_table_find(mounts, written);
 
         if (mount && mount_may_block(mount) && !streq(mount->path, "/"))
-                return;
+                return false;
 
         _cleanup_free_ char *resolved = path_resolve(root, path), *on_host = path_join(root, resolved);
-        (void) identity_of(on_host, &identity);
-
         mount = mount_table_find(mounts, on_host);
-        _cleanup_free_ char *flags = xformat("%s %s",
-                                             !mount || !mount->read_only          ? "rw" :
-                                                     mount->file_system_read_only ? "fs-ro" :
-                                                                                    "ro",
-                                             mount && mount->noexec ? "noexec" : "exec");
-        table_add(host, key, path, resolved, identity ?: "", flags);
+        *ret = (HostPath){
+                .path = keep(host, path),
+                .resolved = keep(host, resolved),
+                .id = id_of(on_host),
+                .read_only = mount && mount->read_only && !mount->file_system_read_only,
+                .file_system_read_only = mount && mount->file_system_read_only,
+                .noexec = mount && mount->noexec,
+        };
+        return true;
 }
 
-static void add_paths(Plan *plan) {
+static void add_source(Host *host, const MountTable *mounts, const char *path) {
+        HostPath source;
+
+        if (!isempty(path) && look_at(host, mounts, "", path, &source))
+                ARRAY_APPEND(host->sources, host->n_sources, source);
+}
+
+static void add_paths(const Sandbox *s, Host *host) {
         _cleanup_(mount_table_done) MountTable mounts = { 0 };
         _cleanup_(rule_list_done) RuleList list = { 0 };
         _cleanup_(map_done) Map seen = { 0 };
-        _cleanup_free_ char *host_root = NULL;
-        const char *root = table_get(&plan->loaded, "RootDirectory");
-
-        if (identity_of("/", &host_root) >= 0)
-                table_add(&plan->host, "Root", host_root);
+        HostPath path;
 
         (void) mount_table_read(&mounts);
-        rule_list_load(plan, &list);
+        rule_list_load(s, &list);
 
         /* What an image holds cannot be seen from here. */
-        if (isempty(table_get(&plan->loaded, "RootImage")))
-                FOREACH_ARRAY(rule, list.rules, list.n_rules)
-                        if (isempty(path_below(rule->path, "/proc")) && map_add_key(&seen, rule->path))
-                                add_path(&plan->host, &mounts, "Path", root, rule->path);
+        FOREACH_ARRAY(rule, list.rules, s->root_image.on ? 0 : list.n_rules)
+                if (isempty(path_below(rule->path, "/proc")) && map_add_key(&seen, rule->path) &&
+                    look_at(host, &mounts, s->root_directory.word, rule->path, &path))
+                        ARRAY_APPEND(host->paths, host->n_paths, path);
 
-        FOREACH_STRING(key, "BindPaths", "BindReadOnlyPaths")
-                FOREACH_ROW(row, table_record(&plan->loaded, key))
-                        add_path(&plan->host, &mounts, "Source", "", strv_get(row, 0));
-
-        FOREACH_STRING(key, "RootDirectory", "NetworkNamespacePath", "IPCNamespacePath")
-                if (!isempty(table_get(&plan->loaded, key)))
-                        add_path(&plan->host, &mounts, key, "", table_get(&plan->loaded, key));
+        FOREACH_STRING(each, sandbox_has_root(s) ? "/" : "", s->root_directory.word,
+                       s->network_namespace_path.word, s->ipc_namespace_path.word)
+                add_source(host, &mounts, each);
+        FOREACH_ELEMENT(binds, ((const Setting *[]){ &s->bind_paths, &s->bind_read_only_paths }))
+                FOREACH_ENTRY(bind, *binds)
+                        add_source(host, &mounts, bind->source);
 }
 
-/* Both files have the name first and the number third. */
-static void add_id(Table *host, const char *key, const char *database, const char *name) {
-        _cleanup_(buffer_done) Buffer text = { 0 };
+static void add_namespaces(Host *host) {
+        FOREACH_STRING(type, "mnt", "net", "ipc", "uts", "pid", "user", "cgroup") {
+                const char *path = strv_keep(&host->strings, xformat("/proc/self/ns/%s", type));
 
-        if (isempty(name))
-                return;
-        if (in_charset(name, DIGITS)) {
-                table_add(host, key, name, name);
-                return;
+                ARRAY_APPEND(host->sources, host->n_sources,
+                             (HostPath){ .path = path, .resolved = "", .id = id_of(path) });
         }
-        if (read_file(database, &text) < 0)
+}
+
+static void add_id(Host *host, const char *name, bool is_group) {
+        _cleanup_free_ char *database = NULL;
+
+        if (isempty(name) || read_attribute(is_group ? "/etc/group" : "/etc/passwd", &database) < 0)
                 return;
 
-        for (char *rest = text.text, *line; (line = strsep(&rest, "\n"));)
-                if (streq(strsep(&line, ":"), name) && strsep(&line, ":") && line) {
-                        table_add(host, key, name, strsep(&line, ":"));
-                        return;
-                }
+        Answer id = answer_from_database(database, name);
+        if (id.result >= 0)
+                ARRAY_APPEND(host->ids, host->n_ids,
+                             (HostId){ .name = keep(host, name),
+                                       .is_group = is_group,
+                                       .id = (unsigned) id.value });
 }
 
-static void add_ids(Plan *plan) {
-        add_id(&plan->host, "Uid", "/etc/passwd", table_get(&plan->loaded, "User"));
-        FOREACH_STRING(key, "Group", "SupplementaryGroups")
-                FOREACH_ROW(row, table_record(&plan->loaded, key))
-                        add_id(&plan->host, "Gid", "/etc/group", strv_get(row, 0));
-}
-
-static void add_capability_names(Table *host) {
-        Strv names = { 0 };
-
-        for (cap_value_t capability = 0; capability < cap_max_bits(); capability++)
-                strv_consume(&names, capability_name(capability));
-        table_add_row(host, "Capabilities", &names);
-}
-
-static void add_drivers(Table *host) {
+static void add_drivers(Host *host) {
         _cleanup_(buffer_done) Buffer text = { 0 };
-        const char *type = "char";
+        bool block = false;
 
         if (read_file("/proc/devices", &text) < 0)
                 return;
@@ -135,56 +115,62 @@ static void add_drivers(Table *host) {
 
                 strv_split(&words, line, " ");
                 if (streq(line, "Block devices:"))
-                        type = "block";
+                        block = true;
                 else if (words.n == 2 && in_charset(words.items[0], DIGITS))
-                        table_add(host, "Driver", type, words.items[0], words.items[1]);
+                        ARRAY_APPEND(host->drivers, host->n_drivers,
+                                     (Driver){ .name = keep(host, words.items[1]),
+                                               .block = block,
+                                               .major = (unsigned) row_get_u64(&words, 0) });
         }
+}
+
+static bool allows_a_device_group(const Sandbox *s) {
+        FOREACH_ENTRY(entry, &s->device_allow)
+                if (entry->path[0] != '/')
+                        return true;
+        return false;
 }
 
 /* systemd settles for less where the kernel refuses a limit. It would refuse us too. */
-static void add_limits_out_of_reach(Plan *plan) {
-        Strv keys = { 0 };
-
+static void add_limits_out_of_reach(const Sandbox *s, Host *host) {
         FOREACH_DIRECTIVE(d) {
                 struct rlimit own;
 
-                if (d->syntax != SYNTAX_RLIMIT || !table_has(&plan->promises, d->key) ||
+                if (d->syntax != SYNTAX_RLIMIT || !sandbox_get(s, d)->on ||
                     getrlimit((unsigned) d->resource, &own) < 0)
                         continue;
 
-                const struct rlimit raised = { own.rlim_cur,
-                                               MAX(own.rlim_max, table_get_u64(&plan->loaded, d->key)) };
+                const struct rlimit raised = { .rlim_cur = own.rlim_cur,
+                                               .rlim_max = MAX(own.rlim_max, sandbox_get(s, d)->number) };
                 if (setrlimit((unsigned) d->resource, &raised) < 0)
-                        strv_add(&keys, d->key);
+                        strv_add(&host->limits_out_of_reach, d->key);
+                (void) setrlimit((unsigned) d->resource, &own);
         }
-
-        if (keys.n > 0)
-                table_add_row(&plan->host, "LimitsOutOfReach", &keys);
 }
 
-void host_facts_collect(const LoadedUnit *unit, Plan *plan) {
-        Table *host = &plan->host;
+void host_facts_collect(const Sandbox *s, Host *host) {
+        char *container;
 
-        table_add(host, "Scope", unit->scope == SCOPE_USER ? "user" : "system");
-        table_addf(host, "Version", "%u", unit->version);
-        table_add(host, "BpfFramework",
-                  yes_no(!word_in("-BPF_FRAMEWORK", table_get(&unit->properties, "Features"))));
+        if (read_attribute("/run/systemd/container", &container) >= 0)
+                host->container = strv_keep(&host->strings, container);
 
         add_namespaces(host);
-        host_facts_add_directory_bases(unit->scope, unit->version, host);
-        add_paths(plan);
-        add_ids(plan);
-        add_capability_names(host);
-        add_limits_out_of_reach(plan);
-        FOREACH_ARRAY(record, unit->slices.records, unit->slices.n_records)
-                FOREACH_ROW(row, *record)
-                        table_add_copy(host, (*record)->key, row);
+        add_paths(s, host);
+        add_limits_out_of_reach(s, host);
 
-        if (table_has(&plan->promises, "DevicePolicy") || table_has(&plan->promises, "DeviceAllow"))
+        add_id(host, s->user.word, /* is_group= */ false);
+        add_id(host, s->group.word, /* is_group= */ true);
+        STRV_FOREACH(group, &s->supplementary_groups.words)
+                add_id(host, *group, /* is_group= */ true);
+
+        for (cap_value_t capability = 0; capability < cap_max_bits(); capability++)
+                strv_consume(&host->capabilities, capability_name(capability));
+
+        if ((s->device_policy.on || s->device_allow.on) && allows_a_device_group(s))
                 add_drivers(host);
-        if (table_has(&plan->promises, "SELinuxContext"))
-                selinux_add_facts(strv_get(table_row(&plan->loaded, "SELinuxContext"), 1), host);
-        if (table_has(&plan->promises, "KeyringMode"))
-                table_addf(host, "SessionKeyring", "%ld",
-                           syscall(SYS_keyctl, KEYCTL_GET_KEYRING_ID, (long) KEY_SPEC_SESSION_KEYRING, 0L));
+        if (s->selinux_context.on)
+                selinux_add_facts(s->selinux_context.word, host);
+        if (s->keyring_mode.on)
+                host->session_keyring = (uint64_t) syscall(SYS_keyctl, KEYCTL_GET_KEYRING_ID,
+                                                           (long) KEY_SPEC_SESSION_KEYRING, 0L);
 }

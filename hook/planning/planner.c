@@ -3,22 +3,16 @@
 #include "planner.h"
 #include "generator/gate/layout.h"
 #include "generator/gate/obstacle.h"
+#include "generator/unit/system-calls.h"
+#include "hook/manager/from-properties.h"
 #include "host-facts.h"
-#include "probe/evidence/calls.h"
 #include "probe/rules/text/lint.h"
 
-static void add_gate_header(const LoadedUnit *unit, Table *header) {
-        table_add(header, "Unit", unit->id);
-
+static void read_probe_command(const LoadedUnit *unit, Plan *plan) {
         FOREACH_ROW(command, table_record(&unit->properties, "ExecStartPre"))
                 if (!isempty(strv_get(command, 1))) {
-                        record_clear(table_ensure(header, "Stamp"));
-                        record_clear(table_ensure(header, "Mode"));
-                        table_add(header, "Stamp", strv_get(command, 1));
-                        table_add(header, "Mode",
-                                  mode_to_string(word_in("ignore-failure", strv_get(command, 0)) ?
-                                                         MODE_WARN :
-                                                         MODE_YES));
+                        plan->stamp = plan_keep(plan, strv_get(command, 1));
+                        plan->mode = word_in("ignore-failure", strv_get(command, 0)) ? MODE_WARN : MODE_YES;
                 }
 }
 
@@ -31,51 +25,22 @@ static bool is_own_bind(const Strv *bind) {
                 strstr(strv_get(bind, 1), "/" PROGRAM_NAME "/");
 }
 
-static void set_own_binds_apart(LoadedUnit *unit, Table *header) {
+static void set_own_binds_apart(LoadedUnit *unit, Sandbox *s) {
         Record *binds = table_ensure(&unit->properties, "BindReadOnlyPaths");
         size_t n_kept = 0;
 
         FOREACH_ROW(row, binds)
                 if (is_own_bind(row)) {
-                        table_add(header, "View", strv_get(row, 1));
+                        strv_add(&s->own_binds, strv_get(row, 1));
                         strv_done(row);
                 } else
                         binds->rows[n_kept++] = *row;
         binds->n_rows = n_kept;
 }
 
-static void copy_property(const LoadedUnit *unit, const char *name, Table *loaded) {
-        if (!table_has(loaded, name))
-                FOREACH_ROW(row, table_record(&unit->properties, name))
-                        table_add_copy(loaded, name, row);
-}
-
-static void copy_properties(const LoadedUnit *unit, Plan *plan) {
-        FOREACH_DIRECTIVE(d) {
-                if (!table_has(&plan->promises, d->key) &&
-                    (d->has_default || !directive_is_on(d, &unit->properties)))
-                        continue;
-
-                _cleanup_free_ char *soft = xformat("%sSoft", d->key),
-                                    *startup = xformat("Startup%s", d->key);
-
-                copy_property(unit, directive_property(d), &plan->loaded);
-                copy_property(unit, soft, &plan->loaded);
-
-                /* An unset one reads as zero or as infinity, either of which would excuse a missing limit.
-                 */
-                if (unit_text_last(&unit->text, startup))
-                        copy_property(unit, startup, &plan->loaded);
-        }
-
-        FOREACH_ARRAY(record, unit->properties.records, unit->properties.n_records)
-                if ((*record)->n_rows > 0 && property_is_context((*record)->key))
-                        copy_property(unit, (*record)->key, &plan->loaded);
-}
-
 /* In an allow list, the manager does not show a call that has an answer of its own ("~mount:EPERM"). */
-static void add_call_answers(const LoadedUnit *unit, Table *header) {
-        _cleanup_(strv_done) Strv words = { 0 }, answers = { 0 };
+static void add_call_answers(const LoadedUnit *unit, Sandbox *s) {
+        _cleanup_(strv_done) Strv words = { 0 };
 
         if (!table_is(&unit->properties, "SystemCallFilter", "yes"))
                 return;
@@ -85,14 +50,11 @@ static void add_call_answers(const LoadedUnit *unit, Table *header) {
                 const char *colon = strchr(*word, ':');
 
                 if (colon)
-                        strv_add_unique(&answers,
+                        strv_add_unique(&s->call_answers,
                                         streq(colon + 1, "kill")                       ? "kill" :
                                                 errno_from_string(colon + 1) == ENOSYS ? "ENOSYS" :
                                                                                          "errno");
         }
-
-        if (answers.n > 0)
-                table_add_row(header, "CallAnswers", &answers);
 }
 
 /* What the probe would do to such a unit, its own earlier command does. */
@@ -115,7 +77,7 @@ static void fail_if_namespace_is_spent(const LoadedUnit *unit, const Obstacle *o
 }
 
 static void note_obstacle(const LoadedUnit *unit, Plan *plan) {
-        if (table_has(&plan->header, "Stamp"))
+        if (!isempty(plan->stamp))
                 return;
 
         Obstacle obstacle = obstacle_find(&unit->text, unit->scope);
@@ -123,9 +85,12 @@ static void note_obstacle(const LoadedUnit *unit, Plan *plan) {
                 return;
 
         _cleanup_free_ char *origin = line_origin(obstacle.line);
-        table_add(&plan->header, "Obstacle", obstacle.line->key);
+        plan->obstacle = plan_keep(plan, obstacle.line->key);
         report_add(&plan->report,
-                   &(Finding){ .status = STATUS_WARN, .name = "no_probe", .directive = obstacle.line->key },
+                   &(Finding){ .status = STATUS_WARN,
+                               .code = CODE_NO_PROBE,
+                               .name = "no_probe",
+                               .directive = obstacle.line->key },
                    "the gate runs no probe, and enforces only what it can tell from outside the sandbox: %s "
                    "(%s). "
                    "\"" PROGRAM_NAME " check\" tests the rest.",
@@ -134,17 +99,19 @@ static void note_obstacle(const LoadedUnit *unit, Plan *plan) {
 }
 
 void plan_build(LoadedUnit *unit, PlanFor purpose, Plan *ret) {
-        _cleanup_(opt_in_done) OptIn opt_in = { 0 };
-        Plan plan = { 0 };
+        _cleanup_(table_done) Table promises = { 0 };
+        Plan *plan = ret;
 
-        add_gate_header(unit, &plan.header);
-        set_own_binds_apart(unit, &plan.header);
-        add_call_answers(unit, &plan.header);
-        note_obstacle(unit, &plan);
+        plan_init(plan, unit->scope, unit->version);
+        plan->unit = plan_keep(plan, unit->id);
+        plan->no_level_prefix = table_is(&unit->properties, "SyslogLevelPrefix", "no");
+        plan->host.lacks_bpf_framework = word_in("-BPF_FRAMEWORK", table_get(&unit->properties, "Features"));
 
-        opt_in_parse(&unit->text, &opt_in);
-        if (opt_in.ignore.n > 0)
-                table_add_copy(&plan.header, "Ignore", &opt_in.ignore);
+        read_probe_command(unit, plan);
+        set_own_binds_apart(unit, &plan->sandbox);
+        add_call_answers(unit, &plan->sandbox);
+        note_obstacle(unit, plan);
+        policy_parse(&unit->text, &plan->policy);
 
         lint_unit(&(Lint){
                 .text = &unit->text,
@@ -155,11 +122,10 @@ void plan_build(LoadedUnit *unit, PlanFor purpose, Plan *ret) {
                           .scope = unit->scope,
                           .version = unit->version },
                 .edited = unit->edited,
-                .report = &plan.report,
-                .promises = &plan.promises,
+                .report = &plan->report,
+                .promises = &promises,
         });
 
-        copy_properties(unit, &plan);
-        host_facts_collect(unit, &plan);
-        *ret = plan;
+        sandbox_from_properties(unit, &promises, &plan->sandbox);
+        host_facts_collect(&plan->sandbox, &plan->host);
 }

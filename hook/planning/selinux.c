@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "generator/basic/fileio.h"
-#include "probe/evidence/process.h"
+
 #include "selinux.h"
 
 #define SELINUXFS "/sys/fs/selinux"
@@ -37,7 +37,7 @@ static int domain_is_permissive(const char *label) {
         return r < 0 ? r : (flags & DECISION_PERMISSIVE) != 0;
 }
 
-static int add_mode(const char *label, Table *host) {
+static int add_mode(const char *label, Host *host) {
         _cleanup_free_ char *enforce = NULL;
 
         int r = read_attribute(SELINUXFS "/enforce", &enforce);
@@ -48,12 +48,12 @@ static int add_mode(const char *label, Table *host) {
         if (r < 0)
                 return r;
 
-        table_add(host, "SELinuxEnforcing", yes_no(streq(enforce, "1")));
-        table_add(host, "SELinuxPermissiveDomain", yes_no(r > 0));
+        host->selinux_permissive = !streq(enforce, "1");
+        host->selinux_permissive_domain = r > 0;
         return 0;
 }
 
-void selinux_add_facts(const char *context, Table *host) {
+void selinux_add_facts(const char *context, Host *host) {
         _cleanup_(buffer_done) Buffer label = { 0 };
 
         /* The kernel has one spelling for a label: no type alias, s0 for s0-s0, c0.c2 for c0,c1,c2. Without
@@ -63,9 +63,8 @@ void selinux_add_facts(const char *context, Table *host) {
                 return;
 
         if (r >= 0) {
-                table_add(host, "SELinuxLabel", label.text);
+                host->selinux_label = strv_keep(&host->strings, xstrdup(label.text));
                 r = add_mode(label.text, host);
         }
-        if (r < 0)
-                table_addf(host, "SELinuxError", "%d", -r);
+        host->selinux_error = MIN(r, 0);
 }

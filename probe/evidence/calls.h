@@ -5,21 +5,15 @@
 #include <unistd.h>
 
 #include "evidence.h"
-#include "generator/unit/system-calls.h"
-#include "probe/plan/plan.h"
+#include "generator/model/call-filter.h"
 
 /* The probe runs under the unit's own SystemCallFilter=, which kills. So beyond what any program needs to
  * start (open, fstat, read, close, brk), it makes no call without asking here first. */
 
-/* The filter's answer to a call: one of these, or an errno. */
-enum {
-        ANSWER_ALLOW = -1,
-        ANSWER_KILL = -2,
-};
+void calls_load_filter(const Sandbox *s);
 
-void calls_load_filter(const Plan *plan);
-int filter_answer(int number);
-int filter_default_answer(const Plan *plan);
+/* NULL until one is loaded. */
+const CallFilter *calls_filter(void);
 
 /* For a process that is known to have no filter at all, whatever the plan says. */
 void calls_allow_all(void);

@@ -34,3 +34,23 @@ Answer answer_from_status(const char *status, Topic topic) {
                 return (Answer){ .result = -EUNSEEN };
         return (Answer){ .value = strtoull(found + strlen(label), NULL, fields[topic].base) };
 }
+
+int ask_text(Evidence *e, Topic topic, const char *subject, char **ret) {
+        _cleanup_(answer_done) Answer a = ask(e, topic, subject);
+
+        if (a.result >= 0)
+                *ret = TAKE(a.text) ?: xstrdup("");
+        return a.result;
+}
+
+Answer answer_from_database(const char *database, const char *name) {
+        _cleanup_free_ char *copy = xstrdup(database);
+        Answer a = { 0 };
+
+        /* Both files have the name first and the number third. */
+        for (char *rest = copy, *line; (line = strsep(&rest, "\n"));)
+                if (streq(strsep(&line, ":"), name) && strsep(&line, ":") && line &&
+                    parse_u64(strsep(&line, ":"), 10, &a.value) >= 0)
+                        return a;
+        return (Answer){ .result = -ESRCH };
+}

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
+#include <signal.h>
+
 #include "generator/basic/text.h"
 
 /* Facts about one process. A rule learns them only by asking here, so it can judge the process that it runs
@@ -8,11 +10,12 @@
 
 /* After each: what the question holds → what the answer does. */
 typedef enum Topic {
-        ASK_UID,          /* → value: effective, as the manager's user namespace numbers it */
-        ASK_GID,          /* the same */
-        ASK_GROUPS,       /* → text: numbers with spaces between them */
-        ASK_USER_NAME,    /* → text: the name that systemd looked up */
-        ASK_PID,          /* → value: in the process's own namespace */
+        ASK_UID,       /* → value: effective, as the manager's user namespace numbers it */
+        ASK_GID,       /* the same */
+        ASK_GROUPS,    /* → text: numbers with spaces between them */
+        ASK_USER_NAME, /* → text: the name that systemd looked up */
+        ASK_LOCAL_ID, /* subject: a name; 1 for a group → value: its number in /etc/passwd or /etc/group */
+        ASK_PID,      /* → value: in the process's own namespace */
         ASK_NO_NEW_PRIVS, /* → value, as are the next six */
         ASK_SECCOMP_MODE,
         ASK_UMASK,
@@ -114,9 +117,21 @@ struct Evidence {
         /* The process has been running: it may have tightened itself, and the host may have changed under
          * it. */
         bool running;
+        /* Time ran out, perhaps in the middle of a question. No answer counts from then on. */
+        volatile sig_atomic_t expired;
 };
 
 #define ASK(e, ...) ((e)->ask(e, &(Question){ .topic = __VA_ARGS__ }))
+
+static inline Answer ask(Evidence *e, Topic topic, const char *subject) {
+        return ASK(e, topic, .subject = subject);
+}
+
+/* Returns the answer's result, and its text unless that is negative. */
+int ask_text(Evidence *e, Topic topic, const char *subject, char **ret);
+
+/* For the sources: looks a name up in the text of /etc/passwd or /etc/group, or gives -ESRCH. */
+Answer answer_from_database(const char *database, const char *name);
 
 /* For the sources: answers from the text of /proc/PID/status, or -EUNSEEN if that does not tell. */
 Answer answer_from_status(const char *status, Topic topic);

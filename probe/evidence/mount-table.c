@@ -162,7 +162,9 @@ bool mount_is_self_bind(const Mount *m) {
 }
 
 bool mount_is_inaccessible(const Mount *m) {
-        return strstr(m->root, "/systemd/inaccessible/");
+        /* A container's manager takes them from /run/host. */
+        return strstr(m->root, "/inaccessible/") &&
+                word_in(path_basename(m->root), "reg dir fifo sock chr blk");
 }
 
 bool mount_may_block(const Mount *m) {

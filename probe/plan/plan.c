@@ -3,63 +3,64 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "generator/basic/escape.h"
+#include "fields.h"
 #include "generator/basic/fileio.h"
-#include "generator/unit/unit-file.h"
 #include "plan.h"
 
 #define PLAN_MAGIC "[Plan]\nVersion="
-#define PLAN_VERSION "1\n"
+#define PLAN_VERSION "2\n"
+#define HEADER_LENGTH strlen(PLAN_MAGIC PLAN_VERSION)
 #define TRAILER_FORMAT "\n[End]\nChecksum=%016" PRIx64 "\n"
 #define TRAILER_LENGTH (strlen("\n[End]\nChecksum=\n") + 16)
 
-void plan_done(Plan *plan) {
-        table_done(&plan->header);
-        table_done(&plan->host);
-        table_done(&plan->loaded);
-        table_done(&plan->promises);
-        report_done(&plan->report);
+/* Each setting is a part too, under its directive's key. */
+static const struct {
+        const char *name;
+        const Field *fields;
+        size_t offset;
+} parts[] = {
+        { .name = "Plan", .fields = plan_fields },
+        { .name = "Sandbox", .fields = sandbox_fields, .offset = offsetof(Plan, sandbox) },
+        { .name = "Host", .fields = host_fields, .offset = offsetof(Plan, host) },
+        { .name = "Policy", .fields = policy_fields, .offset = offsetof(Plan, policy) },
+        { .name = "Evidence", .fields = recording_fields, .offset = offsetof(Plan, recording) },
+        { .name = "Report", .fields = report_fields, .offset = offsetof(Plan, report) },
+};
+
+void plan_init(Plan *plan, Scope scope, unsigned version) {
+        *plan = (Plan){ 0 };
+        codec_init(plan_fields, plan);
+        codec_init(host_fields, &plan->host);
+        sandbox_init(&plan->sandbox, scope, version);
 }
 
-static void format_table(Buffer *b, const char *heading, const Table *t) {
-        buffer_add(b, heading);
+void plan_done(Plan *plan) {
+        sandbox_done(&plan->sandbox);
+        host_done(&plan->host);
+        policy_done(&plan->policy);
+        report_done(&plan->report);
+        recording_done(&plan->recording);
+        strv_done(&plan->strings);
+}
 
-        FOREACH_ARRAY(record, t->records, t->n_records)
-                FOREACH_ROW(row, *record) {
-                        buffer_add(b, (*record)->key);
-                        buffer_add(b, "=");
-                        STRV_FOREACH(field, row) {
-                                if (field != row->items)
-                                        buffer_add(b, " ");
-                                buffer_add_quoted(b, *field);
-                        }
-                        buffer_add(b, "\n");
-                }
+const char *plan_keep(Plan *plan, const char *string) {
+        return strv_keep(&plan->strings, xstrdup(string));
 }
 
 char *plan_format(const Plan *plan) {
-        _cleanup_(table_done) Table findings = { 0 };
         Buffer b = { 0 };
 
-        FOREACH_FINDING(f, &plan->report) {
-                _cleanup_free_ char *line = xformat("%u", f->line);
-                table_add(&findings, "Finding", status_to_string(f->status), f->name, f->directive, f->seen,
-                          codes[f->code].name ?: "", f->path ?: "", f->file ?: "", line, f->fix ?: "",
-                          yes_no(f->waived));
-        }
-
-        format_table(&b, PLAN_MAGIC PLAN_VERSION, &plan->header);
-        format_table(&b, "\n[Host]\n", &plan->host);
-        format_table(&b, "\n[Loaded]\n", &plan->loaded);
-        format_table(&b, "\n[Promises]\n", &plan->promises);
-        format_table(&b, "\n[Findings]\n", &findings);
+        buffer_add(&b, PLAN_MAGIC PLAN_VERSION);
+        FOREACH_DIRECTIVE(d)
+                codec_write(&b, d->key, setting_fields, sandbox_get(&plan->sandbox, d));
+        FOREACH_ELEMENT(part, parts)
+                codec_write(&b, part->name, part->fields, (const char *) plan + part->offset);
         buffer_addf(&b, TRAILER_FORMAT, hash_bytes(HASH_INIT, b.text, b.length));
         return buffer_finish(&b);
 }
 
 static int verify_envelope(const char *data, size_t size) {
-        if (size < strlen(PLAN_MAGIC PLAN_VERSION) + TRAILER_LENGTH ||
-            memcmp(data, PLAN_MAGIC, strlen(PLAN_MAGIC)) != 0)
+        if (size < HEADER_LENGTH + TRAILER_LENGTH || memcmp(data, PLAN_MAGIC, strlen(PLAN_MAGIC)) != 0)
                 return -EBADMSG;
         if (memcmp(data + strlen(PLAN_MAGIC), PLAN_VERSION, strlen(PLAN_VERSION)) != 0)
                 return -EPROTONOSUPPORT;
@@ -69,64 +70,53 @@ static int verify_envelope(const char *data, size_t size) {
         return memcmp(data + body, trailer, TRAILER_LENGTH) == 0 ? 0 : -EBADMSG;
 }
 
-static int parse_line(Plan *plan, const Line *line) {
-        _cleanup_(strv_done) Strv row = { 0 };
-        const char *rest = line->value;
-        char *field;
-        int r;
+static int parse_line(Plan *plan, char *text) {
+        char *member = strsep(&text, "=");
+        const char *name = strsep(&member, ".");
 
-        if (line->kind != LINE_ASSIGNMENT || isempty(line->key) || !in_charset(line->key, ALPHANUMERIC "-"))
+        if (!text)
                 return -EBADMSG;
 
-        while ((r = unquote_word(&rest, &field)) > 0)
-                strv_consume(&row, field);
+        FOREACH_ELEMENT(part, parts)
+                if (streq(name, part->name))
+                        return codec_read(part->fields, (char *) plan + part->offset, member, text,
+                                          &plan->strings);
+
+        const Directive *d = directive_find(name);
+        if (!d)
+                return -EBADMSG;
+        return codec_read(setting_fields, plan->sandbox.settings + (d - directives), member, text,
+                          &plan->strings);
+}
+
+int plan_parse_lines(const char *data, size_t size, Plan *ret) {
+        _cleanup_(plan_done) Plan plan;
+        int r = 0;
+
+        plan_init(&plan, SCOPE_SYSTEM, 0);
+        for (const char *end = data + size, *stop; r >= 0 && data < end; data = stop + 1) {
+                stop = memchr(data, '\n', (size_t) (end - data)) ?: end;
+
+                _cleanup_free_ char *line = xstrndup(data, (size_t) (stop - data));
+                r = parse_line(&plan, line);
+        }
         if (r < 0)
                 return r;
 
-        if (streq(line->section, "Plan")) {
-                if (!streq(line->key, "Version"))
-                        table_add_row(&plan->header, line->key, &row);
-        } else if (streq(line->section, "Host"))
-                table_add_row(&plan->host, line->key, &row);
-        else if (streq(line->section, "Loaded"))
-                table_add_row(&plan->loaded, line->key, &row);
-        else if (streq(line->section, "Promises"))
-                table_add_row(&plan->promises, line->key, &row);
-        else if (streq(line->section, "Findings") && row.n == 10 &&
-                 (r = status_from_string(row.items[0])) >= 0)
-                report_add(&plan->report,
-                           &(Finding){ .status = (Status) r,
-                                       .name = row.items[1],
-                                       .directive = row.items[2],
-                                       .code = code_from_string(row.items[4]),
-                                       .path = row.items[5],
-                                       .file = row.items[6],
-                                       .line = (unsigned) row_get_u64(&row, 7),
-                                       .fix = row.items[8],
-                                       .waived = streq(row.items[9], "yes") },
-                           "%s", row.items[3]);
-        else
-                return -EBADMSG;
+        /* A report keeps its own strings, and makes them printable. */
+        _cleanup_(report_done) Report raw = TAKE(plan.report);
+        FOREACH_FINDING(f, &raw)
+                report_add_finding(&plan.report, f);
+
+        *ret = TAKE(plan);
         return 0;
 }
 
 int plan_parse(const char *data, size_t size, Plan *ret) {
-        _cleanup_(unit_text_done) UnitText text = { 0 };
-        _cleanup_(plan_done) Plan plan = { 0 };
-
         int r = verify_envelope(data, size);
-        if (r < 0)
-                return r;
 
-        unit_text_parse(&text, "", data, size - TRAILER_LENGTH);
-        FOREACH_LINE(line, &text) {
-                r = parse_line(&plan, line);
-                if (r < 0)
-                        return r;
-        }
-
-        *ret = TAKE(plan);
-        return 0;
+        return r < 0 ? r :
+                       plan_parse_lines(data + HEADER_LENGTH, size - HEADER_LENGTH - TRAILER_LENGTH, ret);
 }
 
 int plan_read(const char *path, Plan *ret) {

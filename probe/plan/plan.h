@@ -1,25 +1,43 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/basic/table.h"
+#include "generator/gate/opt-in.h"
+#include "generator/gate/policy.h"
+#include "generator/model/sandbox.h"
+#include "host.h"
+#include "probe/evidence/recording.h"
 #include "probe/finding/report.h"
 
-/* What the hook tells the probe. On disk it has a unit file's syntax, with a section for each member, a line
- * for each row, and a checksum at the end. */
+/* What the hook tells the probe, and the probe tells "check". On disk it is lines of text, as codec.h
+ * describes them, with a checksum at the end. No string is NULL. */
 typedef struct Plan {
-        Table header;   /* Unit, Stamp, Mode, Ignore */
-        Table host;     /* The world outside the sandbox, as the hook saw it. */
-        Table loaded;   /* The unit's properties, by their D-Bus names. */
-        Table promises; /* The directives to check. A row for each line that sets one: file:line, value. */
-        Report report;  /* The hook's own findings. */
+        const char *unit;
+        const char *stamp;    /* of the probe's command, or "" if the unit has none */
+        const char *obstacle; /* the key of the setting that rules a probe out, or "" */
+        Mode mode;            /* MODE_NO where it is not known */
+        bool no_level_prefix; /* SyslogLevelPrefix=no */
+
+        Sandbox sandbox;
+        Host host;
+        Policy policy;
+        Report report;       /* Starts with the hook's own findings. */
+        Recording recording; /* only from "probe --evidence" */
+        Strv strings;
 } Plan;
 
+void plan_init(Plan *plan, Scope scope, unsigned version);
 void plan_done(Plan *plan);
+
+/* Returns a copy that lasts as long as the Plan. */
+const char *plan_keep(Plan *plan, const char *string);
 
 char *plan_format(const Plan *plan);
 
 /* -EPROTONOSUPPORT for another version, -EBADMSG for a plan that is cut short or damaged. */
 int plan_parse(const char *data, size_t size, Plan *ret);
+
+/* The same for just the lines between the version and the checksum. */
+int plan_parse_lines(const char *data, size_t size, Plan *ret);
 
 /* "-" is standard input. */
 int plan_read(const char *path, Plan *ret);

@@ -3,20 +3,20 @@
 #include <inttypes.h>
 
 #include "fuzz.h"
-#include "probe/evidence/calls.h"
-#include "probe/evidence/mount-rules.h"
 #include "probe/finding/settle.h"
+#include "probe/plan/plan.h"
+#include "probe/rules/live/rules.h"
 
 static void read_plan(const char *data, size_t size) {
         _cleanup_(plan_done) Plan plan = { 0 };
-        _cleanup_(rule_list_done) RuleList rules = { 0 };
+        _cleanup_(recorder_done) Recorder replay = { 0 };
 
         if (plan_parse(data, size, &plan) < 0)
                 return;
 
-        calls_load_filter(&plan);
-        rule_list_load(&plan, &rules);
-        report_settle(&plan.report, table_row(&plan.header, "Ignore"));
+        recorder_init(&replay, &plan.recording, /* source= */ NULL);
+        rules_run(&plan.sandbox, &plan.host, &replay.evidence, &plan.report);
+        policy_settle(&plan.policy, SIGHT_START, &plan.report);
         free(plan_format(&plan));
 }
 
@@ -26,7 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         read_plan((const char *) data, size);
 
         /* No fuzzer guesses the checksum, so give it a valid one too. */
-        buffer_add(&sealed, "[Plan]\nVersion=1\n");
+        buffer_add(&sealed, "[Plan]\nVersion=2\n");
         buffer_add_bytes(&sealed, (const char *) data, size);
         buffer_addf(&sealed, "\n[End]\nChecksum=%016" PRIx64 "\n",
                     hash_bytes(HASH_INIT, sealed.text, sealed.length));

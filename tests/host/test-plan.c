@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "probe/finding/settle.h"
-#include "probe/rules/live/check.h"
+#include "probe/plan/plan.h"
 #include "tap.h"
 
 #define ROUNDS 300
@@ -25,52 +25,44 @@ static char *random_text(void) {
         return buffer_finish(&b);
 }
 
-static void fill_table(Table *t) {
-        for (size_t n_rows = pick(6); n_rows > 0; n_rows--) {
-                Strv row = { 0 };
-
-                for (size_t n = pick(4); n > 0; n--)
-                        strv_consume(&row, random_text());
-                table_add_row(t, (const char *[]){ "A", "Path", "Namespace-net" }[pick(3)], &row);
-        }
-}
-
-static bool tables_equal(const Table *a, const Table *b) {
-        FOREACH_ARRAY(record, a->records, a->n_records) {
-                const Record *other = table_record(b, (*record)->key);
-
-                if (other->n_rows != (*record)->n_rows)
-                        return false;
-
-                for (size_t i = 0; i < other->n_rows; i++)
-                        for (size_t j = 0; j <= other->rows[i].n; j++)
-                                if (other->rows[i].n != (*record)->rows[i].n ||
-                                    !streq(strv_get(other->rows + i, j), strv_get((*record)->rows + i, j)))
-                                        return false;
-        }
-        return a->n_records == b->n_records;
-}
-
 static bool random_plan_round_trips(void) {
-        _cleanup_(plan_done) Plan plan = { 0 }, copy = { 0 };
-        _cleanup_free_ char *finding = random_text();
+        _cleanup_(plan_done) Plan plan, copy = { 0 };
+        _cleanup_free_ char *path = random_text(), *word = random_text(), *seen = random_text();
+        const uint64_t number = (uint64_t) pick(1U << 31) << 33 | pick(2);
+        const size_t id = pick(_DIRECTIVE_MAX);
 
-        FOREACH_ELEMENT(table, ((Table *[]){ &plan.header, &plan.host, &plan.loaded, &plan.promises }))
-                fill_table(*table);
+        plan_init(&plan, SCOPE_USER, 257);
+        plan.unit = word;
+        plan.host.selinux_error = -(int) pick(100);
+
+        Setting *setting = plan.sandbox.settings + id;
+        setting->number = number;
+        strv_add(&setting->words, word);
+        sandbox_add_entry(&plan.sandbox, setting, (Entry){ .path = path, .optional = true });
+        ARRAY_APPEND(setting->prefixes, setting->n_prefixes,
+                     (Prefix){ .bytes = { 10, [15] = (uint8_t) number } });
         report_add(&plan.report,
-                   &(Finding){ .status = (Status) pick(4), .name = "name", .directive = "Directive" }, "%s",
-                   finding);
+                   &(Finding){ .status = (Status) pick(4), .code = (Code) pick(_CODE_MAX), .path = path },
+                   "%s", seen);
 
         _cleanup_free_ char *text = plan_format(&plan);
         for (const char *c = text; *c; c++)
                 if (*c != '\n' && (*c < ' ' || *c > '~'))
                         return false;
+        if (plan_parse(text, strlen(text), &copy) < 0)
+                return false;
 
-        return plan_parse(text, strlen(text), &copy) == 0 && tables_equal(&plan.header, &copy.header) &&
-                tables_equal(&plan.host, &copy.host) && tables_equal(&plan.loaded, &copy.loaded) &&
-                tables_equal(&plan.promises, &copy.promises) && copy.report.n_findings == 1 &&
-                copy.report.findings->status == plan.report.findings->status &&
-                streq(copy.report.findings->seen, plan.report.findings->seen);
+        const Setting *read = copy.sandbox.settings + id;
+        const Finding *f = copy.report.findings;
+        _cleanup_free_ char *again = plan_format(&copy);
+        return streq(text, again) && streq(copy.unit, word) && copy.sandbox.scope == SCOPE_USER &&
+                copy.host.selinux_error == plan.host.selinux_error && read->number == number &&
+                streq(read->words.items[0], word) && streq(read->entries->path, path) &&
+                read->entries->optional &&
+                memcmp(read->prefixes->bytes, setting->prefixes->bytes, sizeof(read->prefixes->bytes)) ==
+                0 &&
+                f->status == plan.report.findings->status && f->code == plan.report.findings->code &&
+                streq(f->seen, plan.report.findings->seen);
 }
 
 static void test_round_trip(void) {
@@ -86,7 +78,7 @@ static void test_damage(void) {
         _cleanup_(plan_done) Plan plan = { 0 }, copy = { 0 };
         size_t n_accepted = 0;
 
-        table_add(&plan.loaded, "ProtectSystem", "strict");
+        plan.sandbox.protect_system = (Setting){ .on = true, .word = "strict" };
         _cleanup_free_ char *text = plan_format(&plan);
         size_t length = strlen(text);
 
@@ -101,7 +93,7 @@ static void test_damage(void) {
         }
         ok(n_accepted == 0, "no changed byte goes unnoticed");
 
-        strstr(text, "Version=1")[strlen("Version=")] = '2';
+        strstr(text, "Version=2")[strlen("Version=")] = '1';
         ok(plan_parse(text, length, &copy) == -EPROTONOSUPPORT, "another version is told from damage");
 }
 
@@ -135,25 +127,10 @@ static void test_report(void) {
         ok(report_exit_status(&report) == EXIT_FAIL, "a FAIL is exit status 1");
 }
 
-static void test_novelties(void) {
-        _cleanup_(plan_done) Plan plan = { 0 };
-
-        FOREACH_STRING(key, "ProtectSystem", "ProtectHome", "PrivateTmp", "ProtectControlGroups",
-                       "ProtectProc", "ProcSubset", "PrivateUsers", "PrivatePIDs", "ProtectHostname",
-                       "KeyringMode", "DevicePolicy", "ProtectTheFuture") {
-                table_add(&plan.loaded, key, "someday");
-                table_add(&plan.promises, key, "a.service:1");
-        }
-        checks_run(&plan, /* thorough= */ false);
-
-        is(report_format_summary(&plan.report), "Summary: 0 PASS, 0 FAIL, 12 WARN, 0 INFO",
-           "a value or directive from a newer systemd is a WARN");
-}
-
 int main(void) {
         test_round_trip();
         test_damage();
         test_report();
-        test_novelties();
+
         return 0;
 }

@@ -10,12 +10,11 @@
 #include "generator/basic/fileio.h"
 #include "generator/basic/path.h"
 #include "generator/gate/layout.h"
+#include "generator/model/mount-rules.h"
 #include "generator/unit/unit-name.h"
 #include "hook/cli/setting.h"
 #include "hook/cli/specifiers.h"
 #include "hook/planning/planner.h"
-#include "probe/evidence/mount-rules.h"
-#include "probe/evidence/process.h"
 
 #define EROFS_MAGIC_OFFSET 1024
 
@@ -163,9 +162,10 @@ static void expect_mount_points(StandIn *s) {
         if (!isempty(table_get(loaded, "RootImage")))
                 return;
 
-        rule_list_load(&s->model->plan, &list);
+        rule_list_load(&s->model->plan.sandbox, &list);
         FOREACH_ARRAY(rule, list.rules, list.n_rules)
-                if (rooted || (rule->kind & RULE_BIND) || streq(rule->key, "TemporaryFileSystem"))
+                if (rooted || (rule->kind & RULE_BIND) ||
+                    rule->from == directives + DIRECTIVE_temporary_file_system)
                         stand_in_expect_mount_point(s, rule->path);
 
         /* systemd gives a root its skeleton. The links are judged once their targets are gone. */
@@ -250,7 +250,7 @@ int stand_in_prepare(Model *model, StandInFor purpose, StandIn *ret) {
                 stand_in_add_lines(ret, CREDENTIAL_KEYS);
 
         bool dynamic_user = spare_ipc_objects(ret);
-        directories_replace(ret, purpose, dynamic_user, &model->plan.header);
+        directories_replace(ret, purpose, dynamic_user, &model->plan.host.owned);
         expect_mount_points(ret);
         return 0;
 }

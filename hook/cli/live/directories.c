@@ -8,7 +8,7 @@
 
 #include "directories.h"
 #include "generator/basic/path.h"
-#include "generator/model/directives.h"
+#include "hook/manager/from-properties.h"
 
 #define ID_NOBODY 65534
 #define FLAG_READ_ONLY 1U /* in the third field of "…DirectorySymlink" */
@@ -26,7 +26,7 @@ static const struct {
 typedef struct Directory {
         const char *key;
         const char *name;
-        const char *base;
+        char *base;
         char *path;
         char *private_base;
         char *private_path;
@@ -35,6 +35,7 @@ typedef struct Directory {
 } Directory;
 
 static void directory_done(Directory *d) {
+        free(d->base);
         free(d->path);
         free(d->private_base);
         free(d->private_path);
@@ -56,7 +57,7 @@ int directories_query(const Session *session, const char *unit, Table *propertie
 
 static void directory_load(const Model *model, const char *key, const char *name, Directory *ret) {
         _cleanup_free_ char *links = xformat("%sSymlink", key);
-        const char *base = table_get(&model->plan.host, key);
+        char *base = directory_base(model->loaded.scope, model->loaded.version, key);
 
         *ret = (Directory){
                 .key = key,
@@ -119,7 +120,7 @@ static bool is_mounted_noexec(const Model *model, const Directory *d, const char
         return true;
 }
 
-static void bind_existing(StandIn *s, const Directory *d, Table *header) {
+static void bind_existing(StandIn *s, const Directory *d, Strv *owned) {
         const Table *loaded = &s->model->loaded.properties;
         bool rooted =
                 !isempty(table_get(loaded, "RootDirectory")) || !isempty(table_get(loaded, "RootImage"));
@@ -135,7 +136,7 @@ static void bind_existing(StandIn *s, const Directory *d, Table *header) {
                 stand_in_add_tuple(s, "TemporaryFileSystem", STRINGS(private_base, "ro"));
 
         stand_in_add_tuple(s, d->read_only ? "BindReadOnlyPaths" : "BindPaths", STRINGS(source, target));
-        table_add(header, "Owned", target);
+        strv_add(owned, target);
 
         if (is_mounted_noexec(s->model, d, source)) {
                 _cleanup_free_ char *entry = xformat("+%s", target);
@@ -152,7 +153,7 @@ static bool is_below_link(const Directory *d) {
 }
 
 static void replace_directory(StandIn *s, const Directory *d, StandInFor purpose, bool dynamic_user,
-                              Table *header) {
+                              Strv *owned) {
         if (path_is_missing(d->path) && path_is_missing(d->private_path)) {
                 if (!is_below_link(d))
                         let_systemd_create(s, d);
@@ -161,10 +162,10 @@ static void replace_directory(StandIn *s, const Directory *d, StandInFor purpose
                 /* Only systemd can give a dynamic user its data, and does so anew at each start. */
                 add_setting(s, d, "");
         else
-                bind_existing(s, d, header);
+                bind_existing(s, d, owned);
 }
 
-void directories_replace(StandIn *s, StandInFor purpose, bool dynamic_user, Table *header) {
+void directories_replace(StandIn *s, StandInFor purpose, bool dynamic_user, Strv *owned) {
         const Table *loaded = &s->model->loaded.properties;
 
         FOREACH_ELEMENT(kind, kinds) {
@@ -175,7 +176,7 @@ void directories_replace(StandIn *s, StandInFor purpose, bool dynamic_user, Tabl
                         _cleanup_(directory_done) Directory d = { 0 };
 
                         directory_load(s->model, kind->key, strv_get(row, 0), &d);
-                        replace_directory(s, &d, purpose, dynamic_user, header);
+                        replace_directory(s, &d, purpose, dynamic_user, owned);
                         strv_add(&paths, d.path);
                 }
 
@@ -186,8 +187,9 @@ void directories_replace(StandIn *s, StandInFor purpose, bool dynamic_user, Tabl
 
         /* systemd leaves one of these alone if it exists. */
         FOREACH_ROW(row, table_record(loaded, "ConfigurationDirectory")) {
-                _cleanup_free_ char *path = path_join(
-                        table_get(&s->model->plan.host, "ConfigurationDirectory"), strv_get(row, 0));
+                _cleanup_free_ char *base = directory_base(s->model->loaded.scope, s->model->loaded.version,
+                                                           "ConfigurationDirectory"),
+                                    *path = path_join(base, strv_get(row, 0));
 
                 leftovers_expect(&s->leftovers, path);
         }

@@ -6,6 +6,6 @@
 /* Adds the properties that directories_replace() needs besides those of a plan. */
 int directories_query(const Session *session, const char *unit, Table *properties);
 
-/* Overrides RuntimeDirectory= and its like in a stand-in. The header of the plan gets a row "Owned" for each
+/* Overrides RuntimeDirectory= and its like in a stand-in. Lists each
  * directory that a real start would give to the service's user. */
-void directories_replace(StandIn *stand_in, StandInFor purpose, bool dynamic_user, Table *header);
+void directories_replace(StandIn *stand_in, StandInFor purpose, bool dynamic_user, Strv *owned);

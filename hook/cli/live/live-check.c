@@ -72,7 +72,7 @@ static char *bring_in(StandIn *s, Model *model, BindOf what, const char *path) {
         stand_in_add_tuple(s, "BindReadOnlyPaths", STRINGS(path, bind.path));
         if (!isempty(table_get(&model->loaded.properties, "RootDirectory")))
                 stand_in_expect_mount_point(s, bind.path);
-        table_add(&model->plan.header, "View", bind.path);
+        strv_add(&model->plan.sandbox.own_binds, bind.path);
         return TAKE(bind.path);
 }
 
@@ -121,7 +121,7 @@ static int run_probe(Model *model, bool thorough, Report *ret) {
         _cleanup_free_ char *probe_inside = bring_in(&s, model, BIND_OF_PROBE, probe);
 
         /* The probe finds its plan as the gate's would. Where the gate has none, it may be unable to. */
-        bool on_stdin = table_has(&model->plan.header, "Obstacle");
+        bool on_stdin = !isempty(model->plan.obstacle);
         _cleanup_free_ char *plan_inside = on_stdin ? xstrdup("-") : bring_in(&s, model, BIND_OF_PLAN, plan);
         if (on_stdin)
                 buffer_addf(&s.text, "StandardInput=file:%s\n", plan);
@@ -191,13 +191,13 @@ static int check_held(const Session *session, const Subject *subject, const Opti
         if (r < 0) {
                 /* A dropped line may well be the cause. */
                 *report = TAKE(model.plan.report);
-                report_settle(report, table_row(&model.plan.header, "Ignore"));
+                policy_settle(&model.plan.policy, SIGHT_PARTIAL, report);
                 return r;
         }
 
         if (options->exec_check) {
                 r = exec_check(&model, options->exec_check_seconds, report);
-                report_settle(report, &(Strv){ 0 });
+                policy_settle(&(Policy){ 0 }, SIGHT_PARTIAL, report);
         }
         return r;
 }

@@ -1,55 +1,65 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/model/directives.h"
-#include "probe/evidence/file-tree.h"
+#include "file-tree.h"
+#include "generator/model/call-filter.h"
+#include "probe/rules/cite.h"
 
 /* What all checks of one run share. */
 typedef struct Run {
-        Plan *plan; /* The findings go to its report. */
-        Process process;
-        FileTree tree;
-        bool unreachable; /* We are outside it. */
-        bool thorough;
+        const Sandbox *sandbox;
+        const Host *host;
+        Evidence *evidence;
+        Report *report;
+        CallFilter filter;
+        FileTree tree;         /* through run_tree() */
         bool filter_seen;      /* SystemCallFilter= was seen in force. */
         int filter_errno_seen; /* The errno it gave for the calls that have none of their own, or
                                   ANSWER_KILL. */
+        Strv unseen;           /* the directives about which the evidence could not tell all */
 } Run;
+
+const FileTree *run_tree(Run *run);
+void run_done(Run *run);
 
 /* The check of one directive. */
 typedef struct Check {
-        Run *sandbox;
+        Run *run;
+        const Sandbox *sandbox;
+        const Host *host;
+        Evidence *evidence;
+        const FileTree *tree; /* for the directives that are about files */
         const Directive *directive;
-        const Plan *plan;
-        const Table *loaded;
-        const FileTree *tree;
-        const Process *process;
-        const Record *record; /* the directive's loaded value, … */
-        const char *value;    /* … and its first field */
-        const char *entry;    /* The list entry in hand, if any. It picks the line that a finding cites. */
+        const Setting *setting;
+        const char *entry; /* The list entry in hand, if any. It picks the line that a finding cites. */
+        const char *path;  /* what the next findings are about */
         unsigned n_problems;
         bool unverified;
 } Check;
 
-/* Runs every check that the plan promises, and adds the findings to its report. */
-void checks_run(Plan *plan, bool thorough);
-
-/* Says of each of them that it could not be run. */
-void checks_run_outside(Plan *plan);
+Check check_begin(Run *run, const Directive *d);
 
 /* A PASS is dropped if part of the directive failed or could not be verified. */
 void check_pass(Check *c, const char *format, ...) _printf_(2, 3);
 void check_info(Check *c, const char *format, ...) _printf_(2, 3);
 
-/* Say what was seen; the file and line are added. A fix of NULL blames the host, as far as the directive's
- * mechanism and the evidence tell how. */
-void check_fail(Check *c, const char *fix, const char *format, ...) _printf_(3, 4);
-void check_warn(Check *c, const char *fix, const char *format, ...) _printf_(3, 4);
+/* Say what was seen; the file and line are added. A FAIL with a fix of NULL gets that of its code. */
+void check_fail(Check *c, Code code, const char *fix, const char *format, ...) _printf_(4, 5);
+void check_warn(Check *c, Code code, const char *fix, const char *format, ...) _printf_(4, 5);
 
-/* A WARN that says why there is no evidence. A negative error adds its own words. */
+/* A FAIL that blames the host, as far as the directive's mechanism and the evidence tell how. */
+void check_not_enforced(Check *c, const char *format, ...) _printf_(2, 3);
+
+/* The same where the directive's filter is missing, whatever else enforces it. */
+void check_not_filtered(Check *c, const char *what);
+
+/* A WARN that says why there is no evidence. A negative error adds its own words. All of a run's -EUNSEEN
+ * make one line. */
 void check_unverified(Check *c, int error, const char *format, ...) _printf_(3, 4);
 void check_unknown_value(Check *c);
 
-extern const char FIX_SECCOMP[];
-
-bool check_is_user_service(const Check *c);
+/* Facts that many checks need. */
+uint64_t process_uid(const Check *c);
+bool process_has_capability(const Check *c, unsigned capability);
+bool process_has_no_filter(const Check *c);
+int process_has_own_namespace(const Check *c, const char *type);

@@ -9,7 +9,7 @@ void check_system_call_error_number(Check *c);
 void check_system_call_architectures(Check *c);
 
 /* seccomp-rules.c */
-void expect_privileged_call_denied(Check *c, int number, const char *what);
+void expect_privileged_call_denied(Check *c, const char *call, const char *what);
 void check_restrict_address_families(Check *c);
 void check_restrict_namespaces(Check *c);
 void check_memory_deny_write_execute(Check *c);
@@ -21,7 +21,7 @@ void check_protect_clock(Check *c);
 /* read-only.c */
 void check_read_only_paths(Check *c);
 void check_implied_read_only(Check *c);
-void check_protect_system(Check *c);
+
 bool grant_is_taken_away(Check *c, const char *path, const Place *place);
 bool is_read_only_on_host(const Place *place, const HostPath *host);
 void check_read_write_paths(Check *c);
@@ -41,7 +41,7 @@ void check_root_directory(Check *c);
 void check_root_image(Check *c);
 void check_binds(Check *c);
 void check_temporary_file_system(Check *c);
-void warn_if_mounts_can_be_undone(Run *sandbox);
+void warn_if_mounts_can_be_undone(Run *run);
 
 /* kernel.c */
 void check_protect_kernel_tunables(Check *c);

@@ -2,16 +2,13 @@
 
 /* RestrictFileSystems=. */
 
-#include <fcntl.h>
-
 #include "checks.h"
-#include "generator/basic/fileio.h"
 
-static bool file_system_is_denied(const Table *loaded, const char *type) {
+static bool file_system_is_denied(const Setting *list, const char *type) {
         /* The filter goes by magic number, and these share theirs. */
         static const char *const families[] = { "ext2 ext3 ext4", "tmpfs devtmpfs", "vfat msdos", "nfs nfs4",
                                                 "cgroup cpuset",  "fuse fuseblk",   "cifs smb3" };
-        const Strv *list = table_row(loaded, "RestrictFileSystems");
+
         const char *names = type;
         bool listed = false;
 
@@ -19,27 +16,29 @@ static bool file_system_is_denied(const Table *loaded, const char *type) {
                 if (word_in(type, *family))
                         names = *family;
 
-        for (size_t i = 1; i < list->n; i++)
-                listed = listed || word_in(list->items[i], names);
-        return list->n > 1 && listed != streq(strv_get(list, 0), "yes");
+        STRV_FOREACH(name, &list->words)
+                listed = listed || word_in(*name, names);
+        return list->words.n > 0 && listed != list->allow_list;
 }
 
 /* Whether the attempt settled it. */
 static bool try_open(Check *c, const char *path, const char *type) {
         /* Other types have names or numbers that systemd may not know. */
-        if (!file_system_is_denied(c->loaded, type) ||
+        if (!file_system_is_denied(c->setting, type) ||
             !word_in(type,
                      "proc sysfs tmpfs devtmpfs devpts cgroup2 mqueue tracefs debugfs securityfs bpf "
                      "hugetlbfs configfs pstore "
                      "efivarfs ramfs ext2 ext3 ext4 xfs btrfs vfat squashfs erofs overlay"))
                 return false;
 
-        _cleanup_close_ int fd = TRY_CALL(SYS_openat, AT_FDCWD, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-        if (fd >= 0)
-                check_fail(c, NULL, "%s opens, although it is on %s", path, type);
-        else if (fd == -EPERM)
+        int r = ask(c->evidence, ASK_OPEN, path).result;
+        if (r >= 0)
+                check_not_enforced(c, "%s opens, although it is on %s", path, type);
+        else if (r == -EPERM)
                 check_pass(c, "opening %s, which is on %s, is refused", path, type);
-        return fd >= 0 || fd == -EPERM;
+        else if (r == -EUNSEEN)
+                check_unverified(c, r, "cannot open %s", path);
+        return r >= 0 || r == -EPERM || r == -EUNSEEN;
 }
 
 void check_restrict_file_systems(Check *c) {

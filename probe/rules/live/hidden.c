@@ -13,7 +13,7 @@ Outcome test_inaccessible(Check *c, const Covered *entry) {
 
         if (place_is_absent(place)) {
                 /* Gone with a tmpfs or bind above it. */
-                if (place->host.exists && !entry->dropped)
+                if (host_path_exists(place->host) && !entry->dropped)
                         return OUTCOME_HOLDS_ANYWAY;
                 warn_if_absent(c, entry);
         } else if (place->error < 0 && !place->mount)
@@ -38,7 +38,7 @@ void check_inaccessible_paths(Check *c) {
 
 bool place_is_fresh_tmpfs(const Check *c, const Place *place) {
         return place->is_tmpfs && (!place->mount || place->is_mount_point) && c->tree->own_namespace != 0 &&
-                !(place->host.exists && streq(place->identity, place->host.identity));
+                !place_is_hosts(place);
 }
 
 static Outcome test_empty_home(Check *c, const Covered *entry) {
@@ -52,7 +52,7 @@ static Outcome test_empty_home(Check *c, const Covered *entry) {
                 return entry_fail(c, entry, "not replaced by an empty tmpfs");
 
         if (!place->read_only && service_can_write(c->tree, place->path))
-                check_warn(c, "Use ProtectHome=yes, or TemporaryFileSystem= with :ro.",
+                check_warn(c, CODE_STAYS_WRITABLE, "Use ProtectHome=yes, or TemporaryFileSystem= with :ro.",
                            "the tmpfs on %s is writable, although the manual says read-only", entry->path);
         return OUTCOME_HOLDS;
 }
@@ -60,17 +60,16 @@ static Outcome test_empty_home(Check *c, const Covered *entry) {
 void check_protect_home(Check *c) {
         _cleanup_(tally_done) Tally tally = { 0 };
 
-        if (streq(c->value, "read-only"))
+        if (streq(c->setting->word, "read-only"))
                 check_implied_read_only(c);
-        else if (streq(c->value, "yes")) {
+        else if (streq(c->setting->word, "yes")) {
                 test_implied_paths(c, RULE_INACCESSIBLE, test_inaccessible, &tally);
                 tally_report(c, &tally, "inaccessible");
                 warn_of_second_routes(c, RULE_INACCESSIBLE, is_visible);
-        } else if (streq(c->value, "tmpfs")) {
+        } else {
                 test_implied_paths(c, RULE_TMPFS, test_empty_home, &tally);
                 tally_report(c, &tally, "hidden by an empty tmpfs");
-        } else
-                check_unknown_value(c);
+        }
 }
 
 static Outcome test_private_tmp(Check *c, const Covered *entry) {
@@ -84,10 +83,9 @@ static Outcome test_private_tmp(Check *c, const Covered *entry) {
         if (place_is_absent(place))
                 return OUTCOME_NOTHING;
 
-        bool shared = c->tree->own_namespace == 0 ||
-                (place->host.exists && streq(place->identity, place->host.identity));
+        bool shared = c->tree->own_namespace == 0 || place_is_hosts(place);
         if (!shared && !bound_over && place->mount && endswith(place->mount->root, "/systemd/empty")) {
-                check_warn(c, "Free some space there, or make it writable.",
+                check_warn(c, CODE_PRIVATE_TMP_UNUSABLE, "Free some space there, or make it writable.",
                            "%s is empty and read-only, because systemd could not create a private one",
                            entry->path);
                 return OUTCOME_HOLDS;
@@ -100,12 +98,12 @@ static Outcome test_private_tmp(Check *c, const Covered *entry) {
 
         if (!shared && !bound_over &&
             (!place->mount || (place->is_mount_point && strstr(place->mount->root, "/systemd-private-")) ||
-             (streq(c->value, "disconnected") && place_is_fresh_tmpfs(c, place))))
+             (streq(c->setting->word, "disconnected") && place_is_fresh_tmpfs(c, place))))
                 return OUTCOME_HOLDS;
 
-        if (streq(entry->path, "/var/tmp") && streq(c->value, "disconnected") && !bound_over &&
-            table_get_u64(&c->plan->host, "Version") > KNOWN_SYSTEMD_VERSION) {
-                check_warn(c, "Use PrivateTmp=yes.",
+        if (streq(entry->path, "/var/tmp") && streq(c->setting->word, "disconnected") && !bound_over &&
+            c->sandbox->version > KNOWN_SYSTEMD_VERSION) {
+                check_warn(c, CODE_TMP_SHARED, "Use PrivateTmp=yes.",
                            "/var/tmp is the host's, as newer managers leave it for early services");
                 return OUTCOME_NOTHING;
         }
@@ -116,11 +114,6 @@ static Outcome test_private_tmp(Check *c, const Covered *entry) {
 
 void check_private_tmp(Check *c) {
         _cleanup_(tally_done) Tally tally = { 0 };
-
-        if (!STR_IN_SET(c->value, "yes", "connected", "disconnected")) {
-                check_unknown_value(c);
-                return;
-        }
 
         test_implied_paths(c, RULE_WRITABLE, test_private_tmp, &tally);
         tally_report(c, &tally, "private");

@@ -1,93 +1,117 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Who the service runs as. The hook looks names up in /etc/passwd and /etc/group alone: NSS may need the
- * very service that is waiting to start. */
+/* Who the service runs as. Names are looked up in /etc/passwd and /etc/group alone: NSS may need the very
+ * service that is waiting to start. */
 
 #include <inttypes.h>
 
 #include "checks.h"
 
-#define OVERFLOW_ID 65534
-#define GROUPS_MAX 65536
+#define ID_UNKNOWN UINT64_MAX
+#define OVERFLOW_ID "65534"
 
-/* UINT64_MAX if the hook could not tell. */
-static uint64_t id_of(const Check *c, const char *database, const char *name) {
-        FOREACH_ROW(row, table_record(&c->plan->host, database))
-                if (streq(strv_get(row, 0), name))
-                        return row_get_u64(row, 1);
-        return UINT64_MAX;
+/* The files may have changed since the hook read them, so what the process sees in them now comes first.
+ * Below another root those are other files. */
+static uint64_t id_of(const Check *c, const char *name, bool is_group) {
+        Answer now = { .result = -EUNSEEN };
+
+        if (parse_u64(name, 10, &now.value) >= 0)
+                return now.value;
+        if (!sandbox_has_root(c->sandbox))
+                now = ASK(c->evidence, ASK_LOCAL_ID, .subject = name, .arguments = { is_group });
+
+        FOREACH_ARRAY(known, c->host->ids, c->host->n_ids)
+                if (now.result < 0 && known->is_group == is_group && streq(known->name, name))
+                        return known->id;
+        return now.result < 0 ? ID_UNKNOWN : now.value;
+}
+
+/* Or else by the hook's files, which are the ones that count if a bind mount brings in others. */
+static bool is_id_of(const Check *c, const char *name, bool is_group, uint64_t id) {
+        FOREACH_ARRAY(known, c->host->ids, c->host->n_ids)
+                if (known->is_group == is_group && streq(known->name, name) && known->id == id)
+                        return true;
+        return id_of(c, name, is_group) == id;
 }
 
 /* systemd sets $USER from its own look-up. */
 static bool runs_as_named_user(const Check *c) {
-        return table_is(c->loaded, "User", getenv("USER") ?: "");
+        _cleanup_(answer_done) Answer name = ask(c->evidence, ASK_USER_NAME, NULL);
+
+        return !isempty(name.text) && streq(name.text, c->sandbox->user.word);
 }
 
-static void judge_id(Check *c, const char *what, uint64_t wanted, uint64_t actual) {
-        if (wanted == actual && (wanted == 0 || check_is_user_service(c)))
+static void judge_id(Check *c, bool is_group) {
+        const char *what = is_group ? "group ID" : "user ID", *name = c->setting->word;
+        uint64_t actual = ask(c->evidence, is_group ? ASK_GID : ASK_UID, NULL).value;
+        bool right = is_id_of(c, name, is_group, actual);
+
+        if (right && (actual == 0 || c->sandbox->scope == SCOPE_USER))
                 check_info(c, "the %s is %" PRIu64 ", as the manager's is", what, actual);
-        else if (wanted == actual)
-                check_pass(c, "the %s is %" PRIu64 " (%s)", what, actual, c->value);
-        else if (wanted != UINT64_MAX || actual == 0)
-                check_fail(c, NULL, "the %s is %" PRIu64 ", not that of %s", what, actual, c->value);
-        else if (runs_as_named_user(c))
+        else if (right)
+                check_pass(c, "the %s is %" PRIu64 " (%s)", what, actual, name);
+        else if (actual != 0 && runs_as_named_user(c) &&
+                 (!is_group || id_of(c, name, is_group) == ID_UNKNOWN))
                 check_pass(c, "the %s is %" PRIu64 ", not root's", what, actual);
+        else if (actual == 0 || id_of(c, name, is_group) != ID_UNKNOWN)
+                check_not_enforced(c, "the %s is %" PRIu64 ", not that of %s", what, actual, name);
         else
                 check_unverified(c, 0, "the %s is %" PRIu64 ", but %s is in no local file", what, actual,
-                                 c->value);
+                                 name);
 }
 
 void check_user(Check *c) {
-        judge_id(c, "user ID", id_of(c, "Uid", c->value), c->process->uid);
+        judge_id(c, /* is_group= */ false);
 }
 
 void check_group(Check *c) {
-        judge_id(c, "group ID", id_of(c, "Gid", c->value), c->process->gid);
+        judge_id(c, /* is_group= */ true);
 }
 
 void check_dynamic_user(Check *c) {
-        const char *name = table_get(c->loaded, "User");
-        uid_t uid = c->process->uid;
+        const char *name = c->sandbox->user.word;
+        uint64_t uid = process_uid(c);
 
         if (uid_is_dynamic(uid))
-                check_pass(c, "the user ID %u is a dynamic one", uid);
-        else if (uid == 0 && id_of(c, "Uid", name) == 0)
-                check_warn(c, "Remove User=, or name another user.",
+                check_pass(c, "the user ID %" PRIu64 " is a dynamic one", uid);
+        else if (uid == 0 && is_id_of(c, name, /* is_group= */ false, 0))
+                check_warn(c, CODE_NO_EFFECT, "Remove User=, or name another user.",
                            "the service runs as root, because a static user takes precedence");
-        else if (uid == id_of(c, "Uid", name) || (uid != 0 && runs_as_named_user(c)))
-                check_info(c, "a static user %s exists, so systemd uses that (ID %u)", name, uid);
+        else if (uid != 0 && (is_id_of(c, name, /* is_group= */ false, uid) || runs_as_named_user(c)))
+                check_info(c, "a static user %s exists, so systemd uses that (ID %" PRIu64 ")", name, uid);
         else
-                check_fail(c, NULL, "the user ID %u is not a dynamic one", uid);
+                check_not_enforced(c, "the user ID %" PRIu64 " is not a dynamic one", uid);
 }
 
 void check_supplementary_groups(Check *c) {
-        _cleanup_free_ gid_t *groups = xrealloc(NULL, GROUPS_MAX, sizeof(gid_t));
+        _cleanup_(strv_done) Strv groups = { 0 };
+        _cleanup_free_ char *text = NULL;
 
-        int n = TRY_CALL(SYS_getgroups, GROUPS_MAX, groups);
-        if (n < 0) {
-                check_unverified(c, n, "cannot list the groups");
+        int r = ask_text(c->evidence, ASK_GROUPS, NULL, &text);
+        if (r < 0) {
+                check_unverified(c, r, "cannot list the groups");
                 return;
         }
+        strv_split(&groups, text, " ");
 
-        FOREACH_ROW(row, c->record) {
-                uint64_t wanted = id_of(c, "Gid", c->entry = strv_get(row, 0));
-                bool member = wanted == c->process->gid, unmapped = false;
+        STRV_FOREACH(name, &c->setting->words) {
+                bool member =
+                        is_id_of(c, *name, /* is_group= */ true, ask(c->evidence, ASK_GID, NULL).value);
 
-                FOREACH_ARRAY(group, groups, (size_t) n) {
-                        member = member || *group == wanted;
-                        unmapped = unmapped || *group == OVERFLOW_ID;
-                }
+                for (size_t i = 0; i < groups.n && !member; i++)
+                        member = is_id_of(c, *name, /* is_group= */ true, row_get_u64(&groups, i));
 
+                c->entry = *name;
                 if (member)
                         continue;
-                if (wanted == UINT64_MAX)
-                        check_unverified(c, 0, "the group %s is in no local file", c->entry);
-                else if (unmapped && has_own_namespace(c->plan, "user") != 0)
+                if (id_of(c, *name, /* is_group= */ true) == ID_UNKNOWN)
+                        check_unverified(c, 0, "the group %s is in no local file", *name);
+                else if (strv_contains(&groups, OVERFLOW_ID) && process_has_own_namespace(c, "user") != 0)
                         check_unverified(c, 0, "the user namespace hides whether %s is among the groups",
-                                         c->entry);
+                                         *name);
                 else
-                        check_fail(c, NULL, "the service is not in the group %s", c->entry);
+                        check_not_enforced(c, "the service is not in the group %s", *name);
         }
 
-        check_pass(c, "the service is in all %zu groups", c->record->n_rows);
+        check_pass(c, "the service is in all %zu groups", c->setting->words.n);
 }

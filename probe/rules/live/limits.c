@@ -24,40 +24,37 @@ static char *format_limits(uint64_t soft, uint64_t hard) {
 
 static void warn_if_limit_is_idle(Check *c, uint64_t soft) {
         int resource = c->directive->resource;
-        bool privileged = capability_in(c->process->effective, CAP_SYS_RESOURCE) ||
-                capability_in(c->process->effective, CAP_SYS_ADMIN);
+        bool privileged =
+                process_has_capability(c, CAP_SYS_RESOURCE) || process_has_capability(c, CAP_SYS_ADMIN);
 
         if (soft == RLIM_INFINITY)
                 return;
 
         if (resource == RLIMIT_RSS)
-                check_warn(c, "Use MemoryMax= instead.", "Linux stores this limit but never enforces it");
+                check_warn(c, CODE_NO_EFFECT, "Use MemoryMax= instead.",
+                           "Linux stores this limit but never enforces it");
         else if (resource == RLIMIT_LOCKS)
-                check_warn(c, "", "Linux stores this limit but never enforces it");
+                check_warn(c, CODE_NO_EFFECT, NULL, "Linux stores this limit but never enforces it");
         else if (resource == RLIMIT_NPROC &&
-                 (c->process->uid == 0 || (privileged && has_own_namespace(c->plan, "user") == 0)))
-                check_warn(c, "Use TasksMax= instead, or run without privileges.",
+                 (process_uid(c) == 0 || (privileged && process_has_own_namespace(c, "user") == 0)))
+                check_warn(c, CODE_NO_EFFECT, "Use TasksMax= instead, or run without privileges.",
                            "the kernel does not apply this limit to a privileged process");
 }
 
 void check_rlimit(Check *c) {
-        _cleanup_free_ char *soft_key = xformat("%sSoft", c->directive->key);
-        uint64_t soft = table_get_u64(c->loaded, soft_key),
-                 hard = table_get_u64(c->loaded, c->directive->key);
-        struct rlimit actual;
+        uint64_t soft = c->setting->soft, hard = c->setting->number;
 
-        int r = TRY_CALL(SYS_prlimit64, 0, c->directive->resource, NULL, &actual);
-        if (r < 0) {
-                check_unverified(c, r, "cannot read the limit");
+        Answer actual = ASK(c->evidence, ASK_LIMIT, .arguments = { (uint64_t) c->directive->resource });
+        if (actual.result < 0) {
+                check_unverified(c, actual.result, "cannot read the limit");
                 return;
         }
 
         _cleanup_free_ char *wanted = format_limits(soft, hard),
-                            *seen = format_limits(actual.rlim_cur, actual.rlim_max);
-        bool clamped = strv_contains(table_row(&c->plan->host, "LimitsOutOfReach"), c->directive->key) &&
-                actual.rlim_max < hard && actual.rlim_cur == MIN(soft, actual.rlim_max);
-        bool lowered_by_pam = !isempty(table_get(c->loaded, "PAMName")) && actual.rlim_cur <= soft &&
-                actual.rlim_max <= hard;
+                            *seen = format_limits(actual.soft, actual.value);
+        bool clamped = strv_contains(&c->host->limits_out_of_reach, c->directive->key) &&
+                actual.value < hard && actual.soft == MIN(soft, actual.value);
+        bool lowered_by_pam = c->sandbox->has_pam && actual.soft <= soft && actual.value <= hard;
 
         if (streq(wanted, seen)) {
                 warn_if_limit_is_idle(c, soft);
@@ -66,23 +63,23 @@ void check_rlimit(Check *c) {
         } else if (clamped && hard == RLIM_INFINITY && c->directive->resource == RLIMIT_NOFILE)
                 check_info(c, "the limit is %s, the most that the manager can give", seen);
         else if (clamped || lowered_by_pam)
-                check_warn(c, "Raise the manager's own limit, or PAM's.", "the limit is %s, less than %s",
-                           seen, wanted);
+                check_warn(c, CODE_LIMIT_LOWERED, "Raise the manager's own limit, or PAM's.",
+                           "the limit is %s, less than %s", seen, wanted);
         else
-                check_fail(c, NULL, "the limit is %s, not %s", seen, wanted);
+                check_not_enforced(c, "the limit is %s, not %s", seen, wanted);
 }
 
 void check_oom_score_adjust(Check *c) {
-        _cleanup_free_ char *actual = NULL;
+        _cleanup_free_ char *actual = NULL, *wanted = xformat("%" PRIi64, (int64_t) c->setting->number);
 
-        int r = read_attribute("/proc/self/oom_score_adj", &actual);
+        int r = ask_text(c->evidence, ASK_PROCESS_FILE, "oom_score_adj", &actual);
         if (r < 0)
                 check_unverified(c, r, "cannot read /proc/self/oom_score_adj");
-        else if (streq(actual, c->value))
+        else if (streq(actual, wanted))
                 check_pass(c, "oom_score_adj is %s", actual);
         else
-                check_fail(c,
+                check_fail(c, CODE_CHANGED_OUTSIDE,
                            "Only a manager with CAP_SYS_RESOURCE can lower it: raise the value, or remove "
                            "the line.",
-                           "oom_score_adj is %s, not %s", actual, c->value);
+                           "oom_score_adj is %s, not %s", actual, wanted);
 }

@@ -16,14 +16,14 @@ static void judge_executable_submount(Check *c, const Covered *entry, const Moun
                 return;
 
         bool own_entry = nearest != decisive;
-        bool rooted = !isempty(table_get(c->loaded, "RootDirectory"));
+        bool rooted = c->sandbox->root_directory.on;
         _cleanup_free_ char *fix =
                 xformat("Add NoExecPaths=%s%s, or ExecPaths= if that is meant.", rooted ? "+" : "", m->path);
 
         if (m->read_only) {
                 /* systemd's own small mounts, such as the journal's sockets, hold no programs. */
                 if (own_entry && streq(nearest->path, m->path))
-                        check_warn(c, fix,
+                        check_warn(c, CODE_STAYS_EXECUTABLE, fix,
                                    "%s is read-only but stays executable: systemd skips it for having a "
                                    "mount of its own",
                                    m->path);
@@ -31,11 +31,11 @@ static void judge_executable_submount(Check *c, const Covered *entry, const Moun
                 return;
         else if (own_entry || mount_is_self_bind(m))
                 check_fail(
-                        c, fix,
+                        c, CODE_STAYS_EXECUTABLE, fix,
                         "%s is both writable and executable: systemd skips it for having a mount of its own",
                         m->path);
         else
-                check_warn(c, fix,
+                check_warn(c, CODE_LATE_MOUNT, fix,
                            "%s is both writable and executable: it was mounted late, or refused the remount",
                            m->path);
 }
@@ -53,14 +53,17 @@ static Outcome test_no_exec(Check *c, const Covered *entry) {
 
         const Mount *below = mount_table_below(&c->tree->mounts, place->path, &n);
         FOREACH_ARRAY(m, below, n)
-                if (!m->noexec)
+                if (!m->noexec) {
+                        c->path = m->path;
                         judge_executable_submount(c, entry, m);
+                }
+        c->path = entry->path;
 
         /* A rule's own mount does not come from the directory under it on the host. */
         const MergedRule *replaced =
                 file_tree_rule(c->tree, place->path, RULE_BIND | RULE_TMPFS | RULE_WRITABLE);
-        bool same_as_host = !replaced || streq(place->identity, place->host.identity);
-        return same_as_host && word_in("noexec", place->host.flags) ? OUTCOME_HOLDS_ANYWAY : OUTCOME_HOLDS;
+        bool same_as_host = !replaced || place_is_hosts(place);
+        return same_as_host && place->host->noexec ? OUTCOME_HOLDS_ANYWAY : OUTCOME_HOLDS;
 }
 
 void check_no_exec_paths(Check *c) {
@@ -73,7 +76,8 @@ void check_no_exec_paths(Check *c) {
 static Outcome test_executable(Check *c, const Covered *entry) {
         const Place *place = &entry->place;
 
-        if (entry->optional && (place_is_absent(place) || (place->error < 0 && !place->host.exists)))
+        if (entry->optional &&
+            (place_is_absent(place) || (place->error < 0 && !host_path_exists(place->host))))
                 warn_if_absent(c, entry);
         else if (grant_is_taken_away(c, entry->path, place))
                 return OUTCOME_NOTHING;
@@ -86,7 +90,7 @@ static Outcome test_executable(Check *c, const Covered *entry) {
         else if (entry->dropped || entry->optional)
                 return entry_fail(c, entry, "not executable");
         else
-                check_fail(c,
+                check_fail(c, CODE_GRANT_LOST,
                            "Remove other settings on the very same path, or name a directory further down.",
                            "%s is granted, but not executable", entry->path);
         return OUTCOME_NOTHING;

@@ -2,10 +2,11 @@
 
 /* What the checks of paths share: finding the entries, and wording the findings. */
 
-#include <fcntl.h>
+#include <sys/stat.h>
 
 #include "generator/basic/path.h"
 #include "path-entries.h"
+#include "probe/rules/foresee.h"
 
 #define PATHS_NAMED_MAX 4
 
@@ -14,7 +15,13 @@ void tally_done(Tally *tally) {
         strv_done(&tally->held_anyway);
 }
 
+static void check_dropped(Check *c, const Covered *entry, const char *state) {
+        report_dropped_entry(c->sandbox, c->directive, entry->dropped, state, c->run->report);
+        c->n_problems++;
+}
+
 static void test_entry(Check *c, Covered entry, EntryTest test, Tally *tally) {
+        c->path = entry.path;
         place_inspect(c->tree, entry.path, &entry.place);
 
         Outcome outcome = test(c, &entry);
@@ -22,32 +29,31 @@ static void test_entry(Check *c, Covered entry, EntryTest test, Tally *tally) {
                 strv_add(outcome == OUTCOME_HOLDS && !entry.dropped ? &tally->held : &tally->held_anyway,
                          entry.path);
 
-        if (outcome != OUTCOME_NOTHING && entry.dropped) {
-                _cleanup_free_ char *fix = xformat("Write +%s.", entry.path);
+        if (outcome != OUTCOME_NOTHING && entry.dropped)
+                check_dropped(c, &entry, NULL);
 
-                check_warn(c, fix, "%s names a host path outside RootDirectory=, so systemd drops the entry",
-                           entry.path);
-        }
-
+        c->path = NULL;
         place_done(&entry.place);
 }
 
 void test_listed_paths(Check *c, EntryTest test, Tally *tally) {
-        FOREACH_ROW(row, c->record) {
-                _cleanup_free_ char *inside =
-                        path_entry_inside(strv_get(row, 0), table_get(c->loaded, "RootDirectory"));
-                Covered entry = { .dropped = !inside, .listed = true };
+        FOREACH_ENTRY(entry, c->setting) {
+                _cleanup_free_ char *inside = sandbox_locate(c->sandbox, entry);
 
-                c->entry = path_entry_parse(strv_get(row, 0), &entry.optional, NULL);
-                entry.path = inside ?: c->entry;
-                test_entry(c, entry, test, tally);
+                c->entry = entry->path;
+                test_entry(c,
+                           (Covered){ .path = inside ?: entry->path,
+                                      .optional = entry->optional,
+                                      .dropped = inside ? NULL : entry,
+                                      .listed = true },
+                           test, tally);
         }
         c->entry = NULL;
 }
 
 void test_implied_paths(Check *c, RuleKind kind, EntryTest test, Tally *tally) {
         FOREACH_ARRAY(rule, c->tree->rules.rules, c->tree->rules.n_rules)
-                if (rule->kind == kind && streq(rule->key, c->directive->key))
+                if (rule->kind == kind && rule->from == c->directive)
                         test_entry(c,
                                    (Covered){ .path = rule->path,
                                               .optional = !STR_IN_SET(rule->path, "/", "/usr", "/etc") },
@@ -75,50 +81,47 @@ void tally_report(Check *c, const Tally *tally, const char *state) {
 void tally_report_subtrees(Check *c, const Tally *tally, const char *state) {
         tally_report(c, tally, state);
         if (c->tree->mounts_error < 0 && tally->held.n > 0)
-                check_warn(c, "", "mounts further down were not looked at, because /proc is not readable");
+                check_warn(c, CODE_NOT_VERIFIED, NULL,
+                           "mounts further down were not looked at, because /proc is not readable");
 }
 
 Outcome entry_fail(Check *c, const Covered *entry, const char *state) {
-        const HostPath *host = &entry->place.host;
+        const HostPath *host = entry->place.host;
         const MergedRule *bind = file_tree_rule(c->tree, entry->place.path, RULE_BIND);
 
-        if (entry->dropped) {
-                _cleanup_free_ char *fix = xformat("Write %s=%s+%s.", c->directive->key,
-                                                   entry->optional ? "-" : "", entry->path);
-
-                check_fail(c, fix, "%s is %s: under RootDirectory=, a path without + names the host's",
-                           entry->path, state);
-        } else if (entry->optional && c->tree->own_namespace > 0 && !host->exists &&
-                   !entry->place.is_mount_point && !path_below(entry->path, "/proc") &&
-                   !path_below(entry->path, "/sys") && !path_below(entry->path, "/dev"))
-                check_warn(c, "Order the service after whatever creates it.",
+        if (entry->dropped)
+                check_dropped(c, entry, state);
+        else if (entry->optional && c->tree->own_namespace > 0 && !host_path_exists(host) &&
+                 !entry->place.is_mount_point && !path_below(entry->path, "/proc") &&
+                 !path_below(entry->path, "/sys") && !path_below(entry->path, "/dev"))
+                check_warn(c, CODE_PATH_APPEARED, "Order the service after whatever creates it.",
                            "%s is %s: it seems to have appeared just after systemd looked", entry->path,
                            state);
         else if (bind && streq(bind->path, entry->place.path))
-                check_fail(c, "Remove the bind mount, or this setting.",
+                check_fail(c, CODE_OVERRIDDEN, "Remove the bind mount, or this setting.",
                            "%s is %s: a bind mount on the same path wins", entry->path, state);
         else
-                check_fail(c, NULL, "%s is %s", entry->path, state);
+                check_not_enforced(c, "%s is %s", entry->path, state);
         return OUTCOME_NOTHING;
 }
 
-static void load_relocations(const Check *c, Map *by_source) {
-        FOREACH_STRING(key, "BindPaths", "BindReadOnlyPaths")
-                FOREACH_ROW(row, table_record(c->loaded, key))
-                        if (!streq(strv_get(row, 0), strv_get(row, 1)))
-                                strv_map_add(by_source, strv_get(row, 0), strv_get(row, 1));
+static void load_relocations(const Sandbox *s, Map *by_source) {
+        FOREACH_ELEMENT(binds, ((const Setting *[]){ &s->bind_paths, &s->bind_read_only_paths }))
+                FOREACH_ENTRY(bind, *binds)
+                        if (!streq(bind->source, bind->path))
+                                strv_map_add(by_source, bind->source, bind->path);
 }
 
 void warn_of_second_routes(Check *c, RuleKind kind, bool (*is_open)(const Check *c, const Place *place)) {
         _cleanup_(strv_map_done) Map by_source = { 0 };
 
-        load_relocations(c, &by_source);
+        load_relocations(c->sandbox, &by_source);
 
         FOREACH_ARRAY(rule, c->tree->rules.rules, by_source.n > 0 ? c->tree->rules.n_rules : 0) {
-                if (rule->kind != kind || !streq(rule->key, c->directive->key))
+                if (rule->kind != kind || rule->from != c->directive)
                         continue;
 
-                _cleanup_free_ char *on_host = path_join(table_get(c->loaded, "RootDirectory"), rule->path),
+                _cleanup_free_ char *on_host = path_join(c->sandbox->root_directory.word, rule->path),
                                     *source = xstrdup(on_host);
                 do {
                         const Strv *targets = map_get(&by_source, source);
@@ -132,36 +135,29 @@ void warn_of_second_routes(Check *c, RuleKind kind, bool (*is_open)(const Check 
 
                                 place_inspect(c->tree, route, &place);
                                 c->entry = rule->path;
+                                c->path = route;
                                 if (place.error == 0 && is_open(c, &place))
                                         check_warn(
-                                                c, fix,
+                                                c, CODE_SECOND_PATH, fix,
                                                 "the bind mount of %s shows %s again, unrestricted, as %s",
                                                 source, rule->path, route);
                         }
                 } while (path_to_parent(source));
         }
 
-        c->entry = NULL;
-}
-
-static bool is_symlink(const char *path) {
-        struct stat st;
-
-        return TRY_CALL(SYS_newfstatat, AT_FDCWD, path, &st, AT_SYMLINK_NOFOLLOW) >= 0 &&
-                S_ISLNK(st.st_mode);
+        c->entry = c->path = NULL;
 }
 
 void warn_if_absent(Check *c, const Covered *entry) {
-        if (entry->listed && entry->dropped) {
-                _cleanup_free_ char *fix = xformat("Write +%s.", entry->path);
-
-                check_warn(c, fix, "%s is not in RootDirectory=, so the entry does nothing", entry->path);
-        } else if (entry->listed)
-                check_warn(c, "Create it before the start, name its parent, or remove the entry.",
+        if (entry->dropped)
+                check_dropped(c, entry, NULL);
+        else if (entry->listed)
+                check_warn(c, CODE_PATH_MISSING,
+                           "Create it before the start, name its parent, or remove the entry.",
                            "%s is not there, so the entry does nothing", entry->path);
-        else if (is_symlink(entry->path))
+        else if (S_ISLNK(ask(c->evidence, ASK_LINK, entry->path).file.mode))
                 check_warn(
-                        c, "Order the service after the mount that provides it.",
+                        c, CODE_PATH_MISSING, "Order the service after the mount that provides it.",
                         "%s leads to %s, which is not there yet, and will be unrestricted when it appears",
                         entry->path, entry->place.path);
 }

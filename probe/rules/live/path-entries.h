@@ -7,7 +7,8 @@
 typedef struct Covered {
         const char *path; /* as seen from inside */
         bool optional;    /* systemd skips it if it is absent */
-        bool dropped;     /* It lacks the "+" under RootDirectory=, so systemd took it for a host path. */
+        const Entry
+                *dropped; /* It lacks the "+" under RootDirectory=, so systemd took it for a host path. */
         bool listed;      /* The unit names it, as opposed to a Protect*= setting implying it. */
         Place place;
 } Covered;

@@ -25,31 +25,32 @@ static void judge_writable_submount(Check *c, const Covered *entry, const Mount 
 
         bool own_entry = !streq(rule->path, entry->place.path);
         if (!own_entry && mount_is_self_bind(m) && !mount_may_block(m) &&
-            table_get_u64(&c->plan->host, "Version") <= KNOWN_SYSTEMD_VERSION) {
-                check_fail(c, "Remove the setting that makes it writable.",
+            c->sandbox->version <= KNOWN_SYSTEMD_VERSION) {
+                check_fail(c, CODE_OVERRIDDEN, "Remove the setting that makes it writable.",
                            "%s is writable, although %s is read-only", m->path, entry->path);
                 return;
         }
 
         bool automount = streq(m->type, "autofs");
-        if (automount ? c->process->uid != 0 : !service_can_write(c->tree, m->path))
+        if (automount ? process_uid(c) != 0 : !service_can_write(c->tree, m->path))
                 return;
 
-        _cleanup_free_ char *fix = own_entry && streq(rule->key, "ProtectSystem") ?
+        _cleanup_free_ char *fix = own_entry && rule->from == directives + DIRECTIVE_protect_system ?
                 xstrdup("Add ProtectHome=read-only or yes.") :
                 automount ? xformat("Add InaccessiblePaths=%s.", m->path) :
                             xformat("Add ReadOnlyPaths=%s.", m->path);
 
         if (automount)
-                check_warn(c, fix, "%s is an automount, and will be writable once it is mounted", m->path);
+                check_warn(c, CODE_LATE_MOUNT, fix,
+                           "%s is an automount, and will be writable once it is mounted", m->path);
         else if (own_entry)
-                check_warn(c, fix,
+                check_warn(c, CODE_STAYS_WRITABLE, fix,
                            "%s stays writable: systemd exempts %s, for which the sandbox has a mount of its "
                            "own",
                            m->path, streq(rule->path, m->path) ? "it" : rule->path);
         else
-                check_warn(c, fix, "%s stays writable: it was mounted late, or refused the remount",
-                           m->path);
+                check_warn(c, CODE_LATE_MOUNT, fix,
+                           "%s stays writable: it was mounted late, or refused the remount", m->path);
 }
 
 /* Whether systemd leaves the entry writable in a correctly written unit. If so, and the service could use
@@ -57,24 +58,24 @@ static void judge_writable_submount(Check *c, const Covered *entry, const Mount 
 static bool is_side_door(Check *c, const Covered *entry) {
         const Place *place = &entry->place;
         const MergedRule *rule = map_get(&c->tree->merged_rules, place->path);
-        bool privileged = c->process->uid == 0 || capability_in(c->process->effective, CAP_DAC_OVERRIDE);
+        bool privileged = process_uid(c) == 0 || process_has_capability(c, CAP_DAC_OVERRIDE);
 
         if (!rule || !place->is_mount_point || entry->dropped || c->tree->own_namespace <= 0)
                 return false;
 
         if (streq(place->path, "/sys/fs/bpf") && (rule->kinds & RULE_WRITABLE))
-                return table_has(c->loaded, "PrivateBPF");
+                return c->sandbox->private_bpf.on;
 
         if (streq(place->path, "/sys") && !entry->listed) {
                 if (privileged)
-                        check_warn(c, "Add BindReadOnlyPaths=/sys.",
+                        check_warn(c, CODE_STAYS_WRITABLE, "Add BindReadOnlyPaths=/sys.",
                                    "/sys stays writable: newer managers skip it when they find it mounted "
                                    "already");
         } else if (streq(place->mount->type, "autofs") ||
                    (place->mount->covers_read_only && !(rule->kinds & RULE_BIND))) {
                 if (privileged || service_can_write(c->tree, place->path))
                         check_warn(
-                                c, "Order the service after that mount.",
+                                c, CODE_LATE_MOUNT, "Order the service after that mount.",
                                 "%s stays writable: its file system is mounted after the sandbox is built",
                                 entry->path);
         } else
@@ -95,15 +96,18 @@ Outcome test_read_only(Check *c, const Covered *entry) {
 
         const Mount *below = mount_table_below(&c->tree->mounts, place->path, &n);
         FOREACH_ARRAY(m, below, n)
-                if (!m->read_only)
+                if (!m->read_only) {
+                        c->path = m->path;
                         judge_writable_submount(c, entry, m);
+                }
+        c->path = entry->path;
 
         /* Early at boot the root file system is read-only, but only a mount namespace keeps it so. */
-        if (c->tree->own_namespace == 0 && !word_in("ro", place->host.flags))
+        if (c->tree->own_namespace == 0 && !place->host->read_only)
                 return entry_fail(c, entry,
                                   "read-only for now, but not in a mount namespace of the service's own");
 
-        return word_in("ro", place->host.flags) || (place->mount && place->mount->file_system_read_only) ?
+        return place->host->read_only || (place->mount && place->mount->file_system_read_only) ?
                 OUTCOME_HOLDS_ANYWAY :
                 OUTCOME_HOLDS;
 }
@@ -131,30 +135,24 @@ void check_implied_read_only(Check *c) {
         report_read_only(c, &tally);
 }
 
-void check_protect_system(Check *c) {
-        if (STR_IN_SET(c->value, "yes", "full", "strict"))
-                check_implied_read_only(c);
-        else
-                check_unknown_value(c);
-}
-
 bool grant_is_taken_away(Check *c, const char *path, const Place *place) {
         if (!place_is_masked(c->tree, place))
                 return false;
 
         const MergedRule *mask = file_tree_rule(c->tree, place->path, RULE_INACCESSIBLE);
-        _cleanup_free_ char *fix = mask && streq(mask->key, "ProtectHome") ?
+        _cleanup_free_ char *fix = mask && mask->from == directives + DIRECTIVE_protect_home ?
                 xstrdup("Use ProtectHome=read-only, or ProtectHome=tmpfs with BindPaths=.") :
                 xformat("Hide its siblings instead, or use TemporaryFileSystem= on the parent with "
                         "BindPaths=%s.",
                         path);
 
-        check_fail(c, fix, "%s is granted, but %s is inaccessible", path, mask ? mask->path : "it");
+        check_fail(c, CODE_GRANT_LOST, fix, "%s is granted, but %s is inaccessible", path,
+                   mask ? mask->path : "it");
         return true;
 }
 
 bool is_read_only_on_host(const Place *place, const HostPath *host) {
-        return word_in("ro", host->flags) || word_in("fs-ro", host->flags) ||
+        return host->read_only || host->file_system_read_only ||
                 (place->mount && place->mount->file_system_read_only);
 }
 
@@ -162,7 +160,7 @@ static Outcome test_writable(Check *c, const Covered *entry) {
         const Place *place = &entry->place;
 
         /* An optional path that the host lacks grants nothing, wherever it would be. */
-        if (entry->optional && !place->host.exists && place->error < 0) {
+        if (entry->optional && !host_path_exists(place->host) && place->error < 0) {
                 warn_if_absent(c, entry);
                 return OUTCOME_NOTHING;
         }
@@ -177,18 +175,20 @@ static Outcome test_writable(Check *c, const Covered *entry) {
                 check_unverified(c, place->flags_error, "cannot read the mount flags of %s", entry->path);
         else if (!place->read_only)
                 return OUTCOME_HOLDS;
-        else if (!entry->dropped && is_read_only_on_host(place, &place->host))
-                check_warn(c, "", "%s is read-only, as it is outside the sandbox", entry->path);
+        else if (!entry->dropped && is_read_only_on_host(place, place->host))
+                check_warn(c, CODE_GRANT_LOST, NULL, "%s is read-only, as it is outside the sandbox",
+                           entry->path);
         else {
                 const MergedRule *rule =
                         file_tree_rule(c->tree, place->path, RULE_READ_ONLY | RULE_TMPFS | RULE_BIND);
 
-                if (entry->dropped || !rule || (entry->optional && !streq(rule->path, place->path)))
+                if (entry->dropped || !rule || !rule->from ||
+                    (entry->optional && !streq(rule->path, place->path)))
                         return entry_fail(c, entry, "read-only");
 
                 /* Below a read-only bind this fails too: ReadWritePaths= never clears the flag. */
-                check_fail(c, "Remove one of the two, or grant a directory further down.",
-                           "%s is granted, but read-only through %s=", entry->path, rule->key);
+                check_fail(c, CODE_GRANT_LOST, "Remove one of the two, or grant a directory further down.",
+                           "%s is granted, but read-only through %s=", entry->path, rule->from->key);
         }
         return OUTCOME_NOTHING;
 }

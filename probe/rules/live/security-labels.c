@@ -6,18 +6,14 @@
 
 #define APPARMOR_STACK_SEPARATOR "//&"
 
-static const char *wanted_label(const Check *c) {
-        return strv_get(c->record->rows, 1);
-}
-
 /* Returns "" if the module is off, and NULL, with a finding, if there is no telling. */
 static char *read_label(Check *c) {
-        _cleanup_free_ char *path = xformat("/proc/self/attr/%s/current", c->directive->subject);
+        _cleanup_free_ char *path = xformat("attr/%s/current", c->directive->subject);
         char *label = NULL;
 
-        int r = read_attribute(path, &label);
+        int r = ask_text(c->evidence, ASK_PROCESS_FILE, path, &label);
         if (r == -ENOENT)
-                r = read_attribute("/proc/self/attr/current", &label);
+                r = ask_text(c->evidence, ASK_PROCESS_FILE, "attr/current", &label);
         if (r == -EINVAL || (r == -ENOENT && c->tree->mounts_error == 0))
                 return xstrdup("");
         if (r < 0)
@@ -26,11 +22,12 @@ static char *read_label(Check *c) {
 }
 
 static void report_other_label(Check *c, const char *label) {
-        if (streq(c->value, "yes"))
-                check_warn(c, NULL, "the label %s is not applied, which its \"-\" allows", wanted_label(c));
+        if (c->setting->optional)
+                check_warn(c, CODE_HOST_SECURITY_MODULE, codes[CODE_HOST_SECURITY_MODULE].fix,
+                           "the label %s is not applied, which its \"-\" allows", c->setting->word);
         else
-                check_fail(c, NULL, "the %s label is %s, not %s", c->directive->subject,
-                           isempty(label) ? "unset" : label, wanted_label(c));
+                check_not_enforced(c, "the %s label is %s, not %s", c->directive->subject,
+                                   isempty(label) ? "unset" : label, c->setting->word);
 }
 
 static void report_label(Check *c, const char *label) {
@@ -73,41 +70,42 @@ void check_apparmor_profile(Check *c) {
         const char *mode = endswith(label, ")") ? strrchr(label, ' ') : NULL;
         _cleanup_free_ char *stack = xformat("%.*s", (int) (strlen(label) - strlen(mode ?: "")), label);
 
-        if (streq(wanted_label(c), "unconfined"))
+        if (streq(c->setting->word, "unconfined"))
                 check_info(c, "the unit asks for no confinement");
-        else if (!apparmor_stack_has(stack, wanted_label(c)))
+        else if (!apparmor_stack_has(stack, c->setting->word))
                 report_other_label(c, label);
         else if (mode && STR_IN_SET(mode, " (enforce)", " (kill)"))
                 report_label(c, label);
         else
-                check_warn(c, "Load the profile in enforce mode.", "the label is %s", label);
+                check_warn(c, CODE_NOT_ENFORCING, "Load the profile in enforce mode.", "the label is %s",
+                           label);
 }
 
 static void report_selinux_mode(Check *c, const char *label) {
         _cleanup_(strv_done) Strv fields = { 0 };
 
         strv_split(&fields, label, ":");
-        if (table_is(&c->plan->host, "SELinuxEnforcing", "no"))
-                check_warn(c, "Run \"setenforce 1\", and set SELINUX=enforcing in /etc/selinux/config.",
+        if (c->host->selinux_permissive)
+                check_warn(c, CODE_NOT_ENFORCING,
+                           "Run \"setenforce 1\", and set SELINUX=enforcing in /etc/selinux/config.",
                            "the label is %s, but SELinux is in permissive mode", label);
-        else if (table_is(&c->plan->host, "SELinuxPermissiveDomain", "yes"))
-                check_warn(c, "Enforce it with \"semanage permissive --delete\".",
+        else if (c->host->selinux_permissive_domain)
+                check_warn(c, CODE_NOT_ENFORCING, "Enforce it with \"semanage permissive --delete\".",
                            "the label is %s, but %s is a permissive domain", label, strv_get(&fields, 2));
         else
                 report_label(c, label);
 }
 
 void check_selinux_context(Check *c) {
-        const Table *host = &c->plan->host;
 
         _cleanup_free_ char *label = read_label(c);
         if (!label)
                 return;
 
-        if (table_has(host, "SELinuxError"))
-                check_unverified(c, -(int) table_get_u64(host, "SELinuxError"),
+        if (c->host->selinux_error < 0)
+                check_unverified(c, c->host->selinux_error,
                                  "the label is %s, and the hook cannot query the policy", label);
-        else if (!isempty(label) && table_is(host, "SELinuxLabel", label))
+        else if (!isempty(label) && streq(c->host->selinux_label, label))
                 report_selinux_mode(c, label);
         else
                 report_other_label(c, label);
@@ -118,7 +116,7 @@ void check_smack_process_label(Check *c) {
         if (!label)
                 return;
 
-        if (streq(label, wanted_label(c)))
+        if (streq(label, c->setting->word))
                 report_label(c, label);
         else
                 report_other_label(c, label);

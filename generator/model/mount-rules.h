@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "probe/plan/plan.h"
+#include "sandbox.h"
 
 /* systemd turns all of a unit's mount settings into one list of paths. The deepest entry above a file
  * decides, and an entry is exempt from whatever its parents ask for. That is where both the documented
- * exceptions and the holes come from, so the probe keeps the same list. */
+ * exceptions and the holes come from, so the rules keep the same list. */
 typedef enum RuleKind {
         RULE_INACCESSIBLE = 1 << 0,
         RULE_READ_ONLY = 1 << 1,
@@ -21,7 +21,7 @@ typedef enum RuleKind {
 typedef struct Rule {
         char *path; /* as seen from inside, with symlinks not yet followed */
         RuleKind kind;
-        const char *key; /* the directive that it comes from */
+        const Directive *from; /* NULL for what no directive is named after */
 } Rule;
 
 typedef struct RuleList {
@@ -29,5 +29,5 @@ typedef struct RuleList {
         size_t n_rules;
 } RuleList;
 
-void rule_list_load(const Plan *plan, RuleList *ret);
+void rule_list_load(const Sandbox *s, RuleList *ret);
 void rule_list_done(RuleList *list);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "calls.h"
+#include "probe/evidence/calls.h"
 
 /* A seccomp filter of our own that stops calls marked by shielded_call(), with SECCOMP_RET_TRACE. Without a
  * tracer the kernel skips such a call and returns ENOSYS, but an errno or kill from the unit's filter takes
@@ -20,4 +20,4 @@ typedef enum ChildEnd {
 
 /* Runs a function that may be killed, in a child that cannot dump core and whose name explains the audit
  * record. What it writes to the data is kept. Returns a ChildEnd or a negative errno. */
-int run_in_child(const Plan *plan, void (*function)(void *data), void *data, size_t size);
+int run_in_child(const Sandbox *s, void (*function)(void *data), void *data, size_t size);

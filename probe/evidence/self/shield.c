@@ -55,14 +55,14 @@ int shielded_call(int number) {
         return RET_NERRNO(syscall(number, 0L, 0L, 0L, 0L, 0L, mark << 32 | mark));
 }
 
-int run_in_child(const Plan *plan, void (*function)(void *data), void *data, size_t size) {
+int run_in_child(const Sandbox *s, void (*function)(void *data), void *data, size_t size) {
         int status;
 
         if (!may_call(SYS_wait4) || !may_call(SYS_prctl) || !may_call(SYS_mmap) || !may_call(SYS_munmap))
                 return -EFILTERED;
 
         /* The kernel would log the refusal as the service's. */
-        if (table_get_u64(&plan->loaded, "TasksMax") <= 1)
+        if (s->tasks_max.number == 1)
                 return -EAGAIN;
 
         void *shared = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);

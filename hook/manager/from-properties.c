@@ -1,0 +1,267 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The only reader of the directives' D-Bus values. What does not have the expected form is marked unknown.
+ */
+
+#include <sys/mount.h>
+
+#include "from-properties.h"
+#include "generator/basic/path.h"
+
+static bool parse_flag(const char *s, bool *ret) {
+        *ret = streq(s, "yes");
+        return *ret || streq(s, "no");
+}
+
+static bool parse_number(const char *s, uint64_t *ret) {
+        if (parse_u64(startswith(s, "-") ?: s, 10, ret) < 0)
+                return false;
+        if (s[0] == '-')
+                *ret = -*ret;
+        return true;
+}
+
+static bool is_hex(const char *s) {
+        return in_charset(s, DIGITS "abcdef") && strlen(s) % 2 == 0;
+}
+
+static uint8_t hex_byte(const char *hex, size_t i) {
+        return (uint8_t) strtoul((const char[]){ hex[2 * i], hex[2 * i + 1], '\0' }, NULL, 16);
+}
+
+/* The mask has its lowest byte first. */
+static const char *keep_cpu_list(Sandbox *s, const char *mask) {
+        _cleanup_(buffer_done) Buffer b = { 0 };
+        size_t n = is_hex(mask) ? strlen(mask) * 4 : 0;
+
+        for (size_t first = 0, end; first < n; first = end + 1) {
+                for (end = first; end < n && hex_byte(mask, end / 8) >> end % 8 & 1;)
+                        end++;
+                if (end > first)
+                        buffer_addf(&b, "%s%zu", b.length > 0 ? "," : "", first);
+                if (end > first + 1)
+                        buffer_addf(&b, "-%zu", end - 1);
+        }
+        return sandbox_keep(s, b.text);
+}
+
+static bool parse_prefix(const Strv *row, Prefix *ret) {
+        const char *hex = strv_get(row, 1);
+
+        if (!is_hex(hex) || strlen(hex) > 2 * sizeof(ret->bytes) || row_get_u64(row, 2) > 4 * strlen(hex))
+                return false;
+
+        *ret = (Prefix){ .family = (unsigned) row_get_u64(row, 0),
+                         .length = (unsigned) row_get_u64(row, 2),
+                         .slice = "" };
+        for (size_t i = 0; hex[2 * i]; i++)
+                ret->bytes[i] = hex_byte(hex, i);
+        return true;
+}
+
+static bool is_choice(const Directive *d, const char *word) {
+        _cleanup_(strv_done) Strv choices = { 0 };
+
+        strv_split(&choices, d->choices, " :");
+        return strv_contains(&choices, STR_IN_SET(word, "yes", "no") ? "BOOL" : word);
+}
+
+static const char *mount_flags_name(const char *number) {
+        unsigned long flags = strtoul(number, NULL, 10);
+
+        return flags == MS_SHARED   ? "shared" :
+                flags == MS_SLAVE   ? "slave" :
+                flags == MS_PRIVATE ? "private" :
+                                      number;
+}
+
+static bool read_entry(Sandbox *s, const Directive *d, const Strv *row, Setting *setting) {
+        const char *first = strv_get(row, 0), *second = strv_get(row, 1);
+        Entry entry = { .path = first };
+        bool known = true;
+
+        if (d->syntax == SYNTAX_PATHS)
+                entry.path = path_entry_parse(first, &entry.optional, &entry.in_root);
+        else if (d->syntax == SYNTAX_DEVICE || d->syntax == SYNTAX_TMPFS)
+                entry.options = second;
+        else if (startswith(d->key, "IO"))
+                known = parse_number(second, &entry.limit);
+        else if (streq(d->key, "ExtensionImages")) {
+                entry = (Entry){ .source = first };
+                known = parse_flag(second, &entry.optional);
+        } else {
+                entry = (Entry){ .source = first, .path = second };
+                known = parse_flag(strv_get(row, 2), &entry.optional);
+        }
+
+        if (!known || (entry.path && entry.path[0] != '/' && d->syntax != SYNTAX_DEVICE))
+                return false;
+        sandbox_add_entry(s, setting, entry);
+        return true;
+}
+
+/* Reads the value, or one element of it. */
+static bool read_row(Sandbox *s, const Directive *d, const Strv *row, Setting *setting) {
+        const char *first = strv_get(row, 0);
+        Prefix prefix;
+
+        if (d->mechanism == BY_LSM) {
+                setting->word = sandbox_keep(s, strv_get(row, 1));
+                return parse_flag(first, &setting->optional);
+        }
+
+        switch (d->syntax) {
+        case SYNTAX_BOOLEAN:
+        case SYNTAX_DELEGATE:
+                setting->word = sandbox_keep(s, first);
+                return STR_IN_SET(first, "yes", "no");
+        case SYNTAX_CHOICE:
+                setting->word =
+                        sandbox_keep(s, streq(d->key, "MountFlags") ? mount_flags_name(first) : first);
+                return is_choice(d, setting->word);
+        case SYNTAX_TEXT:
+        case SYNTAX_PATH:
+                setting->word = sandbox_keep(s, first);
+                return row->n == 1;
+        case SYNTAX_CPUS:
+                setting->word = keep_cpu_list(s, first);
+                return row->n == 1 && is_hex(first);
+        case SYNTAX_PATHS:
+        case SYNTAX_BINDS:
+        case SYNTAX_TMPFS:
+        case SYNTAX_DEVICE:
+                return read_entry(s, d, row, setting);
+        case SYNTAX_ADDRESSES:
+                if (!parse_prefix(row, &prefix))
+                        return false;
+                ARRAY_APPEND(setting->prefixes, setting->n_prefixes, prefix);
+                return true;
+        case SYNTAX_SOCKET_BIND:
+                ARRAY_APPEND(setting->ports, setting->n_ports,
+                             (PortRule){ .family = (unsigned) row_get_u64(row, 0),
+                                         .protocol = (unsigned) row_get_u64(row, 1),
+                                         .n_ports = (unsigned) row_get_u64(row, 2),
+                                         .first_port = (unsigned) row_get_u64(row, 3) });
+                return row->n == 4;
+        case SYNTAX_FAMILIES:
+        case SYNTAX_SYSCALLS:
+        case SYNTAX_FILE_SYSTEMS:
+        case SYNTAX_INTERFACES:
+                for (size_t i = 1; i < row->n; i++)
+                        strv_add(&setting->words, row->items[i]);
+                return parse_flag(first, &setting->allow_list);
+        case SYNTAX_WORDS:
+        case SYNTAX_ARCHITECTURES:
+                if (startswith(d->key, "IO") || endswith(d->key, "Images"))
+                        return read_entry(s, d, row, setting);
+                strv_consume(&setting->words, strv_join(row, ":"));
+                return true;
+        default:
+                return row->n == 1 && parse_number(first, &setting->number);
+        }
+}
+
+static void read_value(const LoadedUnit *unit, Sandbox *s, const Directive *d, Setting *setting) {
+        _cleanup_free_ char *soft = xformat("%sSoft", d->key), *startup = xformat("Startup%s", d->key);
+        const Table *loaded = &unit->properties;
+
+        FOREACH_ROW(row, table_record(loaded, directive_property(d)))
+                if (!read_row(s, d, row, setting) && !setting->unknown) {
+                        _cleanup_free_ char *shown = strv_join(row, " ");
+
+                        setting->unknown = true;
+                        setting->word = sandbox_keep(s, shown);
+                }
+
+        if (d->syntax == SYNTAX_RLIMIT)
+                setting->soft = table_get_u64(loaded, soft);
+
+        /* An unset one reads as zero or as infinity, either of which would excuse a missing limit. */
+        setting->has_startup = table_has(loaded, startup) && unit_text_last(&unit->text, startup);
+        if (setting->has_startup && d->syntax == SYNTAX_CPUS)
+                setting->startup_word = keep_cpu_list(s, table_get(loaded, startup));
+        else if (setting->has_startup)
+                setting->startup_number = table_get_u64(loaded, startup);
+}
+
+static void read_sources(const LoadedUnit *unit, const Table *promises, Sandbox *s, const Directive *d,
+                         Setting *setting) {
+        FOREACH_ROW(row, table_record(promises, d->key)) {
+                const char *implied = startswith(strv_get(row, 0), "implied by DynamicUser= in ");
+                _cleanup_free_ char *file = xstrdup(implied ?: strv_get(row, 0));
+                char *colon = strrchr(file, ':');
+
+                setting->on = true;
+                setting->implied_by = implied ? "DynamicUser" : "";
+                if (colon)
+                        *colon = '\0';
+                sandbox_add_source(s, setting,
+                                   (Source){ .file = file,
+                                             .line = colon ? (unsigned) strtoul(colon + 1, NULL, 10) : 0,
+                                             .value = strv_get(row, 1) });
+        }
+
+        const Line *line = unit_text_last(&unit->text, d->key);
+        if (setting->on || !directive_is_on(d, &unit->properties) ||
+            (d->has_default && (!line || (isempty(line->value) && d->syntax != SYNTAX_CAPABILITIES))))
+                return;
+
+        setting->on = setting->escaped = true;
+        if (line)
+                sandbox_add_source(s, setting, (Source){ .file = line->path, .line = line->number });
+}
+
+char *directory_base(Scope scope, unsigned version, const char *key) {
+        bool user = scope == SCOPE_USER;
+
+        if (streq(key, "RuntimeDirectory"))
+                return scope_runtime_dir(scope);
+        if (streq(key, "CacheDirectory"))
+                return user ? xdg_home_dir("XDG_CACHE_HOME", ".cache") : xstrdup("/var/cache");
+        if (streq(key, "ConfigurationDirectory"))
+                return user ? xdg_home_dir("XDG_CONFIG_HOME", ".config") : xstrdup("/etc");
+        if (!user)
+                return xstrdup(streq(key, "LogsDirectory") ? "/var/log" : "/var/lib");
+
+        _cleanup_free_ char *state = version >= 254 ? xdg_home_dir("XDG_STATE_HOME", ".local/state") :
+                                                      xdg_home_dir("XDG_CONFIG_HOME", ".config");
+        return streq(key, "LogsDirectory") ? path_join(state, "log") : TAKE(state);
+}
+
+static void read_context(const LoadedUnit *unit, Sandbox *s) {
+        const Table *loaded = &unit->properties;
+        Prefix prefix;
+
+        s->mount_api_vfs = table_is(loaded, "MountAPIVFS", "yes");
+        s->has_pam = !isempty(table_get(loaded, "PAMName"));
+        s->has_subgroup = !isempty(table_get(loaded, "DelegateSubgroup"));
+        s->slice_denies_addresses = table_has(&unit->slices, "SliceDeny");
+
+        FOREACH_ROW(row, table_record(&unit->slices, "SliceAllow"))
+                if (parse_prefix(row, &prefix)) {
+                        prefix.slice = sandbox_keep(s, strv_get(row, 3));
+                        ARRAY_APPEND(s->slice_allows, s->n_slice_allows, prefix);
+                }
+
+        FOREACH_STRING(key, "RuntimeDirectory", "StateDirectory", "CacheDirectory", "LogsDirectory",
+                       "ConfigurationDirectory")
+                FOREACH_ROW(row, table_record(loaded, key)) {
+                        _cleanup_free_ char *base = directory_base(s->scope, s->version, key);
+
+                        strv_consume(&s->directories, path_join(base, strv_get(row, 0)));
+                        if (s->dynamic_user.on)
+                                strv_consume(&s->directories,
+                                             xformat("%s/private/%s", base, strv_get(row, 0)));
+                }
+}
+
+void sandbox_from_properties(const LoadedUnit *unit, const Table *promises, Sandbox *s) {
+        FOREACH_DIRECTIVE(d) {
+                Setting *setting = s->settings + (d - directives);
+
+                read_sources(unit, promises, s, d, setting);
+                if (setting->on || property_is_context(d->key))
+                        read_value(unit, s, d, setting);
+        }
+        read_context(unit, s);
+}

@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <inttypes.h>
+
+#include "recording.h"
+
+static const char *const topic_names[_TOPIC_MAX] = {
+        [ASK_UID] = "uid",
+        [ASK_GID] = "gid",
+        [ASK_GROUPS] = "groups",
+        [ASK_USER_NAME] = "user-name",
+        [ASK_LOCAL_ID] = "local-id",
+        [ASK_PID] = "pid",
+        [ASK_NO_NEW_PRIVS] = "no-new-privs",
+        [ASK_SECCOMP_MODE] = "seccomp-mode",
+        [ASK_UMASK] = "umask",
+        [ASK_BOUNDING_SET] = "bounding-set",
+        [ASK_AMBIENT_SET] = "ambient-set",
+        [ASK_EFFECTIVE_SET] = "effective-set",
+        [ASK_SECURE_BITS] = "secure-bits",
+        [ASK_LIMIT] = "limit",
+        [ASK_KEYRING] = "keyring",
+        [ASK_NAMESPACE] = "namespace",
+        [ASK_PROCESS_FILE] = "process-file",
+        [ASK_MOUNTS] = "mounts",
+        [ASK_CGROUP_FILE] = "cgroup-file",
+        [ASK_CGROUP_OWNER] = "cgroup-owner",
+        [ASK_DELEGATION_MARK] = "delegation-mark",
+        [ASK_RESOLVED] = "resolved",
+        [ASK_FILE] = "file",
+        [ASK_LINK] = "link",
+        [ASK_MOUNT_FLAGS] = "mount-flags",
+        [ASK_WRITABLE] = "writable",
+        [ASK_ACCESS] = "access",
+        [ASK_OPEN] = "open",
+        [ASK_DEVICES] = "devices",
+        [ASK_DEVICE_ACCESS] = "device-access",
+        [ASK_CALL] = "call",
+        [ASK_PRIVILEGED_CALL] = "privileged-call",
+        [ASK_DENIED_CALLS] = "denied-calls",
+        [ASK_FOREIGN_CALL] = "foreign-call",
+        [ASK_WRITE_EXECUTE] = "write-execute",
+        [ASK_SEND] = "send",
+        [ASK_BIND] = "bind",
+};
+
+void recording_done(Recording *recording) {
+        strv_done(&recording->strings);
+        free(TAKE(*recording).exchanges);
+}
+
+static char *format_question(const Question *q) {
+        size_t n = ELEMENTSOF(q->arguments);
+        Buffer b = { 0 };
+
+        while (n > 0 && q->arguments[n - 1] == 0)
+                n--;
+
+        buffer_addf(&b, "%s", topic_names[q->topic] ?: "?");
+        FOREACH_ARRAY(argument, q->arguments, n)
+                buffer_addf(&b, ",%" PRIi64, (int64_t) *argument);
+        if (q->subject)
+                buffer_addf(&b, ":%s", q->subject);
+        return buffer_finish(&b);
+}
+
+static void note_place(Recorder *r, size_t index) {
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        *map_ensure(&r->places, r->recording->exchanges[index].question) = (void *) (uintptr_t) (index + 1);
+}
+
+static void record(Recorder *r, const char *question, Answer answer) {
+        Recording *recording = r->recording;
+        Exchange x = {
+                .question = strv_keep(&recording->strings, xstrdup(question)),
+                .has_text = answer.text,
+                .text = answer.text ? strv_keep(&recording->strings, TAKE(answer.text)) : "",
+        };
+
+        x.answer = answer;
+        ARRAY_APPEND(recording->exchanges, recording->n_exchanges, x);
+        note_place(r, recording->n_exchanges - 1);
+}
+
+static Answer recorder_ask(Evidence *e, const Question *q) {
+        Recorder *r = (Recorder *) e;
+        _cleanup_free_ char *question = format_question(q);
+
+        if (r->source && !map_contains(&r->places, question))
+                record(r, question, r->source->ask(r->source, q));
+
+        uintptr_t place = (uintptr_t) map_get(&r->places, question);
+        if (place == 0) {
+                r->n_unanswered++;
+                return (Answer){ .result = -EUNSEEN };
+        }
+
+        const Exchange *x = r->recording->exchanges + place - 1;
+        Answer answer = x->answer;
+        answer.text = x->has_text ? xstrdup(x->text) : NULL;
+        return answer;
+}
+
+void recorder_init(Recorder *r, Recording *recording, Evidence *source) {
+        *r = (Recorder){
+                .evidence = { .ask = recorder_ask, .running = source && source->running },
+                .recording = recording,
+                .source = source,
+        };
+        for (size_t i = 0; i < recording->n_exchanges; i++)
+                note_place(r, i);
+}
+
+void recorder_done(Recorder *r) {
+        map_done(&r->places);
+}

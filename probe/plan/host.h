@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "generator/basic/strv.h"
+#include "probe/evidence/evidence.h"
+
+/* The world outside the sandbox, as the hook saw it. That may be long before the service's turn, and before
+ * most mounts, so a difference from it may excuse a finding but is never the only ground for a FAIL. */
+
+typedef struct HostPath {
+        const char *path;
+        const char *resolved;
+        FileId id;      /* none if it is not there */
+        bool read_only; /* by the mount's own flag */
+        bool file_system_read_only;
+        bool noexec;
+} HostPath;
+
+typedef struct HostId {
+        const char *name;
+        bool is_group;
+        unsigned id;
+} HostId;
+
+typedef struct Driver {
+        const char *name;
+        bool block;
+        unsigned major;
+} Driver;
+
+typedef struct Host {
+        HostPath *paths; /* those that mount settings name, below the unit's root */
+        size_t n_paths;
+        HostPath *
+                sources; /* "/", the manager's /proc/self/ns/TYPE, and what is mounted or joined from here */
+        size_t n_sources;
+        HostId *ids;
+        size_t n_ids;
+        Driver *drivers;
+        size_t n_drivers;
+
+        const char *container; /* such as "systemd-nspawn", or "" */
+        bool lacks_bpf_framework;
+        uint64_t session_keyring;
+        Strv capabilities;        /* their names, by number */
+        Strv limits_out_of_reach; /* the Limit*= keys whose value the manager may not set */
+        Strv owned; /* Directories that a real start hands to the service, and a copy of the unit does not.
+                     */
+
+        const char
+                *selinux_label; /* SELinuxContext= as the kernel spells it, or "" if that does not know it */
+        bool selinux_permissive;
+        bool selinux_permissive_domain;
+        int selinux_error;
+
+        Strv strings;
+} Host;
+
+void host_done(Host *host);
+
+/* A path that the hook did not look at has a "path" of NULL. */
+extern const HostPath host_path_unknown;
+const HostPath *host_source(const Host *host, const char *path);
+FileId host_namespace(const Host *host, const char *type);
+
+/* 1 if the process is in another namespace of the type ("net") than the manager, 0 if not, or an errno. */
+int has_own_namespace(Evidence *e, const Host *host, const char *type);
+
+static inline bool host_path_exists(const HostPath *p) {
+        return p->id.inode != 0;
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "cite.h"
+
+void report_citev(Report *report, const Citation *c, const Finding *f, const char *format, va_list ap) {
+        const Setting *setting = sandbox_get(c->sandbox, c->directive);
+        const Source *source = f->status >= STATUS_WARN ? setting_source(setting, c->item) : NULL;
+        _cleanup_free_ char *seen = xvformat(format, ap);
+        Finding cited = *f;
+
+        cited.name = f->name ?: c->directive->name;
+        cited.directive = c->directive->key;
+        cited.path = f->path ?: c->path;
+        if (source) {
+                cited.file = source->file;
+                cited.line = source->line;
+        }
+
+        if (source && !isempty(setting->implied_by))
+                report_add(report, &cited, "%s; %s= implies the setting", seen, setting->implied_by);
+        else
+                report_add(report, &cited, "%s", seen);
+}
+
+void report_cite(Report *report, const Citation *c, const Finding *f, const char *format, ...) {
+        va_list ap;
+
+        va_start(ap, format);
+        report_citev(report, c, f, format, ap);
+        va_end(ap);
+}
