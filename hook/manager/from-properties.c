@@ -7,6 +7,7 @@
 
 #include "from-properties.h"
 #include "generator/basic/path.h"
+#include "generator/unit/specifiers.h"
 
 static bool parse_flag(const char *s, bool *ret) {
         *ret = streq(s, "yes");
@@ -84,7 +85,7 @@ static bool read_entry(Sandbox *s, const Directive *d, const Strv *row, Setting 
                 entry.path = path_entry_parse(first, &entry.optional, &entry.in_root);
         else if (d->syntax == SYNTAX_DEVICE || d->syntax == SYNTAX_TMPFS)
                 entry.options = second;
-        else if (startswith(d->key, "IO"))
+        else if (d->syntax == SYNTAX_IO_LIMIT)
                 known = parse_number(second, &entry.limit);
         else if (streq(d->key, "ExtensionImages")) {
                 entry = (Entry){ .source = first };
@@ -130,6 +131,8 @@ static bool read_row(Sandbox *s, const Directive *d, const Strv *row, Setting *s
         case SYNTAX_BINDS:
         case SYNTAX_TMPFS:
         case SYNTAX_DEVICE:
+        case SYNTAX_IO_LIMIT:
+        case SYNTAX_IMAGES:
                 return read_entry(s, d, row, setting);
         case SYNTAX_ADDRESSES:
                 if (!parse_prefix(row, &prefix))
@@ -152,8 +155,7 @@ static bool read_row(Sandbox *s, const Directive *d, const Strv *row, Setting *s
                 return parse_flag(first, &setting->allow_list);
         case SYNTAX_WORDS:
         case SYNTAX_ARCHITECTURES:
-                if (startswith(d->key, "IO") || endswith(d->key, "Images"))
-                        return read_entry(s, d, row, setting);
+        case SYNTAX_PROGRAM:
                 strv_consume(&setting->words, strv_join(row, ":"));
                 return true;
         default:
@@ -212,20 +214,11 @@ static void read_sources(const LoadedUnit *unit, const Table *promises, Sandbox 
 }
 
 char *directory_base(Scope scope, unsigned version, const char *key) {
-        bool user = scope == SCOPE_USER;
+        const DirectoryKind *kind = directory_kinds;
 
-        if (streq(key, "RuntimeDirectory"))
-                return scope_runtime_dir(scope);
-        if (streq(key, "CacheDirectory"))
-                return user ? xdg_home_dir("XDG_CACHE_HOME", ".cache") : xstrdup("/var/cache");
-        if (streq(key, "ConfigurationDirectory"))
-                return user ? xdg_home_dir("XDG_CONFIG_HOME", ".config") : xstrdup("/etc");
-        if (!user)
-                return xstrdup(streq(key, "LogsDirectory") ? "/var/log" : "/var/lib");
-
-        _cleanup_free_ char *state = version >= 254 ? xdg_home_dir("XDG_STATE_HOME", ".local/state") :
-                                                      xdg_home_dir("XDG_CONFIG_HOME", ".config");
-        return streq(key, "LogsDirectory") ? path_join(state, "log") : TAKE(state);
+        while (!streq(kind->key, key))
+                kind++;
+        return specifier_value(&(UnitContext){ .scope = scope, .version = version }, kind->specifier);
 }
 
 static void read_context(const LoadedUnit *unit, Sandbox *s) {
@@ -243,10 +236,9 @@ static void read_context(const LoadedUnit *unit, Sandbox *s) {
                         ARRAY_APPEND(s->slice_allows, s->n_slice_allows, prefix);
                 }
 
-        FOREACH_STRING(key, "RuntimeDirectory", "StateDirectory", "CacheDirectory", "LogsDirectory",
-                       "ConfigurationDirectory")
-                FOREACH_ROW(row, table_record(loaded, key)) {
-                        _cleanup_free_ char *base = directory_base(s->scope, s->version, key);
+        FOREACH_ELEMENT(kind, directory_kinds)
+                FOREACH_ROW(row, table_record(loaded, kind->key)) {
+                        _cleanup_free_ char *base = directory_base(s->scope, s->version, kind->key);
 
                         strv_consume(&s->directories, path_join(base, strv_get(row, 0)));
                         if (s->dynamic_user.on)
