@@ -5,15 +5,22 @@
 
 #define UNIT_NAME_MAX 255
 #define SERVICE_SUFFIX ".service"
+#define SOCKET_SUFFIX ".socket"
 
 typedef enum NameKind {
-        NAME_INVALID, /* or not a service */
+        NAME_INVALID, /* or of another type */
         NAME_PLAIN,
         NAME_TEMPLATE,
         NAME_INSTANCE,
 } NameKind;
 
 NameKind service_name_kind(const char *name);
+
+/* This, and all below, also take the name of a socket. */
+NameKind unit_name_kind(const char *name);
+
+/* "service" or "socket". */
+const char *unit_name_type(const char *name);
 
 /* For "a-b@x.service": "a-b", "x", and the name with another instance ("" gives the template). */
 char *service_name_prefix(const char *name);

@@ -80,9 +80,9 @@ static void scan_drop_ins(UnitTree *tree, size_t rank, const char *name, const c
 }
 
 static bool alias_is_valid(const char *name, const char *target) {
-        NameKind kind = service_name_kind(name), target_kind = service_name_kind(target);
+        NameKind kind = unit_name_kind(name), target_kind = unit_name_kind(target);
 
-        if (streq(name, target))
+        if (streq(name, target) || !streq(unit_name_type(name), unit_name_type(target)))
                 return false;
         if (kind == NAME_INSTANCE && target_kind == NAME_INSTANCE)
                 return streq(strchr(name, '@'), strchr(target, '@'));
@@ -125,13 +125,13 @@ static void scan_dir(UnitTree *tree, size_t rank) {
         FOREACH_DIRENT(entry, dir) {
                 const char *name = entry->d_name;
 
-                if (endswith(name, "service.d")) {
+                if (endswith(name, "service.d") || endswith(name, "socket.d")) {
                         _cleanup_free_ char *owner = xstrndup(name, strlen(name) - 2),
                                             *path = path_join(dir_path, name);
 
-                        if (streq(owner, "service") || service_name_kind(owner) != NAME_INVALID)
+                        if (STR_IN_SET(owner, "service", "socket") || unit_name_kind(owner) != NAME_INVALID)
                                 scan_drop_ins(tree, rank, owner, path);
-                } else if (service_name_kind(name) != NAME_INVALID && !map_contains(&tree->entries, name)) {
+                } else if (unit_name_kind(name) != NAME_INVALID && !map_contains(&tree->entries, name)) {
                         _cleanup_free_ char *path = path_join(dir_path, name);
                         unsigned char type = entry_type(dir, entry);
 
@@ -148,7 +148,7 @@ static const char *follow_aliases(const UnitTree *tree, const char *name) {
         for (unsigned depth = 0; depth < ALIAS_DEPTH_MAX; depth++) {
                 const char *entry = map_get(&tree->entries, name);
 
-                if (!entry && service_name_kind(name) == NAME_INSTANCE) {
+                if (!entry && unit_name_kind(name) == NAME_INSTANCE) {
                         _cleanup_free_ char *template = service_name_with_instance(name, "");
 
                         entry = map_get(&tree->entries, template);
@@ -165,7 +165,7 @@ static char *id_of(const UnitTree *tree, const char *name) {
 
         if (!fragment)
                 return xstrdup(name);
-        if (!strchr(name, '@') || service_name_kind(name) != NAME_INSTANCE)
+        if (!strchr(name, '@') || unit_name_kind(name) != NAME_INSTANCE)
                 return xstrdup(path_basename(fragment));
 
         _cleanup_free_ char *instance = service_name_instance(name);
@@ -195,21 +195,24 @@ void unit_tree_scan(UnitTree *tree, const char *root, const Strv *search_path, T
         }
 }
 
-static void list_name(const UnitTree *tree, const char *name, Map *ids) {
+static void list_name(const UnitTree *tree, const char *type, const char *name, Map *ids) {
+        if (!streq(unit_name_type(name), type))
+                return;
+
         _cleanup_free_ char *id = id_of(tree, name);
 
-        if (service_name_kind(id) != NAME_INVALID)
+        if (unit_name_kind(id) != NAME_INVALID)
                 (void) map_add_key(ids, id);
 }
 
-void unit_tree_list(const UnitTree *tree, Strv *ret) {
+static void list_type(const UnitTree *tree, const char *type, Strv *ret) {
         _cleanup_(map_done) Map ids = { 0 };
 
         MAP_FOREACH(entry, &tree->entries)
-                list_name(tree, entry->key, &ids);
+                list_name(tree, type, entry->key, &ids);
 
         MAP_FOREACH(dir, &tree->drop_ins) {
-                if (streq(dir->key, "service"))
+                if (!strchr(dir->key, '.') || !streq(unit_name_type(dir->key), type))
                         continue;
 
                 _cleanup_free_ char *prefix = service_name_prefix(dir->key),
@@ -217,24 +220,31 @@ void unit_tree_list(const UnitTree *tree, Strv *ret) {
 
                 /* With no main file here, another generator may still provide one. */
                 if (!endswith(prefix, "-") || follow_aliases(tree, dir->key))
-                        list_name(tree, dir->key, &ids);
+                        list_name(tree, type, dir->key, &ids);
                 if (!endswith(prefix, "-") || isempty(instance))
                         continue;
 
                 /* a-@x.service.d speaks of instance x of every template a-*. */
                 MAP_FOREACH(entry, &tree->entries) {
-                        if (!startswith(entry->key, prefix) ||
-                            service_name_kind(entry->key) != NAME_TEMPLATE)
+                        if (!startswith(entry->key, prefix) || unit_name_kind(entry->key) != NAME_TEMPLATE)
                                 continue;
 
                         _cleanup_free_ char *name = service_name_with_instance(entry->key, instance);
-                        list_name(tree, name, &ids);
+                        list_name(tree, type, name, &ids);
                 }
         }
 
         MAP_FOREACH(id, &ids)
                 strv_add(ret, id->key);
         strv_sort(ret);
+}
+
+void unit_tree_list(const UnitTree *tree, Strv *ret) {
+        list_type(tree, "service", ret);
+}
+
+void unit_tree_list_sockets(const UnitTree *tree, Strv *ret) {
+        list_type(tree, "socket", ret);
 }
 
 static void find_aliases(const UnitTree *tree, const char *id, Strv *ret) {
@@ -245,7 +255,7 @@ static void find_aliases(const UnitTree *tree, const char *id, Strv *ret) {
                         strv_add(ret, *alias);
 
         /* An instance with a file of its own has nothing to do with its template's aliases. */
-        if (strchr(id, '@') && service_name_kind(id) == NAME_INSTANCE &&
+        if (strchr(id, '@') && unit_name_kind(id) == NAME_INSTANCE &&
             !streq(path_basename(follow_aliases(tree, id) ?: ""), id)) {
                 _cleanup_free_ char *template = service_name_with_instance(id, ""),
                                     *instance = service_name_instance(id);
@@ -317,7 +327,7 @@ void unit_tree_find(const UnitTree *tree, const char *name, UnitSources *ret) {
                 collect_drop_ins(tree, &variants, &by_file_name);
         }
 
-        strv_add(&type_wide, "service");
+        strv_add(&type_wide, unit_name_type(name));
         collect_drop_ins(tree, &type_wide, &by_file_name);
 
         MAP_FOREACH(file, &by_file_name)
@@ -348,6 +358,7 @@ static void read_source(const UnitTree *tree, const char *path, UnitText *text) 
 }
 
 void unit_tree_read(const UnitTree *tree, const UnitSources *sources, UnitText *ret) {
+        ret->is_socket = endswith(sources->id, SOCKET_SUFFIX);
         if (sources->fragment)
                 read_source(tree, sources->fragment, ret);
         STRV_FOREACH(path, &sources->drop_ins)

@@ -10,17 +10,18 @@ typedef enum TreeView {
         TREE_WITHOUT_GENERATED,
 } TreeView;
 
-/* The service files and drop-in directories of a search path, by name. No file is opened to build it. */
+/* The files of services and sockets and drop-in directories of a search path, by name. No file is opened to
+ * build it. */
 typedef struct UnitTree {
         char *root;              /* Stands for "/". Empty except in tests. */
         Strv dirs;               /* With symlinks resolved, and without the root. */
         Map entries;             /* name → the path of its file, or the name that it is an alias of */
         Map aliases;             /* id → Strv of its other names */
-        Map drop_ins;            /* name, or "service" → its drop-in directories */
+        Map drop_ins;            /* name or type → its drop-in directories */
         char *last_drop_in_name; /* The file name that sorts last among all drop-ins, or NULL. */
 } UnitTree;
 
-/* What systemd reads for one service. The paths include the tree's root. */
+/* What systemd reads for one unit. The paths include the tree's root. */
 typedef struct UnitSources {
         char *id;
         char *fragment; /* NULL if the tree has no main file for it */
@@ -33,6 +34,7 @@ void unit_tree_done(UnitTree *tree);
 /* Every id that could load differently from all others: services, templates, and instances that have a file
  * or directory of their own. Sorted. */
 void unit_tree_list(const UnitTree *tree, Strv *ret);
+void unit_tree_list_sockets(const UnitTree *tree, Strv *ret);
 
 /* The id, and then its aliases. */
 void unit_tree_names(const UnitTree *tree, const char *id, Strv *ret);

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "generator/unit/scope.h"
+#include "generator/unit/unit-name.h"
 #include "generator/unit/unit-tree.h"
-
-#define SOCKET_SUFFIX ".socket"
 
 /* Stands in where a file's name is no unit's. */
 #define UNNAMED_SERVICE "unnamed.service"
