@@ -13,6 +13,7 @@
 #include "unit-file.h"
 
 #define LINE_LENGTH_MAX (1U << 20)
+#define EXTENSION_LENGTH_MAX 200
 #define INIH_NAME_MAX 48
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -27,6 +28,7 @@ typedef struct Parser {
 
         Buffer logical;
         unsigned first_number;
+        size_t first_indent;
         size_t first_swallowed; /* An offset into the logical line, or 0. */
         const char *value;
         size_t own_length;
@@ -37,7 +39,7 @@ static const char *keep_string(UnitText *text, const char *s) {
         return text->strings.items[text->strings.n - 1];
 }
 
-static Line *add_line(Parser *p, LineKind kind, const char *key, const char *value) {
+static Line *append_line(Parser *p, LineKind kind, const char *key, const char *value) {
         ARRAY_APPEND(p->text->lines, p->text->n_lines,
                      (Line){
                              .kind = kind,
@@ -50,6 +52,33 @@ static Line *add_line(Parser *p, LineKind kind, const char *key, const char *val
                              .abandoned = p->abandoned,
                      });
         return p->text->lines + p->text->n_lines - 1;
+}
+
+static void enforce_limit(Parser *p, size_t amount, unsigned limit, const char *what) {
+        if (amount <= limit || p->text->oversized)
+                return;
+
+        _cleanup_free_ char *why = xformat("it has more than %u %s", limit, what);
+        append_line(p, LINE_OVERSIZED, "", why);
+        p->text->oversized = true;
+}
+
+/* NULL past a limit. Even there, some short "X-" lines are kept: a unit must not lose its opt-in by growing.
+ */
+static Line *add_line(Parser *p, LineKind kind, const char *key, const char *value) {
+        UnitText *text = p->text;
+
+        for (const char *c = value; !text->oversized && *(c += strspn(c, WHITESPACE ","));
+             c += strcspn(c, WHITESPACE ","))
+                text->n_words++;
+        enforce_limit(p, text->n_words, UNIT_WORDS_MAX, "words in its values");
+        enforce_limit(p, ++text->n_read, UNIT_LINES_MAX, "lines");
+
+        if (text->oversized &&
+            (!startswith(key, "X-") || strlen(key) + strlen(value) > EXTENSION_LENGTH_MAX ||
+             text->n_lines >= 2 * (size_t) UNIT_LINES_MAX))
+                return NULL;
+        return append_line(p, kind, key, value);
 }
 
 static void abandon(Parser *p, LineKind kind, const char *why) {
@@ -107,8 +136,11 @@ static void note_if_swallowed(Parser *p, const char *physical) {
 
         _cleanup_free_ char *name = xstrndup(key, n), *value = xstrdup(equals + 1);
         Line *line = add_line(p, LINE_SWALLOWED, name, strip_whitespace(value));
+        if (!line)
+                return;
+
         line->number = p->number;
-        line->deliberate = indent > strspn(p->logical.text, WHITESPACE) || ends_in_option(&p->logical);
+        line->deliberate = indent > p->first_indent || ends_in_option(&p->logical);
 
         if (p->first_swallowed == 0)
                 p->first_swallowed = p->logical.length;
@@ -143,6 +175,8 @@ static bool read_logical_line(Parser *p) {
 
                 if (p->logical.length > 0)
                         note_if_swallowed(p, s);
+                else
+                        p->first_indent = strspn(s, WHITESPACE);
 
                 buffer_add(&p->logical, s);
                 if (!ends_in_open_backslash(s))
@@ -169,15 +203,20 @@ static void show_header(Parser *p, char *line, char *shown, size_t size) {
         }
 
         line[strlen(line) - 1] = '\0';
-        p->section = keep_string(p->text, line + 1);
+        enforce_limit(p, ++p->text->n_read, UNIT_LINES_MAX, "lines");
+        p->section = !p->text->oversized                    ? keep_string(p->text, line + 1) :
+                streq(line + 1, unit_text_section(p->text)) ? unit_text_section(p->text) :
+                                                              "-";
         snprintf(shown, size, "[%s]", inih_can_take(p->section) ? p->section : "-");
 }
 
 static int add_assignment(void *userdata, _unused_ const char *section, const char *key,
                           _unused_ const char *value) {
         Parser *p = userdata;
+        Line *line = add_line(p, LINE_ASSIGNMENT, key, p->value);
 
-        add_line(p, LINE_ASSIGNMENT, key, p->value)->own_length = p->own_length;
+        if (line)
+                line->own_length = p->own_length;
         return 1;
 }
 
@@ -231,6 +270,9 @@ bool data_is_utf16(const char *data, size_t size) {
 void unit_text_parse(UnitText *text, const char *path, const char *data, size_t size) {
         _cleanup_(buffer_done) Buffer narrowed = { 0 };
         Parser p = { .text = text, .path = keep_string(text, path), .section = "", .first_number = 1 };
+
+        enforce_limit(&p, ++text->n_files, UNIT_FILES_MAX, "files");
+        enforce_limit(&p, text->n_bytes += size, UNIT_BYTES_MAX, "bytes");
 
         /* systemd reads none of it. We read its ASCII, to tell which settings are lost. */
         if (data_is_utf16(data, size)) {

@@ -3,12 +3,18 @@
 
 #include "generator/basic/strv.h"
 
+/* Limits for all of a unit's files together. They bound the time and memory that any reader needs. */
+#define UNIT_FILES_MAX 1000U
+#define UNIT_BYTES_MAX (16U << 20)
+#define UNIT_LINES_MAX 50000U  /* not counting comments and empty lines */
+#define UNIT_WORDS_MAX 200000U /* paths and other items of values */
+
 typedef enum LineKind {
         LINE_ASSIGNMENT,
         LINE_NO_EQUALS, /* Has no "=". The key is the whole line. */
         LINE_SWALLOWED, /* Looks like an assignment, but a backslash joined it to the line before. */
         LINE_FATAL,     /* systemd stops reading the file here. The value says why. */
-        LINE_OVERSIZED, /* The same, for a line or file past the size limit. */
+        LINE_OVERSIZED, /* Past one of systemd's limits or ours. The value says which. */
 } LineKind;
 
 typedef struct Line {
@@ -29,6 +35,9 @@ typedef struct UnitText {
         size_t n_lines;
         Strv strings;   /* Owns the lines' paths and sections. */
         bool is_socket; /* Its settings are in [Socket], not in [Service]. */
+
+        size_t n_files, n_bytes, n_words, n_read; /* so far, for the limits */
+        bool oversized;
 } UnitText;
 
 #define FOREACH_LINE(line, text) FOREACH_ARRAY(line, (text)->lines, (text)->n_lines)
