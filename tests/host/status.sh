@@ -80,3 +80,32 @@ is "a unit that does not exist is an error" "$(would enable missing)" "none 2"
 run --user enable --dry-run plain >/dev/null
 ok "the text names the file" printed "^Would write X-SandboxCheck=yes to $units/plain.service.d/$ours.$"
 is "and nothing was written" "$(find "$units" -printf '%p %C@\n')" "$before"
+
+# ---- The manual's alert rules ----
+
+tests=$(dirname "$0")/..
+"$tests/manual-example" "$tests/../man/systemd-sandbox-check.rollout.7" alerts >"$work/rules.yml"
+sample=$(quietly status --output=prometheus on | grep '^systemd_sandbox_check_exit_status')
+cat >"$work/test.yml" <<END
+rule_files: [rules.yml]
+tests:
+  - interval: 1m
+    input_series:
+      - { series: '${sample% *}', values: '${sample##* }+0x60' }
+      - { series: 'systemd_sandbox_check_exit_status{unit="sound.service"}', values: '0+0x60' }
+      - { series: 'node_textfile_mtime_seconds{file="/dir/sandbox.prom"}', values: '0+60x10 600+0x50' }
+    alert_rule_test:
+      - { eval_time: 5m, alertname: SandboxNeedsAttention }
+      - eval_time: 15m
+        alertname: SandboxNeedsAttention
+        exp_alerts:
+          - exp_labels: { unit: on.service }
+            exp_annotations: { summary: Run systemd-sandbox-check status on.service }
+      - { eval_time: 35m, alertname: SandboxMetricsStale }
+      - eval_time: 45m
+        alertname: SandboxMetricsStale
+        exp_alerts:
+          - exp_labels: { file: /dir/sandbox.prom }
+            exp_annotations: { summary: See systemctl status sandbox-metrics }
+END
+ok "each alert rule fires when it should, and not before" promtool test rules "$work/test.yml"
