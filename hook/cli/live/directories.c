@@ -41,20 +41,6 @@ static void directory_done(Directory *d) {
         free(d->private_path);
 }
 
-int directories_query(const Session *session, const char *unit, Table *properties) {
-        FOREACH_ELEMENT(kind, kinds) {
-                _cleanup_free_ char *links = xformat("%sSymlink", kind->key);
-
-                if (isempty(table_get(properties, kind->key)))
-                        continue;
-
-                int r = session_query(session, unit, INTERFACE_SERVICE, STRINGS(links), properties);
-                if (r < 0)
-                        return r;
-        }
-        return 0;
-}
-
 static void directory_load(const Model *model, const char *key, const char *name, Directory *ret) {
         _cleanup_free_ char *links = xformat("%sSymlink", key);
         char *base = directory_base(model->loaded.scope, model->loaded.version, key);

@@ -1,10 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "copy.h"
-
-/* Adds the properties that directories_replace() needs besides those of a plan. */
-int directories_query(const Session *session, const char *unit, Table *properties);
+#include "stand-in.h"
 
 /* Overrides RuntimeDirectory= and its like in a stand-in. Lists each
  * directory that a real start would give to the service's user. */

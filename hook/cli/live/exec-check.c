@@ -49,7 +49,7 @@ static void judge(const Lint *lint, const Line *line, const StandIn *s, const Ta
                 _cleanup_free_ char *end = temporary_unit_describe_end(&s->unit),
                                     *lines = journal_last_lines(s->model->subject->scope, s->unit.name);
 
-                lint_add(lint, STATUS_FAIL, CODE_NONE, &exec_start, line,
+                lint_add(lint, STATUS_FAIL, CODE_EXEC_FAILED, &exec_start, line,
                          xformat("The journal says: %s", lines), "the command failed with %s", end);
         }
 }
@@ -66,6 +66,7 @@ int exec_check(Model *model, unsigned seconds, Report *report) {
         if (!line || isempty(line->value)) {
                 report_add(report,
                            &(Finding){ .status = STATUS_WARN,
+                                       .code = CODE_NOT_VERIFIED,
                                        .name = exec_start.name,
                                        .directive = exec_start.key },
                            "skipped: the unit has no command");

@@ -168,12 +168,14 @@ static void note_pam(Model *model) {
         if (!line || isempty(line->value))
                 return;
 
-        _cleanup_free_ char *origin = line_origin(line);
-        report_add(
-                &model->plan.report,
-                &(Finding){ .status = STATUS_WARN, .name = "pam_name", .directive = line->key },
-                "not verified: a check opens no PAM session, so what its modules change was not seen (%s).",
-                origin);
+        report_add(&model->plan.report,
+                   &(Finding){ .status = STATUS_WARN,
+                               .code = CODE_PAM_NOT_OPENED,
+                               .name = "pam_name",
+                               .directive = line->key,
+                               .file = line->path,
+                               .line = line->number },
+                   "not verified: a check opens no PAM session, so what its modules change was not seen");
 }
 
 static int check_held(const Session *session, const Subject *subject, const Options *options,

@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "model.h"
+#include "generator/gate/layout.h"
+#include "generator/unit/unit-name.h"
+#include "hook/cli/setting.h"
+#include "hook/cli/specifiers.h"
+#include "hook/planning/planner.h"
+#include "temporary-unit.h"
+
+void buffer_add_copied_line(Buffer *b, const Subject *subject, const Line *line) {
+        _cleanup_free_ char *value = specifiers_for_copy(subject, line);
+
+        /* In the original too, only a space can have kept a last backslash from joining the next line. */
+        buffer_addf(b, "%s=%s%s\n", line->key, value, endswith(value, "\\") ? " " : "");
+}
+
+/* An instance is in a slice that is named after its template. */
+static void add_default_slice(Buffer *b, const Subject *subject) {
+        _cleanup_free_ char *prefix = service_name_prefix(subject->run_as);
+
+        buffer_addf(b, "Slice=%s-", subject->scope == SCOPE_USER ? "app" : "system");
+        for (const char *c = prefix; *c; c++)
+                buffer_addf(b, *c == '-' || *c == '\\' || (*c == '.' && c == prefix) ? "\\x%02x" : "%c", *c);
+        buffer_add(b, ".slice\n");
+}
+
+static char *format_settings(const Subject *subject) {
+        _cleanup_free_ char *user = setting_implied_user(&subject->text, subject->run_as);
+        Buffer b = { 0 };
+
+        buffer_add(&b, "[Service]\n");
+        if (service_name_kind(subject->run_as) == NAME_INSTANCE)
+                add_default_slice(&b, subject);
+
+        FOREACH_LINE(line, &subject->text)
+                if (line_is_in(line, "Service") && key_shapes_sandbox(line->key))
+                        buffer_add_copied_line(&b, subject, line);
+
+        if (user)
+                buffer_addf(&b, "User=%s\n", user);
+        return buffer_finish(&b);
+}
+
+/* The findings are to cite the real files. */
+static void build_plan(Model *model) {
+        LoadedUnit as_original = model->loaded;
+
+        as_original.id = model->subject->id;
+        as_original.text = model->subject->text;
+        as_original.edited = (Strv){ 0 };
+
+        plan_build(&as_original, PLAN_FOR_COPY, &model->plan);
+        model->loaded.properties = as_original.properties;
+}
+
+static int query_links(const Session *session, const char *unit, Table *properties) {
+        FOREACH_STRING(key, "RuntimeDirectory", "StateDirectory", "CacheDirectory", "LogsDirectory") {
+                _cleanup_free_ char *links = xformat("%sSymlink", key);
+
+                if (isempty(table_get(properties, key)))
+                        continue;
+
+                int r = session_query(session, unit, INTERFACE_SERVICE, STRINGS(links), properties);
+                if (r < 0)
+                        return r;
+        }
+        return 0;
+}
+
+int model_load(const Session *session, const Subject *subject, Model *ret) {
+        _cleanup_(temporary_unit_done) TemporaryUnit unit = { 0 };
+
+        *ret = (Model){ .session = session, .subject = subject, .settings = format_settings(subject) };
+
+        _cleanup_free_ char *text = xformat("[Unit]\nDefaultDependencies=no\nRefuseManualStart=yes\n"
+                                            "%sType=oneshot\nExecStart=" PROBE_PATH "\n",
+                                            ret->settings);
+
+        temporary_unit_init(&unit, session, subject->run_as);
+        int r = temporary_unit_load(&unit, text, /* secret= */ false);
+        if (r < 0)
+                return r;
+
+        r = loaded_unit_fetch(session->bus, session->scope, unit.name, &ret->loaded);
+        if (r < 0)
+                return log_error_errno(r, "Cannot ask the service manager about the copy of %s: %m",
+                                       subject->id);
+
+        r = query_links(session, unit.name, &ret->loaded.properties);
+        if (r < 0)
+                return r;
+
+        build_plan(ret);
+        return 0;
+}
+
+void model_done(Model *model) {
+        free(model->settings);
+        loaded_unit_done(&model->loaded);
+        plan_done(&model->plan);
+}
