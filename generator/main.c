@@ -108,7 +108,7 @@ static char *name_for_drop_in(Generator *g, const char *id, const char *hash) {
 static void generate_unit(Generator *g, const char *id) {
         _cleanup_(unit_sources_done) UnitSources sources = { 0 };
         _cleanup_(unit_text_done) UnitText text = { 0 };
-        _cleanup_(opt_in_done) OptIn opt_in = { 0 };
+        OptIn opt_in = { 0 };
 
         unit_tree_find(&g->tree, id, &sources);
         if (!unit_mentions_opt_in(g, &sources) || unit_tree_is_masked(&g->tree, &sources))

@@ -51,12 +51,6 @@ void opt_in_parse(const UnitText *text, OptIn *ret) {
                         ret->mode = mode;
                         ret->line = line;
                         ret->invalid = r < 0;
-                } else if (line_sets_own_key(line, KEY_IGNORE) && !line->abandoned) {
-                        _cleanup_free_ char *value = xstrndup(line->value, line->own_length);
-
-                        if (isempty(line->value))
-                                strv_done(&ret->ignore);
-                        (void) strv_split_words(&ret->ignore, value);
                 }
 
         for (Mode mode = ret->mode + 1; mode <= MODE_YES; mode++)
@@ -69,10 +63,6 @@ char *opt_in_describe_override(const OptIn *opt_in) {
         return xformat("%s=%s overrides %s=%.*s in %s:%u, so %s", KEY_OPT_IN, mode_to_string(opt_in->mode),
                        KEY_OPT_IN, (int) earlier->own_length, earlier->value, earlier->path, earlier->number,
                        opt_in->mode == MODE_NO ? "the gate is off" : "a FAIL does not stop the service");
-}
-
-void opt_in_done(OptIn *opt_in) {
-        strv_done(&opt_in->ignore);
 }
 
 /* Two pieces, so that one typo leaves one of them. Both begin with a rare letter, which makes this search of

@@ -24,11 +24,9 @@ typedef struct OptIn {
         const Line *line;       /* The one that decided, or NULL. */
         const Line *overridden; /* A line of an earlier file that asks for more, or NULL. */
         bool invalid; /* Its value means nothing. The mode is MODE_YES then, so that the start is refused. */
-        Strv ignore;
 } OptIn;
 
 void opt_in_parse(const UnitText *text, OptIn *ret);
-void opt_in_done(OptIn *opt_in);
 
 /* What the deciding line does to the overridden one, of which there must be one. */
 char *opt_in_describe_override(const OptIn *opt_in);

@@ -35,6 +35,13 @@ static char *stem_of(const char *name) {
         return stem;
 }
 
+static const Strv *paths_like(const DirIndex *index, const char *name) {
+        static const Strv none;
+        _cleanup_free_ char *stem = stem_of(name);
+
+        return map_get(&index->by_stem, stem) ?: &none;
+}
+
 static char *resolve(const char *root, const char *path) {
         if (isempty(root))
                 return xstrdup(path);
@@ -63,8 +70,24 @@ static bool is_stray(const DirIndex *index, const char *dir_name) {
                 !strstr(owner, "-@");
 }
 
+/* Few aliases have files of their own, and only their links are worth following. */
+static void note_alias(DirIndex *index, const char *link) {
+        const char *name = path_basename(link);
+        const Strv *listed = paths_like(index, name);
+        bool has_company = false;
+
+        STRV_FOREACH(path, listed)
+                has_company = has_company || !endswith(*path, SERVICE_SUFFIX);
+        if (!has_company)
+                return;
+
+        _cleanup_free_ char *target = path_resolve(index->root, link + strlen(index->root));
+        if (!streq(path_basename(target), name))
+                strv_map_add(&index->aliases, path_basename(target), name);
+}
+
 void dir_index_scan(DirIndex *index, const char *root, const Strv *search_path) {
-        _cleanup_(strv_done) Strv drop_in_dirs = { 0 };
+        _cleanup_(strv_done) Strv drop_in_dirs = { 0 }, links = { 0 };
 
         *index = (DirIndex){ .root = xstrdup(root) };
         STRV_FOREACH(dir, search_path) {
@@ -90,9 +113,13 @@ void dir_index_scan(DirIndex *index, const char *root, const Strv *search_path) 
                         strv_map_add(&index->by_stem, stem, path);
                         if (endswith(name, DROP_IN_DIR_SUFFIX))
                                 strv_add(&drop_in_dirs, path);
+                        else if (entry->d_type != DT_REG && service_name_kind(name) != NAME_INVALID)
+                                strv_add(&links, path);
                 }
         }
 
+        STRV_FOREACH(path, &links)
+                note_alias(index, *path);
         STRV_FOREACH(path, &drop_in_dirs)
                 if (is_stray(index, path_basename(*path)))
                         strv_add(&index->strays, *path);
@@ -103,6 +130,7 @@ void dir_index_done(DirIndex *index) {
         strv_done(&index->dirs);
         strv_map_done(&index->by_stem);
         map_done(&index->services);
+        strv_map_done(&index->aliases);
         strv_done(&index->strays);
 }
 
@@ -232,12 +260,11 @@ static void search_drop_in(Search *s, const char *path) {
 }
 
 static void search_drop_in_dir(Search *s, const char *dir, const char *name) {
-        _cleanup_free_ char *stem = stem_of(name), *path = xformat("%s%s/%s", s->index->root, dir, name);
-        const Strv *listed = map_get(&s->index->by_stem, stem);
+        _cleanup_free_ char *path = xformat("%s%s/%s", s->index->root, dir, name);
         _cleanup_(strv_done) Strv files = { 0 };
 
         strv_add_unique(&s->read_dirs, name);
-        if (!listed || !strv_contains(listed, path) || map_contains(&s->seen, path))
+        if (!strv_contains(paths_like(s->index, name), path) || map_contains(&s->seen, path))
                 return;
         if (!is_dir(s->index->root, path)) {
                 add_misplaced(s, path, "that name is for a directory");
@@ -277,10 +304,9 @@ static void search_main_files(Search *s) {
         const char *winner = NULL;
 
         FOREACH_STRING(name, s->id, template) {
-                _cleanup_free_ char *stem = stem_of(name);
-                const Strv *listed = map_get(&s->index->by_stem, stem);
+                const Strv *listed = paths_like(s->index, name);
 
-                STRV_FOREACH(path, listed ?: &(const Strv){ 0 }) {
+                STRV_FOREACH(path, listed) {
                         if (!streq(path_basename(*path), name))
                                 continue;
 
@@ -306,10 +332,9 @@ static const char *judge_rest(const DirIndex *index, const char *rest) {
 }
 
 static void search_names_like(Search *s, const char *base) {
-        _cleanup_free_ char *stem = stem_of(base);
-        const Strv *listed = map_get(&s->index->by_stem, stem);
+        const Strv *listed = paths_like(s->index, base);
 
-        STRV_FOREACH(path, listed ?: &(const Strv){ 0 }) {
+        STRV_FOREACH(path, listed) {
                 const char *name = path_basename(*path), *visible = name + (name[0] == '.');
 
                 if (strncasecmp(visible, base, strlen(base)) != 0 || !strchr(".", visible[strlen(base)]) ||
@@ -394,7 +419,7 @@ static void search_other_dirs(Search *s) {
 }
 
 /* An alias exists only while the service is enabled. */
-static void search_missing_aliases(Search *s, const Strv *names, const UnitText *text) {
+static void search_missing_aliases(Search *s, const UnitText *text) {
         _cleanup_(strv_done) Strv aliases = { 0 };
 
         FOREACH_LINE(line, text)
@@ -405,22 +430,29 @@ static void search_missing_aliases(Search *s, const Strv *names, const UnitText 
                 _cleanup_free_ char *wanted = xformat("%s.d", *alias);
 
                 STRV_FOREACH(path, &s->index->strays)
-                        if (streq(path_basename(*path), wanted) && !strv_contains(names, *alias))
+                        if (streq(path_basename(*path), wanted))
                                 add_misplaced(s, *path, "the link for that alias is not installed");
         }
 }
 
-void unread_files_find(const DirIndex *index, const Strv *names, const UnitText *text, UnreadFiles *ret) {
-        _cleanup_(search_done) Search s = { .index = index, .id = strv_get(names, 0), .found = ret };
+void unread_files_find(const DirIndex *index, const char *id, const UnitText *text, UnreadFiles *ret) {
+        _cleanup_(search_done) Search s = { .index = index, .id = id, .found = ret };
+        _cleanup_(strv_done) Strv names = { 0 };
+        const Strv *aliases = map_get(&index->aliases, id);
 
         *ret = (UnreadFiles){ 0 };
-        if (service_name_kind(s.id) == NAME_INVALID)
+        if (service_name_kind(id) == NAME_INVALID)
                 return;
 
-        search_drop_ins(&s, names);
+        strv_add(&names, id);
+        if (aliases)
+                STRV_FOREACH(alias, aliases)
+                        strv_add_unique(&names, *alias);
+
+        search_drop_ins(&s, &names);
         search_main_files(&s);
-        search_missing_aliases(&s, names, text);
-        STRV_FOREACH(name, names)
+        search_missing_aliases(&s, text);
+        STRV_FOREACH(name, &names)
                 search_near_names(&s, *name);
         search_names_like(&s, "services");
         search_strays(&s);

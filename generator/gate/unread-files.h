@@ -8,11 +8,13 @@
 
 /* All names in some unit directories. It takes one pass over each, and opens nothing in them. */
 typedef struct DirIndex {
-        char *root;         /* "" for none */
-        Strv dirs;          /* with links resolved, and without the root */
-        Map by_stem;        /* a name up to its first dot, in lower case → Strv of paths, by priority */
-        Map services;       /* the names that have a main file, or a link */
-        Strv strays;        /* the paths of *.service.d that no service's name leads to */
+        char *root;   /* "" for none */
+        Strv dirs;    /* with links resolved, and without the root */
+        Map by_stem;  /* a name up to its first dot, in lower case → Strv of paths, by priority */
+        Map services; /* the names that have a main file, or a link */
+        Map aliases; /* the name that links lead to → Strv of their names, where anything lies beside those
+                      */
+        Strv strays; /* the paths of *.service.d that no service's name leads to */
         bool is_repository; /* Sources such as a.service.in belong here. */
 } DirIndex;
 
@@ -34,8 +36,8 @@ typedef struct UnreadFiles {
         Strv strings;
 } UnreadFiles;
 
-/* The names are the service's id, and then its aliases. The text is what systemd does read. */
-void unread_files_find(const DirIndex *index, const Strv *names, const UnitText *text, UnreadFiles *ret);
+/* The text is what systemd does read. */
+void unread_files_find(const DirIndex *index, const char *id, const UnitText *text, UnreadFiles *ret);
 void unread_files_done(UnreadFiles *files);
 
 /* The end of a name such as a.service.j2, from which a build makes the real file. Otherwise NULL. */

@@ -16,7 +16,6 @@ void subject_done(Subject *subject) {
         free(subject->run_as);
         free(subject->fragment);
         free(subject->gate);
-        strv_done(&subject->names);
         unit_text_done(&subject->text);
 }
 
@@ -86,7 +85,6 @@ static void read_sources(const UnitTree *tree, const UnitSources *sources, Scope
                 .scope = scope,
         };
 
-        unit_tree_names(tree, sources->id, &ret->names);
         if (sources->fragment)
                 read_file_in(tree, sources->fragment, &ret->text);
 
@@ -191,8 +189,6 @@ int subject_find_file(const UnitTree *tree, Scope scope, const char *file_name, 
                 return r;
 
         read_sources(tree, &sources, scope, ret);
-        if (!named)
-                strv_done(&ret->names);
         return 0;
 }
 

@@ -19,7 +19,6 @@ typedef struct Subject {
         Scope scope;
         UnitText text; /* without the gate */
         char *gate;    /* The gate's path, or NULL. */
-        Strv names;    /* The id and its aliases, unless the file is not named after it. */
         bool partial;  /* These are drop-ins whose unit is not at hand. */
 } Subject;
 

@@ -60,7 +60,7 @@ static int find_for_disabling(const Session *session, const char *operand, Subje
 
 static Action choose_for_disabling(const Request *request, const Subject *subject, const char *path) {
         _cleanup_(unit_text_done) UnitText text = { 0 };
-        _cleanup_(opt_in_done) OptIn others = { 0 };
+        OptIn others = { 0 };
 
         unit_text_without_drop_in(&request->session.tree, subject, &text);
         opt_in_parse(&text, &others);
@@ -78,7 +78,7 @@ static Action choose_for_disabling(const Request *request, const Subject *subjec
 /* An Action, or an error that it has logged. */
 static int choose_action(const Request *request, const Subject *subject, const char *path) {
         _cleanup_(gate_state_done) GateState state = { 0 };
-        _cleanup_(opt_in_done) OptIn opt_in = { 0 };
+        OptIn opt_in = { 0 };
         Action action = ACTION_NONE;
 
         opt_in_parse(&subject->text, &opt_in);

@@ -45,10 +45,14 @@ static void judge(Linter *l, Place *place, Subject *subject) {
 
         Result *result = results_add(&l->results, subject->id);
         result->path = xstrdup(subject->fragment);
+
+        /* What lies beside a.service is not meant for a.service.in. */
+        bool has_neighbours = place && !source_suffix(subject->fragment);
+
         unit_text_require(&subject->text, &l->options->require);
         static_check_service(subject,
                              &(StaticCheck){ .version = l->options->systemd_version ?: l->places.version,
-                                             .index = place ? &place->index : NULL },
+                                             .index = has_neighbours ? &place->index : NULL },
                              &result->report);
         listing_conclude(l->options, &l->results, 0);
 }

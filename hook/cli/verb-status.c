@@ -54,7 +54,7 @@ static size_t list_waivers(const Subject *subject, WaiverList *list) {
 static char *find_unread_opt_in(const DirIndex *index, const Subject *subject) {
         _cleanup_(report_done) Report report = { 0 };
 
-        rules_unread(index, &subject->names, &subject->text, /* s= */ NULL, &report);
+        rules_unread(index, subject->id, &subject->text, /* s= */ NULL, &report);
         if (report.n_findings == 0)
                 return NULL;
 

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "planner.h"
+#include "generator/basic/path.h"
 #include "generator/gate/layout.h"
 #include "generator/gate/obstacle.h"
 #include "generator/unit/system-calls.h"
 #include "hook/manager/from-properties.h"
 #include "host-facts.h"
+#include "probe/rules/policy/policy-rules.h"
 #include "probe/rules/text/lint.h"
 
 static void read_probe_command(const LoadedUnit *unit, Plan *plan) {
@@ -98,8 +100,32 @@ static void note_obstacle(const LoadedUnit *unit, Plan *plan) {
         fail_if_namespace_is_spent(unit, &obstacle, &plan->report);
 }
 
+/* "check" also takes a file from anywhere, whose neighbours are those in its own directory. */
+static void index_neighbours(const LoadedUnit *unit, PlanFor purpose, DirIndex *ret) {
+        _cleanup_(strv_done) Strv dirs = { 0 };
+
+        scope_search_path(unit->scope, &dirs);
+        dir_index_scan(ret, "", &dirs);
+        if (purpose != PLAN_FOR_COPY || unit->text.n_lines == 0)
+                return;
+
+        _cleanup_free_ char *dir = xstrdup(unit->text.lines->path);
+        (void) path_to_parent(dir);
+        if (endswith(dir, ".d") || strv_contains(&ret->dirs, dir))
+                return;
+
+        dir_index_done(ret);
+        dir_index_scan(ret, "", &(Strv){ .items = &dir, .n = 1 });
+        ret->is_repository = true;
+}
+
 void plan_build(LoadedUnit *unit, PlanFor purpose, Plan *ret) {
         _cleanup_(table_done) Table promises = { 0 };
+        _cleanup_(dir_index_done) DirIndex index = { 0 };
+        const UnitContext context = { .name = unit->id,
+                                      .fragment = table_get(&unit->properties, "FragmentPath"),
+                                      .scope = unit->scope,
+                                      .version = unit->version };
         Plan *plan = ret;
 
         plan_init(plan, unit->scope, unit->version);
@@ -117,10 +143,7 @@ void plan_build(LoadedUnit *unit, PlanFor purpose, Plan *ret) {
                 .text = &unit->text,
                 .loaded = &unit->properties,
                 .commands_are_loaded = purpose == PLAN_FOR_UNIT,
-                .unit = { .name = unit->id,
-                          .fragment = table_get(&unit->properties, "FragmentPath"),
-                          .scope = unit->scope,
-                          .version = unit->version },
+                .unit = context,
                 .edited = unit->edited,
                 .report = &plan->report,
                 .promises = &promises,
@@ -128,4 +151,14 @@ void plan_build(LoadedUnit *unit, PlanFor purpose, Plan *ret) {
 
         sandbox_from_properties(unit, &promises, &plan->sandbox);
         host_facts_collect(&plan->sandbox, &plan->host);
+
+        index_neighbours(unit, purpose, &index);
+        rules_policy(&(PolicyCheck){ .text = &unit->text,
+                                     .unit = &context,
+                                     .policy = &plan->policy,
+                                     .sandbox = &plan->sandbox,
+                                     .is_loaded = true,
+                                     .edited = unit->edited,
+                                     .index = &index },
+                     &plan->report);
 }

@@ -125,12 +125,3 @@ void policy_settle(const Policy *policy, Sight sight, Report *report) {
         }
         array_sort(report->findings, report->n_findings, sizeof(Finding), compare_status);
 }
-
-void report_settle(Report *report, const Strv *ignore) {
-        _cleanup_(policy_done) Policy policy = { 0 };
-
-        STRV_FOREACH(word, ignore)
-                ARRAY_APPEND(policy.waivers, policy.n_waivers,
-                             (Waiver){ .name = *word, .path = "", .reason = "", .review = "", .file = "" });
-        policy_settle(&policy, SIGHT_PARTIAL, report);
-}

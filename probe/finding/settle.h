@@ -6,6 +6,3 @@
 /* Turns findings into a verdict: fails what is required but not verified, applies the waivers and reports on
  * them, drops the PASSes of directives that also failed, cuts long runs of findings short, and sorts. */
 void policy_settle(const Policy *policy, Sight sight, Report *report);
-
-/* The same with waivers by name alone. */
-void report_settle(Report *report, const Strv *ignore);

@@ -114,7 +114,7 @@ int main(void) {
                                    .unit.version = c->version,
                                    .report = &report,
                                    .promises = &promises });
-                report_settle(&report, &(Strv){ 0 });
+                policy_settle(&(Policy){ 0 }, SIGHT_PARTIAL, &report);
 
                 FOREACH_FINDING(f, &report) {
                         leaked = leaked || strstr(f->seen, "secret");

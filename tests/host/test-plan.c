@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "probe/finding/settle.h"
 #include "probe/plan/plan.h"
 #include "tap.h"
 
@@ -97,40 +96,9 @@ static void test_damage(void) {
         ok(plan_parse(text, length, &copy) == -EPROTONOSUPPORT, "another version is told from damage");
 }
 
-static void test_report(void) {
-        _cleanup_(report_done) Report report = { 0 };
-        _cleanup_(strv_done) Strv ignore = { 0 };
-
-        report_add(&report,
-                   &(Finding){ .status = STATUS_FAIL, .name = "no_exec_paths", .directive = "NoExecPaths" },
-                   "a\nb\033[0m");
-        report_add(&report,
-                   &(Finding){ .status = STATUS_PASS, .name = "no_exec_paths", .directive = "NoExecPaths" },
-                   "contradicted");
-        report_add(&report,
-                   &(Finding){ .status = STATUS_FAIL, .name = "protect_proc", .directive = "ProtectProc" },
-                   "visible");
-        report_add(&report,
-                   &(Finding){
-                           .status = STATUS_FAIL, .name = CHECK_NAME_OPT_IN, .directive = "X-SandboxCheck" },
-                   "bad");
-        report_add(&report, &(Finding){ .status = STATUS_PASS, .name = "umask", .directive = "UMask" },
-                   "fine");
-        strv_split(&ignore, "protectproc opt_in X-SandboxCheck", " ");
-        report_settle(&report, &ignore);
-
-        is(report_format_summary(&report), "Summary: 1 PASS, 2 FAIL, 1 WARN, 0 INFO",
-           "a waiver makes a WARN, but not of a bad opt-in");
-        is(finding_format(report.findings + 2),
-           "[FAIL] no_exec_paths                    (NoExecPaths): a\\x0ab\\x1b[0m",
-           "FAILs come last, on one printable line");
-        ok(report_exit_status(&report) == EXIT_FAIL, "a FAIL is exit status 1");
-}
-
 int main(void) {
         test_round_trip();
         test_damage();
-        test_report();
 
         return 0;
 }

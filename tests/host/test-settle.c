@@ -152,7 +152,23 @@ static void test_waivers(void) {
            "a check that could not run cannot be waived");
 }
 
+static void test_format(void) {
+        _cleanup_(case_done) Case c = { 0 };
+
+        report_add(&c.report,
+                   &(Finding){ .status = STATUS_FAIL, .name = "no_exec_paths", .directive = "NoExecPaths" },
+                   "a\nb\033[0m");
+        add(&c, STATUS_PASS, CODE_NONE, "NoExecPaths", NULL);
+        add(&c, STATUS_PASS, CODE_NONE, "UMask", NULL);
+        is(settle(&c, SIGHT_START), "PASS UMask, FAIL NoExecPaths",
+           "FAILs come last, and contradict a PASS");
+        is(finding_format(c.report.findings + 1),
+           "[FAIL] no_exec_paths                    (NoExecPaths): a\\x0ab\\x1b[0m",
+           "a finding is one printable line");
+}
+
 int main(void) {
+        test_format();
         test_limit();
         test_unverified();
         test_waivers();

@@ -75,14 +75,12 @@ static void test_long_lines(void) {
 
 static void opts_in(const char *description, const char *data, const char *wanted) {
         _cleanup_(unit_text_done) UnitText text = { 0 };
-        _cleanup_(opt_in_done) OptIn opt_in = { 0 };
+        OptIn opt_in = { 0 };
 
         unit_text_parse(&text, "a.service", data, strlen(data));
         opt_in_parse(&text, &opt_in);
 
-        _cleanup_free_ char *ignore = strv_join(&opt_in.ignore, ",");
-        is(xformat("%s%s%s", mode_to_string(opt_in.mode), opt_in.invalid ? "!" : " ", ignore), wanted,
-           description);
+        is(xformat("%s%s", mode_to_string(opt_in.mode), opt_in.invalid ? "!" : " "), wanted, description);
 }
 
 static void test_opt_in(void) {
@@ -94,10 +92,6 @@ static void test_opt_in(void) {
         opts_in("a bad value enforces", "[Service]\nX-SandboxCheck=no # later\n", "yes!");
         opts_in("a broken file cannot opt out", "[Service]\nX-SandboxCheck=1\n[x\nX-SandboxCheck=0\n",
                 "yes ");
-        opts_in("waivers add up and reset",
-                "[Service]\nX-SandboxCheckIgnore=a\nX-SandboxCheckIgnore=\nX-SandboxCheckIgnore=b "
-                "c\nX-SandboxCheckIgnore=d\n",
-                "no b,c,d");
 }
 
 int main(void) {

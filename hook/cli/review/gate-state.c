@@ -100,7 +100,7 @@ static char *explain_difference(const Subject *subject, const OptIn *opt_in, uin
 }
 
 void gate_state_read(const Subject *subject, uint64_t load_usec, GateState *ret) {
-        _cleanup_(opt_in_done) OptIn opt_in = { 0 };
+        OptIn opt_in = { 0 };
 
         opt_in_parse(&subject->text, &opt_in);
         *ret = (GateState){ .asked = opt_in.mode,

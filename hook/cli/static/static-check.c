@@ -2,60 +2,27 @@
 
 /* The hook's lint, and what the probe is sure to find as far as the text foretells it. */
 
-#include <linux/capability.h>
-
-#include "generator/model/from-text.h"
+#include "static-check.h"
 #include "hook/cli/setting.h"
 #include "probe/finding/settle.h"
-#include "probe/rules/policy/unread.h"
-#include "static-check.h"
+#include "probe/rules/foresee.h"
+#include "probe/rules/policy/policy-rules.h"
 
-static void predict_paths(const Lint *lint, const Sandbox *s) {
-        FOREACH_STRING(key, "ReadOnlyPaths", "ReadWritePaths", "InaccessiblePaths", "NoExecPaths",
-                       "ExecPaths") {
-                const Directive *d = directive_find(key);
-                const Setting *setting = sandbox_get(s, d);
+static void mark_escapes(const Table *promises, Sandbox *s) {
+        FOREACH_DIRECTIVE(d) {
+                Setting *setting = s->settings + (d - directives);
 
-                /* A lost grant costs nothing unless something else takes the access away. */
-                bool harmless =
-                        (setting == &s->read_write_paths && !streq(s->protect_system.word, "strict")) ||
-                        (setting == &s->exec_paths && !s->no_exec_paths.on);
-
-                FOREACH_ENTRY(e, setting) {
-                        _cleanup_free_ char *inside = sandbox_locate(s, e);
-                        if (inside || !table_has(lint->promises, key) || s->root_directory.unknown)
-                                continue;
-
-                        const Source *source = setting_source(setting, e->path);
-                        lint_add(lint, harmless || e->optional ? STATUS_WARN : STATUS_FAIL, CODE_NONE, d,
-                                 &(Line){ .path = source->file, .number = source->line },
-                                 xformat("Write %s=%s+%s.", d->key, e->optional ? "-" : "", e->path),
-                                 "under RootDirectory=, %s without + names the host's, so systemd drops the "
-                                 "entry",
-                                 e->path);
-                }
+                setting->escaped = setting->on && !table_has(promises, d->key);
         }
 }
 
-static void predict_protect_proc(const Lint *lint, const Sandbox *s) {
-        const Directive *d = directive_find("ProtectProc");
-        const Line *line = setting_line(lint->text, d->key);
-        Credentials c = sandbox_credentials(s);
-
-        if (!line || !table_has(lint->promises, d->key) || s->private_pids.on)
-                return;
-
-        if (capability_in(c.capabilities, CAP_SYS_PTRACE))
-                lint_add(lint, STATUS_FAIL, CODE_NONE, d, line,
-                         xstrdup("Set User= and grant no CAP_SYS_PTRACE; or drop that capability and use "
-                                 "ProtectProc=ptraceable."),
-                         "other users' processes stay visible, because %sCAP_SYS_PTRACE bypasses hidepid=%s",
-                         c.root_user ? "root's " : "", line->value);
-        else if (!streq(line->value, "ptraceable") && c.root_group)
-                lint_add(lint, STATUS_FAIL, CODE_NONE, d, line,
-                         xstrdup("Run as a user and group other than root, or use ProtectProc=ptraceable."),
-                         "other users' processes stay visible, because group 0 bypasses hidepid=%s",
-                         line->value);
+/* Takes out what depends on something that the text leaves open, so that nothing is foreseen of it. */
+static void drop_unprovable(const Subject *subject, Sandbox *s) {
+        if (subject->partial || subject->scope != SCOPE_SYSTEM || s->user.unknown || s->group.unknown ||
+            s->dynamic_user.unknown || s->capability_bounding_set.unknown)
+                s->protect_proc.on = false;
+        if (s->root_directory.unknown)
+                s->root_directory.on = false;
 }
 
 /* The first line of [Service] in the main file stands for the unit as a whole. */
@@ -88,14 +55,19 @@ void static_check_service(const Subject *subject, const StaticCheck *how, Report
 
         sandbox_from_text(&subject->text, &lint.unit, &sandbox);
         lint_unit(&lint);
-        predict_paths(&lint, &sandbox);
-        if (subject->scope == SCOPE_SYSTEM && !subject->partial)
-                predict_protect_proc(&lint, &sandbox);
-
-        if (how->index)
-                rules_unread(how->index, &subject->names, &subject->text, &sandbox, report);
+        mark_escapes(&promises, &sandbox);
 
         policy_parse(&subject->text, &policy);
+        rules_policy(&(PolicyCheck){ .text = &subject->text,
+                                     .unit = &lint.unit,
+                                     .policy = &policy,
+                                     .sandbox = &sandbox,
+                                     .partial = subject->partial,
+                                     .index = how->index },
+                     report);
+
+        drop_unprovable(subject, &sandbox);
+        rules_foresee(&sandbox, report);
         policy_settle(&policy,
                       how->forecast            ? SIGHT_FORECAST :
                               subject->partial ? SIGHT_FRAGMENT :
@@ -111,7 +83,7 @@ bool subject_declares_sandbox(const Subject *subject) {
                 if (directive_isolates(d) && setting_line(&subject->text, d->key))
                         return true;
 
-        /* A misspelt directive declares one too. */
+        /* A misspelt directive, or a requirement, declares one too. */
         static_check_service(subject, &(StaticCheck){ .forecast = true }, &report);
         return report_count(&report, STATUS_FAIL) > 0;
 }

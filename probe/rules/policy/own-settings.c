@@ -85,7 +85,8 @@ static void check_reset(const UnitText *since, const Line *reset, const Strv *in
                    first->path, first->number, words);
 }
 
-static void check_requirement_lines(const UnitText *text, const OptIn *opt_in, Report *report) {
+static void check_requirement_lines(const UnitText *text, const OptIn *opt_in, bool partial,
+                                    Report *report) {
         _cleanup_(strv_done) Strv in_force = { 0 };
         UnitText since = { .lines = text->lines };
         const Line *last = NULL;
@@ -105,7 +106,7 @@ static void check_requirement_lines(const UnitText *text, const OptIn *opt_in, R
         }
 
         /* A baseline for all services may well wait for each to opt in. */
-        if (last && in_force.n > 0 && !opt_in->line) {
+        if (last && in_force.n > 0 && !opt_in->line && !partial) {
                 Finding f = finding_at(last, drop_in_is_shared(last->path) ? STATUS_INFO : STATUS_WARN,
                                        CODE_REQUIREMENT_NOT_GATED, KEY_REQUIRE);
 
@@ -113,12 +114,12 @@ static void check_requirement_lines(const UnitText *text, const OptIn *opt_in, R
         }
 }
 
-void policy_check_lines(const UnitText *text, const Strv *edited, Report *report) {
-        _cleanup_(opt_in_done) OptIn opt_in = { 0 };
+void policy_check_lines(const UnitText *text, const Strv *edited, bool partial, Report *report) {
+        OptIn opt_in = { 0 };
 
         opt_in_parse(text, &opt_in);
         check_opt_in(&opt_in, edited, report);
-        check_requirement_lines(text, &opt_in, report);
+        check_requirement_lines(text, &opt_in, partial, report);
         FOREACH_LINE(line, text)
                 check_unread_line(line, edited, report);
 }

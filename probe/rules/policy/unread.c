@@ -33,7 +33,7 @@ static bool loses_directive(const UnreadFile *file, const Line *line, const Unit
 }
 
 static bool loses_own_setting(const Line *line, const UnitText *text) {
-        _cleanup_(opt_in_done) OptIn in_force = { 0 }, lost = { 0 };
+        OptIn in_force = { 0 }, lost = { 0 };
         Line read = *line;
 
         if (strcaseeq(line->key, KEY_REQUIRE))
@@ -84,11 +84,11 @@ static void check_file(const UnreadFile *file, const UnitText *text, const Sandb
                    keys.n > 1 ? "have" : "has");
 }
 
-void rules_unread(const DirIndex *index, const Strv *names, const UnitText *text, const Sandbox *s,
+void rules_unread(const DirIndex *index, const char *id, const UnitText *text, const Sandbox *s,
                   Report *report) {
         _cleanup_(unread_files_done) UnreadFiles files = { 0 };
 
-        unread_files_find(index, names, text, &files);
+        unread_files_find(index, id, text, &files);
         FOREACH_ARRAY(file, files.items, files.n)
                 check_file(file, text, s, report);
 }

@@ -6,7 +6,6 @@
 #include "probe/finding/report.h"
 
 /* Warns of each file beside a service that would harden it or opt it in, and that systemd does not read. The
- * names are its id and aliases, and the text is what systemd does read. Without a sandbox, only our own
- * settings count. */
-void rules_unread(const DirIndex *index, const Strv *names, const UnitText *text, const Sandbox *s,
+ * text is what systemd does read. Without a sandbox, only our own settings count. */
+void rules_unread(const DirIndex *index, const char *id, const UnitText *text, const Sandbox *s,
                   Report *report);

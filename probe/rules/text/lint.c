@@ -127,5 +127,5 @@ void lint_unit(const Lint *lint) {
 
         if (any_lifted)
                 lint_privileged_commands(lint, &escapes);
-        policy_check_lines(lint->text, &lint->edited, lint->report);
+        policy_check_lines(lint->text, &lint->edited, lint->is_partial, lint->report);
 }

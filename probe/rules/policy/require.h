@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "generator/gate/policy.h"
+#include "generator/model/sandbox.h"
+#include "probe/finding/report.h"
+
+typedef struct Baseline {
+        const Policy *policy;
+        const Sandbox *loaded;
+        const Sandbox *written; /* as in a Comparison */
+        const Strv *edited;     /* files that the manager has not loaded as they are now */
+        bool partial;           /* Other files may add what these lack. */
+        bool has_placeholders;
+} Baseline;
+
+/* Fails each requirement that the settings do not meet, and reports where the sandbox is hollow. Whether the
+ * settings hold is for the live rules to say. */
+void rules_require(const Baseline *baseline, Report *report);
