@@ -85,6 +85,7 @@ static void read_sources(const UnitTree *tree, const UnitSources *sources, Scope
                 .scope = scope,
         };
 
+        ret->text.is_socket = endswith(sources->id, SOCKET_SUFFIX);
         if (sources->fragment)
                 read_file_in(tree, sources->fragment, &ret->text);
 
@@ -211,4 +212,49 @@ static int find_file(const UnitTree *host, Scope scope, const char *path, Subjec
 
 int subject_find(const UnitTree *tree, Scope scope, const char *operand, Subject *ret) {
         return (operand_is_file(operand) ? find_file : subject_find_unit)(tree, scope, operand, ret);
+}
+
+static int verify_socket(const Subject *subject) {
+        bool has_section = false;
+
+        FOREACH_LINE(line, &subject->text) {
+                if (line->kind == LINE_FATAL || line->kind == LINE_OVERSIZED)
+                        return log_error_errno(EBADMSG, "%s:%u: systemd stops reading the file: %s.",
+                                               line->path, line->number, line->value);
+                has_section = has_section || line_is_in(line, "Socket");
+        }
+        if (!has_section)
+                return log_error_errno(EINVAL, "%s has no [Socket] section. Name a socket unit's file.",
+                                       subject->fragment);
+        return 0;
+}
+
+int subject_find_socket(const UnitTree *tree, const char *operand, Subject *ret) {
+        _cleanup_(unit_sources_done) UnitSources sources = { 0 };
+        _cleanup_(unit_tree_done) UnitTree beside = { 0 };
+        const char *name = path_basename(operand);
+        bool named = endswith(name, SOCKET_SUFFIX) && unit_name_kind(name) != NAME_INVALID;
+
+        if (!tree) {
+                _cleanup_free_ char *written_dir = xformat("%.*s.", (int) (name - operand), operand),
+                                    *dir = realpath(written_dir, NULL);
+
+                unit_tree_scan(&beside, "", &(Strv){ .items = &dir, .n = !!dir }, TREE_WHOLE);
+        }
+
+        unit_tree_find(tree ?: &beside, named ? name : "unnamed" SOCKET_SUFFIX, &sources);
+        if (!tree)
+                replace_string(&sources.fragment, xstrdup(operand));
+        if (!sources.fragment)
+                return log_error_errno(ENOENT, "There is no unit or file %s.", operand);
+
+        tree = tree ?: &beside;
+        int r = verify_sources(tree, &sources);
+        if (r < 0)
+                return r;
+
+        read_sources(tree, &sources, SCOPE_SYSTEM, ret);
+        if (!named)
+                replace_string(&ret->id, xstrdup(name));
+        return verify_socket(ret);
 }

@@ -41,6 +41,9 @@ int subject_find_unit(const UnitTree *tree, Scope scope, const char *operand, Su
 int subject_find(const UnitTree *tree, Scope scope, const char *operand, Subject *ret);
 int subject_find_file(const UnitTree *tree, Scope scope, const char *file_name, Subject *ret);
 
+/* A socket by its name in the tree, or without a tree a file with the drop-ins beside it. */
+int subject_find_socket(const UnitTree *tree, const char *operand, Subject *ret);
+
 /* Whether a name ends in the suffix of a unit type other than service. */
 bool name_is_of_other_type(const char *name);
 

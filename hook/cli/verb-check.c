@@ -11,11 +11,12 @@
 #include "hook/cli/output/listing.h"
 #include "hook/cli/output/terminal.h"
 #include "hook/cli/static/run-command.h"
-#include "hook/cli/static/socket-check.h"
 #include "hook/cli/static/static-check.h"
 #include "verbs.h"
 
 #define FAILED_DIRECTIVES_SHOWN 3
+
+static const StaticCheck as_gate = { .forecast = true };
 
 /* A session without a bus checks statically. */
 static int examine_service(const Session *session, const Options *options, const char *operand,
@@ -39,13 +40,14 @@ static int examine_service(const Session *session, const Options *options, const
         if (session->bus)
                 return live_check(session, &subject, options, &result->report);
 
-        static_check_service(&subject, &(StaticCheck){ .forecast = true }, &result->report);
+        static_check_service(&subject, &as_gate, &result->report);
         if (options->dry_run)
                 result->command = run_command_format(&subject);
         return 0;
 }
 
-static int list_sandboxed_services(const Session *session, Strv *ret) {
+/* A requirement is for those without a sandbox above all. */
+static int list_sandboxed_services(const Session *session, const Options *options, Strv *ret) {
         _cleanup_(strv_done) Strv running = { 0 };
 
         int r = session_list_running_services(session, &running);
@@ -57,7 +59,7 @@ static int list_sandboxed_services(const Session *session, Strv *ret) {
 
                 subject_read(&session->tree, session->scope, *name, &subject);
                 if (subject.fragment && !startswith(*name, TEMPORARY_PREFIX) &&
-                    subject_declares_sandbox(&subject))
+                    (options->require.n > 0 || subject_declares_sandbox(&subject)))
                         strv_add(ret, *name);
         }
         return 0;
@@ -111,7 +113,7 @@ ExitStatus verb_check(const Options *options) {
         if (!live)
                 unit_tree_scan_scope(&session.tree, options->scope);
         else if (session_open(options->scope, &session) < 0 ||
-                 (options->all && list_sandboxed_services(&session, &running) < 0))
+                 (options->all && list_sandboxed_services(&session, options, &running) < 0))
                 return EXIT_CANNOT_CHECK;
         else
                 temporary_units_sweep(&session);
@@ -123,13 +125,14 @@ ExitStatus verb_check(const Options *options) {
                 Result *result = results_add(&results, *operand);
                 bool socket = endswith(*operand, SOCKET_SUFFIX) && operand_is_file(*operand);
                 listing_conclude(options, &results,
-                                 socket ? socket_check(*operand, result) :
+                                 socket ? static_check_socket(NULL, *operand, &as_gate, result) :
                                           examine_service(&session, options, *operand, result));
         }
         progress_clear();
 
         STRV_FOREACH(path, &options->socket_units)
-                listing_conclude(options, &results, socket_check(*path, results_add(&results, *path)));
+                listing_conclude(options, &results,
+                                 static_check_socket(NULL, *path, &as_gate, results_add(&results, *path)));
 
         if (options->all)
                 results_sort_worst_first(&results);

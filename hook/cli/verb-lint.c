@@ -12,7 +12,6 @@
 #include "hook/cli/output/listing.h"
 #include "hook/cli/static/file-kind.h"
 #include "hook/cli/static/places.h"
-#include "hook/cli/static/socket-check.h"
 #include "hook/cli/static/static-check.h"
 #include "verbs.h"
 
@@ -20,6 +19,7 @@
 
 typedef struct Linter {
         const Options *options;
+        unsigned version;
         Places places;
         Map loose_files;
         Results results;
@@ -50,10 +50,10 @@ static void judge(Linter *l, Place *place, Subject *subject) {
         bool has_neighbours = place && !source_suffix(subject->fragment);
 
         unit_text_require(&subject->text, &l->options->require);
-        static_check_service(subject,
-                             &(StaticCheck){ .version = l->options->systemd_version ?: l->places.version,
-                                             .index = has_neighbours ? &place->index : NULL },
-                             &result->report);
+        static_check_service(
+                subject,
+                &(StaticCheck){ .version = l->version, .index = has_neighbours ? &place->index : NULL },
+                &result->report);
         listing_conclude(l->options, &l->results, 0);
 }
 
@@ -151,17 +151,15 @@ static void lint_drop_ins(Linter *l, Place *place, const char *dir, const char *
         judge(l, place, &subject);
 }
 
-static void lint_socket(Linter *l, Place *place, const char *name, bool must_exist) {
-        _cleanup_(strv_done) Strv files = { 0 };
-
-        socket_find_files(&place->tree, name, &files);
-        if ((files.n == 0 && !must_exist) || !map_add_key(&place->judged, name))
+/* Without a place, the operand is a file. */
+static void lint_socket(Linter *l, Place *place, const char *operand) {
+        if (!map_add_key(place ? &place->judged : &l->loose_files, operand))
                 return;
 
-        Result *result = results_add(&l->results, name);
-        listing_conclude(l->options, &l->results,
-                         files.n > 0 ? socket_check_files(&files, result) :
-                                       log_error_errno(ERFKILL, "%s is masked or missing.", name));
+        int r = static_check_socket(place ? &place->tree : NULL, operand,
+                                    &(StaticCheck){ .version = l->version },
+                                    results_add(&l->results, operand));
+        listing_conclude(l->options, &l->results, r);
 }
 
 static char *parent_of(const char *path) {
@@ -189,14 +187,19 @@ static void lint_file(Linter *l, const char *dir, const char *name, const char *
                         lint_service_file(l, places_get(&l->places, dir), name, operand ?: path);
                 break;
         case FILE_SOCKET:
-                lint_socket(l, places_get(&l->places, dir), name, /* must_exist= */ operand);
+                if (unit_name_kind(name) == NAME_INVALID)
+                        lint_socket(l, NULL, path);
+                else if (operand || place_presence(places_get(&l->places, dir), name) == UNIT_PRESENT)
+                        lint_socket(l, places_get(&l->places, dir), name);
                 break;
         case FILE_DROP_IN:
                 lint_drop_ins(l, places_get(&l->places, parent), dir, path);
                 break;
         case FILE_SOCKET_DROP_IN:
                 owner = owner_of(dir);
-                lint_socket(l, places_get(&l->places, parent), owner, /* must_exist= */ false);
+                if (unit_name_kind(owner) != NAME_INVALID &&
+                    place_presence(places_get(&l->places, parent), owner) == UNIT_PRESENT)
+                        lint_socket(l, places_get(&l->places, parent), owner);
                 break;
         case FILE_LOOSE_DROP_IN:
                 lint_loose_drop_in(l, path);
@@ -287,7 +290,7 @@ static int lint_operand(Linter *l, const char *operand) {
         if (!name_is_of_other_type(operand) || !places_has_installed(&l->places, operand))
                 lint_unit_name(l, &l->places.installed, operand);
         else if (endswith(operand, SOCKET_SUFFIX))
-                lint_socket(l, &l->places.installed, operand, /* must_exist= */ true);
+                lint_socket(l, &l->places.installed, operand);
         return 0;
 }
 
@@ -310,6 +313,7 @@ ExitStatus verb_lint(const Options *options) {
         _cleanup_(linter_done) Linter l = { .options = options };
 
         int r = places_open(options->root, options->scope, &l.places);
+        l.version = options->systemd_version ?: l.places.version;
         if (r >= 0 && options->operands.n == 0 && options->socket_units.n == 0)
                 r = lint_image(&l);
         if (r < 0) {
@@ -324,6 +328,6 @@ ExitStatus verb_lint(const Options *options) {
         }
 
         STRV_FOREACH(path, &options->socket_units)
-                listing_conclude(options, &l.results, socket_check(*path, results_add(&l.results, *path)));
+                lint_socket(&l, NULL, *path);
         return listing_finish(options, &l.results);
 }

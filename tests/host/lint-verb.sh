@@ -41,7 +41,10 @@ printf '[Timer]\nPersistent=yes\n' >timers/a.timer.d/x.conf
 printf '[Mount]\nWhat=tmpfs\n' >timers/srv.mount
 printf '[Socket]\nListenStream=80\nTriggerLimitBurst={{ burst }}\n' >timers/s.socket
 is "other types of unit are no error" "$(places timers/*.* timers/a.timer.d/x.conf) $(judged)" "0 s.socket"
-is "a missing one is" "$(places timers/b.timer)" 2
+printf '[Socket]\nListenStream=80\nIPAdressDeny=any\n' >timers/typo.socket.j2
+is "a socket's dropped line is found, and --require is for services" "$(places --require=PrivateTmp timers)" \
+    "1 typo.socket.j2 IPAddressDeny timers/typo.socket.j2:3"
+is "a missing one is an error" "$(places timers/b.timer)" 2
 
 # ---- Drop-ins ----
 

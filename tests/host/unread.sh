@@ -71,12 +71,17 @@ service $etc/db@main.service
 warns "a template that an instance's file hides" $lib/db@.service:3 db@main
 
 begin
-put $etc/web.service.d/x.conf ProtectSystem=yes
+put $etc/web.service.d/x.conf ProtectSystem=full
 put $etc/web.service.d/x.conf.dpkg-old ProtectHome=yes
 put $etc/web.service.d/copy ProtectSystem=yes PrivateTmp=no Environment=A=b
 printf '[main]\nUser=web\n' >$etc/web.conf
 printf '[Socket]\nListenStream=80\nIPAddressDeny=any\n' >$etc/web.socket
 is "what is old, in force, off, or not for a service is no loss" "$(in_image)" 0
+
+put $etc/web.service.d/copy ProtectSystem=strict
+warns "a stricter value is" $etc/web.service.d/copy:2
+put $etc/web.service.d/copy ReadWritePaths= CapabilityBoundingSet=
+warns "as is an empty set of capabilities" $etc/web.service.d/copy:3
 
 begin
 put $etc/web.service.d/gate PrivateTmp=yes X-SandboxCheck=yes

@@ -116,10 +116,10 @@ bool places_has_installed(const Places *places, const char *name) {
         return false;
 }
 
-Presence place_presence(const Place *place, const char *service) {
+Presence place_presence(const Place *place, const char *name) {
         _cleanup_(unit_sources_done) UnitSources sources = { 0 };
 
-        unit_tree_find(&place->tree, service, &sources);
+        unit_tree_find(&place->tree, name, &sources);
         if (!sources.fragment)
                 return UNIT_MISSING;
         return unit_tree_is_masked(&place->tree, &sources) ? UNIT_MASKED : UNIT_PRESENT;

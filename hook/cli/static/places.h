@@ -39,4 +39,4 @@ typedef enum Presence {
         UNIT_PRESENT,
 } Presence;
 
-Presence place_presence(const Place *place, const char *service);
+Presence place_presence(const Place *place, const char *name);

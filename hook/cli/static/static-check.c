@@ -7,6 +7,7 @@
 #include "probe/finding/settle.h"
 #include "probe/rules/foresee.h"
 #include "probe/rules/policy/policy-rules.h"
+#include "socket-check.h"
 
 static void mark_escapes(const Table *promises, Sandbox *s) {
         FOREACH_DIRECTIVE(d) {
@@ -30,7 +31,7 @@ static void place_findings(const Subject *subject, Report *report) {
         const UnitText *text = &subject->text;
 
         FOREACH_LINE(line, text)
-                if (line->path == text->lines->path && streq(line->section, "Service") &&
+                if (line->path == text->lines->path && streq(line->section, unit_text_section(text)) &&
                     !streq(line->path, REQUIRE_OPTION)) {
                         report_place_findings(report, line->path, line->number);
                         return;
@@ -56,6 +57,8 @@ void static_check_service(const Subject *subject, const StaticCheck *how, Report
         sandbox_from_text(&subject->text, &lint.unit, &sandbox);
         lint_unit(&lint);
         mark_escapes(&promises, &sandbox);
+        if (subject->text.is_socket)
+                socket_check_settings(&lint);
 
         policy_parse(&subject->text, &policy);
         rules_policy(&(PolicyCheck){ .text = &subject->text,
@@ -74,6 +77,19 @@ void static_check_service(const Subject *subject, const StaticCheck *how, Report
                                                  SIGHT_TEXT,
                       report);
         place_findings(subject, report);
+}
+
+int static_check_socket(const UnitTree *tree, const char *operand, const StaticCheck *how, Result *result) {
+        _cleanup_(subject_done) Subject subject = { 0 };
+
+        int r = subject_find_socket(tree, operand, &subject);
+        if (r < 0)
+                return r;
+
+        replace_string(&result->unit, xstrdup(subject.id));
+        result->path = xstrdup(subject.fragment);
+        static_check_service(&subject, how, &result->report);
+        return 0;
 }
 
 bool subject_declares_sandbox(const Subject *subject) {

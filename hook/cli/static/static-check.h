@@ -2,8 +2,8 @@
 #pragma once
 
 #include "generator/gate/unread-files.h"
+#include "hook/cli/output/result.h"
 #include "hook/cli/subject.h"
-#include "probe/finding/report.h"
 
 typedef struct StaticCheck {
         unsigned version;      /* of systemd, or 0 for the newest that we know */
@@ -14,6 +14,9 @@ typedef struct StaticCheck {
 /* The findings that need neither a manager nor a sandbox, with the unit's requirements and waivers applied.
  */
 void static_check_service(const Subject *subject, const StaticCheck *how, Report *report);
+
+/* The same for an operand of subject_find_socket(). Says why it failed. */
+int static_check_socket(const UnitTree *tree, const char *operand, const StaticCheck *how, Result *result);
 
 /* Whether the unit asks for isolation, and not just for a user or a limit. */
 bool subject_declares_sandbox(const Subject *subject);

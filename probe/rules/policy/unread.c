@@ -2,7 +2,9 @@
 
 #include "unread.h"
 #include "generator/gate/opt-in.h"
+#include "generator/model/from-text.h"
 #include "generator/model/merge.h"
+#include "strictness.h"
 
 #define KEYS_SHOWN_MAX 5
 
@@ -15,8 +17,21 @@ static bool text_has(const UnitText *text, const char *key, const char *value) {
 }
 
 static bool is_about_service(const UnreadFile *file, const Line *line) {
-        return line->kind == LINE_ASSIGNMENT && !isempty(line->value) &&
+        return line->kind == LINE_ASSIGNMENT &&
                 (!file->foreign || STR_IN_SET(line->section, "Service", "Timer", "Path"));
+}
+
+static bool is_met(const Sandbox *s, const Directive *d, const char *value) {
+        _cleanup_(sandbox_done) Sandbox wanted = { 0 };
+        _cleanup_free_ char *why = NULL;
+
+        sandbox_init(&wanted, s->scope, s->version);
+        if (setting_from_value(&wanted, d, value, &why) < 0)
+                return false;
+
+        why = comparison_shortfall(
+                &(Comparison){ .loaded = s, .written = s, .directive = d, .wanted = &wanted });
+        return !why;
 }
 
 static bool loses_directive(const UnreadFile *file, const Line *line, const UnitText *text,
@@ -29,7 +44,7 @@ static bool loses_directive(const UnreadFile *file, const Line *line, const Unit
         /* Whoever replaced a file and wrote another value has thought about it. */
         if (file->hidden)
                 return directive_isolates(d) && !text_has(text, d->key, NULL) && !sandbox_get(s, d)->on;
-        return true;
+        return directive_grants(d) || !is_met(s, d, line->value);
 }
 
 static bool loses_own_setting(const Line *line, const UnitText *text) {
@@ -37,7 +52,7 @@ static bool loses_own_setting(const Line *line, const UnitText *text) {
         Line read = *line;
 
         if (strcaseeq(line->key, KEY_REQUIRE))
-                return !text_has(text, line->key, line->value);
+                return !isempty(line->value) && !text_has(text, line->key, line->value);
         if (!strcaseeq(line->key, KEY_OPT_IN))
                 return false;
 
