@@ -1,0 +1,72 @@
+# shellcheck shell=bash
+# suites: trixie
+# seconds: 70
+# Under systemd-nspawn, with and without a user namespace.
+# shellcheck source=tests/guest/lib-container.sh
+. "$TESTS/guest/lib-container.sh"
+
+verdicts() {
+    local where=$1 name
+    local sound=(ProtectSystem=strict ProtectHome=yes PrivateTmp=yes PrivateDevices=yes PrivateIPC=yes InaccessiblePaths=/srv
+        Protect{KernelTunables,KernelModules,KernelLogs,ControlGroups,Clock,Hostname}=yes NoNewPrivileges=yes CapabilityBoundingSet=
+        RestrictNamespaces=yes RestrictAddressFamilies=AF_UNIX SystemCallFilter=@system-service MemoryMax=100M TasksMax=30)
+    # The container has no CAP_NET_ADMIN over the guest's network, and may load no BPF program.
+    local -A skipped=([IPAddressDeny]='any sends_on_loopback' [SocketBindDeny]='any binds_port')
+
+    oneshot sound.service X-SandboxCheck=yes User=tester ProtectProc=invisible "${sound[@]}"
+    oneshot sound-root.service X-SandboxCheck=yes "${sound[@]}"
+    oneshot mistaken.service X-SandboxCheck=yes ProtectProc=invisible
+    for name in "${!skipped[@]}"; do
+        oneshot "$name.service" X-SandboxCheck=yes "$name=${skipped[$name]% *}"
+        oneshot "bare-$name.service" X-SandboxCheck=no "$name=${skipped[$name]% *}" \
+            "StandardOutput=file:/run/$name" "ExecStart=$TESTS/guest/witness ${skipped[$name]#* }"
+    done
+    reload
+    start_all sound sound-root mistaken {,bare-}{IPAddressDeny,SocketBindDeny}
+
+    codes() {
+        journalctl --unit="$1" --output=json SANDBOX_CHECK_STATUS=FAIL | jq --raw-output .SANDBOX_CHECK_CODE | sort -u
+    }
+
+    for name in sound sound-root; do
+        ok "$where: $name starts" outcome_is $name started
+        ok "$where: $name has its paths hidden" reported $name PASS InaccessiblePaths
+    done
+    ok "$where: a mistake in the unit is refused" outcome_is mistaken refused
+    ok "$where: and not blamed on the container" grep -vx -e host-container -e null <(codes mistaken)
+    for name in "${!skipped[@]}"; do
+        is "$where: without the gate, $name= does not hold" "$(<"/run/$name")" BREACH
+        ok "$where: $name= is refused" outcome_is "$name" refused
+        is "$where: and blamed on the container" "$(codes "$name")" host-container
+    done
+}
+
+rescue() {
+    oneshot mistaken.service X-SandboxCheck=yes ProtectProc=invisible
+    reload
+    ok "$1: with systemd.sandbox_check=$2, a broken unit starts" starts mistaken
+    if [[ $2 == warn ]]; then
+        ok "$1: its FAIL is still reported" reported mistaken FAIL ProtectProc
+    else
+        is "$1: and is not checked" "$(report mistaken)" ''
+    fi
+}
+
+user_namespace=(--private-users=pick --private-users-ownership=chown)
+
+boot_container --private-users=no
+in_container verdicts 'same users'
+remove_container
+
+boot_container "${user_namespace[@]}"
+ok 'the second container has a user namespace' grep -v 4294967295 "/proc/$(container_init)/uid_map"
+in_container verdicts 'user namespace'
+remove_container
+
+boot_container --private-users=no -- systemd.sandbox_check=0
+in_container rescue 'same users' 0
+remove_container
+
+boot_container "${user_namespace[@]}" -- systemd.sandbox_check=warn
+in_container rescue 'user namespace' warn
+remove_container
