@@ -3,6 +3,8 @@
 #include <linux/capability.h>
 
 #include "foresee.h"
+#include "generator/basic/path.h"
+#include "probe/rules/policy/deciding-rule.h"
 
 bool proc_is_bypassed(const Sandbox *s, const Credentials *credentials) {
         /* In a PID namespace of its own there is nobody else to see. */
@@ -51,19 +53,54 @@ void report_dropped_entry(const Sandbox *s, const Directive *d, const Entry *ent
                             entry->path);
 }
 
-/* Whether the path is in the root can be told only on the machine, but for what every root has and for what
- * the unit says must be there. */
-static void foresee_dropped_entries(const Sandbox *s, DirectiveId id, const char *state, Report *report) {
-        const Setting *setting = s->settings + id;
+static void foresee_dropped_entries(const Sandbox *s, Report *report) {
+        static const struct {
+                DirectiveId id;
+                RuleKind kind, opposite;
+                bool grants;
+                const char *state;
+        } lists[] = {
+                { .id = DIRECTIVE_read_only_paths,
+                  .kind = RULE_READ_ONLY | RULE_INACCESSIBLE,
+                  .opposite = RULE_WRITABLE,
+                  .state = "not made read-only" },
+                { .id = DIRECTIVE_inaccessible_paths, .kind = RULE_INACCESSIBLE, .state = "not hidden" },
+                { .id = DIRECTIVE_no_exec_paths,
+                  .kind = RULE_NOEXEC | RULE_INACCESSIBLE,
+                  .opposite = RULE_EXEC,
+                  .state = "left executable" },
+                { .id = DIRECTIVE_read_write_paths,
+                  .kind = RULE_READ_ONLY,
+                  .opposite = RULE_WRITABLE,
+                  .grants = true,
+                  .state = "left read-only" },
+                { .id = DIRECTIVE_exec_paths,
+                  .kind = RULE_NOEXEC,
+                  .opposite = RULE_EXEC,
+                  .grants = true,
+                  .state = "left not executable" },
+        };
+        _cleanup_(rule_list_done) RuleList rules = { 0 };
 
-        FOREACH_ENTRY(entry, setting) {
-                _cleanup_free_ char *inside = sandbox_locate(s, entry);
-                bool is_there = !entry->optional ||
-                        word_in(entry->path, "/ /usr /etc /tmp /var /var/tmp /run /dev /proc /sys");
+        rule_list_load(s, &rules);
+        FOREACH_ELEMENT(list, lists)
+                FOREACH_ENTRY(entry, s->settings + list->id) {
+                        _cleanup_free_ char *inside = sandbox_locate(s, entry),
+                                            *path = path_simplify(entry->path);
 
-                if (!inside && !setting->escaped)
-                        report_dropped_entry(s, directives + id, entry, is_there ? state : NULL, report);
-        }
+                        if (inside || s->settings[list->id].escaped)
+                                continue;
+
+                        /* Only the machine can tell what is in the root, but for what every root has and
+                         * what the unit says must be there. */
+                        bool is_there = !entry->optional ||
+                                word_in(path, "/ /usr /etc /tmp /var /var/tmp /run /dev /proc /sys");
+                        const Rule *rule = rule_list_decide(&rules, path, list->kind | list->opposite);
+                        bool harms = is_there && (rule && (rule->kind & list->kind)) == list->grants;
+
+                        report_dropped_entry(s, directives + list->id, entry, harms ? list->state : NULL,
+                                             report);
+                }
 }
 
 void rules_foresee(const Sandbox *s, Report *report) {
@@ -73,11 +110,8 @@ void rules_foresee(const Sandbox *s, Report *report) {
             proc_is_bypassed(s, &credentials))
                 report_proc_bypass(s, &credentials, report);
 
-        foresee_dropped_entries(s, DIRECTIVE_read_only_paths, "not made read-only", report);
-        foresee_dropped_entries(s, DIRECTIVE_inaccessible_paths, "not hidden", report);
-        foresee_dropped_entries(s, DIRECTIVE_no_exec_paths, "left executable", report);
-        foresee_dropped_entries(s, DIRECTIVE_read_write_paths, NULL, report);
-        foresee_dropped_entries(s, DIRECTIVE_exec_paths, NULL, report);
+        if (s->root_directory.on)
+                foresee_dropped_entries(s, report);
 }
 
 void rules_without_probe(const Sandbox *s, Report *report) {
