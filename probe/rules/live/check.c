@@ -137,6 +137,12 @@ void check_unverified(Check *c, int error, const char *format, ...) {
                                                  strerror(-error));
 }
 
+void check_nothing_to_try(Check *c, const char *why) {
+        c->unverified = true;
+        report_cite(c->run->report, &(Citation){ .sandbox = c->sandbox, .directive = c->directive },
+                    &(Finding){ .status = STATUS_INFO, .code = CODE_NOT_VERIFIED }, "not verified: %s", why);
+}
+
 void check_unknown_value(Check *c) {
         c->unverified = true;
         check_warn(c, CODE_NEWER_VALUE, NULL, "not verified: the value \"%s\" is newer than this check",

@@ -58,6 +58,10 @@ void check_not_filtered(Check *c, const char *what);
 void check_unverified(Check *c, int error, const char *format, ...) _printf_(3, 4);
 void check_unknown_value(Check *c);
 
+/* An INFO for a directive that cannot be verified because the sandbox leaves nothing for it to refuse. A
+ * requirement still fails on it. */
+void check_nothing_to_try(Check *c, const char *why);
+
 /* Facts that many checks need. */
 uint64_t process_uid(const Check *c);
 bool process_has_capability(const Check *c, unsigned capability);

@@ -46,6 +46,9 @@ void check_restrict_file_systems(Check *c) {
                 if (try_open(c, m->path, m->type))
                         return;
 
-        if (c->tree->mounts_error != -EPERM || !try_open(c, "/proc", "proc"))
-                check_unverified(c, 0, "no denied file system is mounted where the service could open it");
+        if (c->tree->mounts_error >= 0)
+                check_nothing_to_try(
+                        c, "no denied file system of a known type is where the service could open it");
+        else if (c->tree->mounts_error != -EPERM || !try_open(c, "/proc", "proc"))
+                check_unverified(c, c->tree->mounts_error, "cannot list the mounts");
 }

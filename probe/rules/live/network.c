@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 
 #include "checks.h"
+#include "probe/rules/doors/promises.h"
 
 static const Prefix loopback4 = { .family = AF_INET, .bytes = { 127, 0, 0, 1 }, .length = 32 };
 
@@ -69,6 +70,9 @@ static bool loopback_is_denied(const Check *c) {
 static void report_untested(Check *c, int error, const char *why) {
         if (c->directive->mechanism == BY_LIBBPF && c->host->lacks_bpf_framework)
                 check_not_enforced(c, "the manager cannot enforce it");
+        else if (!may_open_family(c->sandbox, &c->run->filter, AF_INET) &&
+                 !may_open_family(c->sandbox, &c->run->filter, AF_INET6))
+                check_nothing_to_try(c, "the service may open no IP socket");
         else if (error == -EAFNOSUPPORT || error == -EFILTERED || error == -EACCES)
                 check_unverified(c, 0, "the service may not open the IP socket that the test needs");
         else

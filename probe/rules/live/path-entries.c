@@ -151,6 +151,14 @@ void warn_of_second_routes(Check *c, RuleKind kind, bool (*is_open)(const Check 
 void warn_if_absent(Check *c, const Covered *entry) {
         if (entry->dropped)
                 check_dropped(c, entry, NULL);
+        else if (entry->listed && entry->optional &&
+                 (c->setting == &c->sandbox->read_write_paths || c->setting == &c->sandbox->exec_paths))
+                /* The unit expects that, and a grant that is skipped opens nothing. */
+                report_cite(
+                        c->run->report,
+                        &(Citation){ .sandbox = c->sandbox, .directive = c->directive, .path = entry->path },
+                        &(Finding){ .status = STATUS_INFO, .code = CODE_PATH_MISSING },
+                        "%s is not there, so the entry grants nothing", entry->path);
         else if (entry->listed)
                 check_warn(c, CODE_PATH_MISSING,
                            "Create it before the start, name its parent, or remove the entry.",

@@ -9,7 +9,65 @@
 #include "generator/basic/path.h"
 #include "path-entries.h"
 
-static void judge_writable_submount(Check *c, const Covered *entry, const Mount *m) {
+/* The mounts below a read-only path that systemd leaves writable by itself, by the fix that they need. */
+typedef struct Exempt {
+        Strv homes;
+        Strv others;
+        bool lock_directory;
+} Exempt;
+
+static void exempt_done(Exempt *exempt) {
+        strv_done(&exempt->homes);
+        strv_done(&exempt->others);
+}
+
+static void exempt_add(Exempt *exempt, const MergedRule *rule, const Mount *m) {
+        Strv *group = rule->from == directives + DIRECTIVE_protect_system ? &exempt->homes : &exempt->others;
+
+        /* The mounts come in order, and the fix for one covers those below it. */
+        if (group->n > 0 && path_below(m->path, group->items[group->n - 1]))
+                return;
+
+        if (streq(m->path, "/run/lock"))
+                exempt->lock_directory = true;
+        else
+                strv_add(group, m->path);
+}
+
+static void report_exempt_group(Check *c, const Strv *paths, const char *fix) {
+        _cleanup_free_ char *names = strv_join(paths, ", ");
+
+        if (paths->n == 0)
+                return;
+
+        c->path = paths->items[0];
+        check_warn(c, CODE_STAYS_WRITABLE, fix,
+                   "%s %s writable: systemd exempts what has a mount of its own in the sandbox", names,
+                   paths->n > 1 ? "stay" : "stays");
+}
+
+static void report_exempt(Check *c, const Exempt *exempt) {
+        _cleanup_free_ char *paths = strv_join(&exempt->others, " "),
+                            *fix = xformat(
+                                    "Add ReadOnlyPaths=%s. The service can then write there only in its "
+                                    "RuntimeDirectory= and ReadWritePaths=.",
+                                    paths);
+
+        report_exempt_group(
+                c, &exempt->homes,
+                "Add ProtectHome=read-only, and ReadWritePaths= for what the service writes there.");
+        report_exempt_group(c, &exempt->others, fix);
+
+        /* Nearly every strict unit has this, and it is scratch space like /dev/shm. */
+        if (exempt->lock_directory)
+                report_cite(
+                        c->run->report,
+                        &(Citation){ .sandbox = c->sandbox, .directive = c->directive, .path = "/run/lock" },
+                        &(Finding){ .status = STATUS_INFO, .code = CODE_STAYS_WRITABLE },
+                        "/run/lock stays writable, as for any user, unless ReadOnlyPaths= names it");
+}
+
+static void judge_writable_submount(Check *c, const Covered *entry, const Mount *m, Exempt *exempt) {
         const MergedRule *rule = file_tree_rule(c->tree, m->path, RULE_ANY);
 
         const MergedRule *decisive = file_tree_rule(
@@ -35,19 +93,19 @@ static void judge_writable_submount(Check *c, const Covered *entry, const Mount 
         if (automount ? process_uid(c) != 0 : !service_can_write(c->tree, m->path))
                 return;
 
+        if (own_entry && !automount) {
+                exempt_add(exempt, rule, m);
+                return;
+        }
+
         _cleanup_free_ char *fix = own_entry && rule->from == directives + DIRECTIVE_protect_system ?
-                xstrdup("Add ProtectHome=read-only or yes.") :
-                automount ? xformat("Add InaccessiblePaths=%s.", m->path) :
-                            xformat("Add ReadOnlyPaths=%s.", m->path);
+                xstrdup("Add ProtectHome=yes, unless the service uses home directories.") :
+                automount ? xformat("Add InaccessiblePaths=%s, unless the service uses it.", m->path) :
+                            xformat("Add ReadOnlyPaths=%s, unless the service writes there.", m->path);
 
         if (automount)
                 check_warn(c, CODE_LATE_MOUNT, fix,
                            "%s is an automount, and will be writable once it is mounted", m->path);
-        else if (own_entry)
-                check_warn(c, CODE_STAYS_WRITABLE, fix,
-                           "%s stays writable: systemd exempts %s, for which the sandbox has a mount of its "
-                           "own",
-                           m->path, streq(rule->path, m->path) ? "it" : rule->path);
         else
                 check_warn(c, CODE_LATE_MOUNT, fix,
                            "%s stays writable: it was mounted late, or refused the remount", m->path);
@@ -84,6 +142,7 @@ static bool is_side_door(Check *c, const Covered *entry) {
 }
 
 Outcome test_read_only(Check *c, const Covered *entry) {
+        _cleanup_(exempt_done) Exempt exempt = { 0 };
         const Place *place = &entry->place;
         size_t n;
 
@@ -98,8 +157,9 @@ Outcome test_read_only(Check *c, const Covered *entry) {
         FOREACH_ARRAY(m, below, n)
                 if (!m->read_only) {
                         c->path = m->path;
-                        judge_writable_submount(c, entry, m);
+                        judge_writable_submount(c, entry, m, &exempt);
                 }
+        report_exempt(c, &exempt);
         c->path = entry->path;
 
         /* Early at boot the root file system is read-only, but only a mount namespace keeps it so. */
