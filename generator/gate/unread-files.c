@@ -113,6 +113,9 @@ void dir_index_scan(DirIndex *index, const char *root, const Strv *search_path) 
                         strv_map_add(&index->by_stem, stem, path);
                         if (endswith(name, DROP_IN_DIR_SUFFIX))
                                 strv_add(&drop_in_dirs, path);
+                        else if ((endswith(name, ".wants") || endswith(name, ".requires")) &&
+                                 !strstr(*each, "/lib/systemd/"))
+                                strv_add(&index->wants, path);
                         else if (entry->d_type != DT_REG && service_name_kind(name) != NAME_INVALID)
                                 strv_add(&links, path);
                 }
@@ -132,6 +135,7 @@ void dir_index_done(DirIndex *index) {
         map_done(&index->services);
         strv_map_done(&index->aliases);
         strv_done(&index->strays);
+        strv_done(&index->wants);
 }
 
 typedef struct Search {
@@ -163,7 +167,7 @@ static bool exists(const char *path) {
 static bool is_backup(const char *path) {
         const char *name = path_basename(path);
 
-        if (name[0] == '#' || startswith(name, ".#") || (name[0] == '.' && strstr(name, ".sw")))
+        if (name[0] == '#' || (name[0] == '.' && strstr(name, ".sw")))
                 return true;
 
         FOREACH_STRING(suffix, ".conf", SERVICE_SUFFIX) {
@@ -418,6 +422,19 @@ static void search_other_dirs(Search *s) {
         }
 }
 
+/* "sed -i" on the link that enables a service leaves an edited copy in its place. */
+static void search_wants(Search *s) {
+        STRV_FOREACH(dir, &s->index->wants)
+                FOREACH_STRING(suffix, "", ".d") {
+                        _cleanup_free_ char *path = xformat("%s/%s%s", *dir, s->id, suffix);
+                        struct stat st;
+
+                        if (lstat(path, &st) >= 0 && !S_ISLNK(st.st_mode))
+                                add_misplaced(s, path,
+                                              "only the names of the links in that directory count");
+                }
+}
+
 /* An alias exists only while the service is enabled. */
 static void search_missing_aliases(Search *s, const UnitText *text) {
         _cleanup_(strv_done) Strv aliases = { 0 };
@@ -457,6 +474,7 @@ void unread_files_find(const DirIndex *index, const char *id, const UnitText *te
         search_names_like(&s, "services");
         search_strays(&s);
         search_other_dirs(&s);
+        search_wants(&s);
 }
 
 void unread_files_done(UnreadFiles *files) {

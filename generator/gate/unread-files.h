@@ -6,6 +6,9 @@
 
 /* Files that seem meant for a service, and that systemd does not read for it. */
 
+/* Stands in where a file's name is no unit's. Only what is meant for all services is meant for it. */
+#define UNNAMED_SERVICE "unnamed.service"
+
 /* All names in some unit directories. It takes one pass over each, and opens nothing in them. */
 typedef struct DirIndex {
         char *root;   /* "" for none */
@@ -15,6 +18,7 @@ typedef struct DirIndex {
         Map aliases; /* the name that links lead to → Strv of their names, where anything lies beside those
                       */
         Strv strays; /* the paths of *.service.d that no service's name leads to */
+        Strv wants;  /* the paths of *.wants and *.requires, but for those of packages */
         bool is_repository; /* Sources such as a.service.in belong here. */
 } DirIndex;
 

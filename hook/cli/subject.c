@@ -7,6 +7,7 @@
 #include "generator/basic/log.h"
 #include "generator/basic/path.h"
 #include "generator/gate/gate.h"
+#include "generator/gate/unread-files.h"
 #include "generator/unit/unit-name.h"
 #include "options.h"
 #include "subject.h"

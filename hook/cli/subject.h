@@ -5,9 +5,6 @@
 #include "generator/unit/unit-name.h"
 #include "generator/unit/unit-tree.h"
 
-/* Stands in where a file's name is no unit's. */
-#define UNNAMED_SERVICE "unnamed.service"
-
 /* A template cannot run, so it is checked as this instance. */
 #define TRIAL_INSTANCE "check"
 

@@ -58,7 +58,7 @@ mv own/web.service installed/
 is "the unit may be an installed one" "$(places own/web.service.d/proc.conf)" "1 web.service ProtectProc own/web.service.d/proc.conf:2"
 rm installed/web.service
 is "alone, it is not blamed for what its unit may set" "$(places own/web.service.d/proc.conf) $(judged)" "0 web.service"
-put override.conf ProtectProc=invisible X-SandboxCheckIgnore=ProtectHome X-SandboxCheckRequire=PrivateTmp
+put override.conf ReadOnlyPaths=/srv/%p/%N/%i ProtectProc=invisible X-SandboxCheckIgnore=ProtectHome X-SandboxCheckRequire=PrivateTmp
 is "nor is a loose one" "$(places override.conf) $(judged)" "0 override.conf"
 put override.conf ProtectSytem=strict
 is "but for what it proves" "$(places override.conf)" "1 override.conf ProtectSystem override.conf:2"

@@ -113,6 +113,8 @@ missing|InaccessiblePaths=/etc|ReadOnlyPaths=/etc
 weaker|NoExecPaths=/usr/bin|NoExecPaths=/;ExecPaths=/usr
 met|ReadWritePaths=/var/lib /run|ReadWritePaths=-/var/lib/a/
 weaker|ReadWritePaths=/var/lib|ReadWritePaths=/var/lib/a /var/log
+met|ReadWritePaths=%S/%N|ReadWritePaths=/var/lib/%p/data
+weaker|ReadWritePaths=%S/%N|ReadWritePaths=/var/lib/other
 weaker|BindPaths=/srv|BindPaths=/opt:/srv
 weaker|TemporaryFileSystem=/var:ro|TemporaryFileSystem=/var
 met|"DeviceAllow=/dev/fuse rw"|DeviceAllow=/dev/fuse r;ProtectClock=yes

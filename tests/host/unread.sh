@@ -16,7 +16,8 @@ for file in $etc/web.service.d/{hardening,x.cnf,x.CONF,x.conf.txt,'x.conf ',.x.c
     $etc/web.service.d/sub/x.conf $etc/service.d/hardening $etc/web.service.d \
     $etc/{web.d,web.conf.d,web.service.D,web.services.d,web.service.conf.d,web.service.wants,Web.service.d,.web.service.d,web}/x.conf \
     $etc/{web@.service.d,'w*.service.d',services.d,web.timer.d,web.socket.d}/x.conf $etc/web.{conf,service.conf,service.new,sevice,timer} \
-    image/etc/systemd/{,user/}web.service.d/x.conf $lib/web.service.dpkg-dist; do
+    image/etc/systemd/{,user/}web.service.d/x.conf $lib/web.service.dpkg-dist \
+    $etc/multi-user.target.wants/web.service{,.d/x.conf} "$etc/web.service.d/.#override.conf5f2a"; do
     begin
     put "$file" ProtectSystem=full
     is "${file#image}" "$(in_image)" "0 WARN unread-file $file:2"
@@ -91,6 +92,9 @@ is "as has a requirement" "$(in_image)" "0 WARN unread-opt-in $etc/web.service.d
 put $etc/web.service.d/gate X-SandboxCheck=warn
 service $lib/web.service X-SandboxCheck=yes
 is "but not an opt-in that asks for less" "$(in_image)" 0
+
+put alone/service.d/baseline X-SandboxCheck=yes
+is "one that is meant for all services, with none at hand" "$(unread alone)" "0 WARN unread-opt-in alone/service.d/baseline:2"
 
 service repo/web.service
 put repo/web.service.d/hardening ProtectSystem=full

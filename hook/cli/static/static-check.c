@@ -3,6 +3,7 @@
 /* The hook's lint, and what the probe is sure to find as far as the text foretells it. */
 
 #include "static-check.h"
+#include "generator/unit/unit-name.h"
 #include "hook/cli/setting.h"
 #include "probe/finding/settle.h"
 #include "probe/rules/foresee.h"
@@ -45,7 +46,8 @@ void static_check_service(const Subject *subject, const StaticCheck *how, Report
         _cleanup_(policy_done) Policy policy = { 0 };
         _cleanup_(sandbox_done) Sandbox sandbox = { 0 };
         const Lint lint = { .text = &subject->text,
-                            .unit = { .name = subject->id,
+                            .unit = { .name = unit_name_kind(subject->id) != NAME_INVALID ? subject->id :
+                                                                                            NULL,
                                       .fragment = subject->fragment,
                                       .scope = subject->scope,
                                       .version = how->version ?: KNOWN_SYSTEMD_VERSION,

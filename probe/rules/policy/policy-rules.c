@@ -18,8 +18,9 @@ void rules_policy(const PolicyCheck *check, Report *report) {
                                    .written = written,
                                    .edited = &check->edited,
                                    .partial = check->partial,
-                                   .has_placeholders = check->unit->has_placeholders },
+                                   .unit = check->unit },
                       report);
         if (check->index)
-                rules_unread(check->index, check->unit->name, check->text, check->sandbox, report);
+                rules_unread(check->index, check->unit->name ?: UNNAMED_SERVICE, check->text, check->sandbox,
+                             report);
 }

@@ -68,16 +68,19 @@ static void report_unknown_key(const Judge *j, const Requirement *r) {
 /* Says what is wrong with it. */
 static bool parse_wanted(const Judge *j, const Requirement *r, const Directive *d, Sandbox *ret) {
         const Sandbox *s = j->baseline->loaded;
-        _cleanup_free_ char *why = NULL;
+        bool has_names = d->syntax == SYNTAX_TEXT || d->syntax == SYNTAX_PATH || d->syntax == SYNTAX_PATHS ||
+                d->syntax == SYNTAX_BINDS || d->syntax == SYNTAX_TMPFS;
+        _cleanup_free_ char *why = NULL,
+                            *value = has_names ? specifiers_resolve(j->baseline->unit, r->value) : NULL;
 
         /* Groups of calls mean what they do in the service's systemd. */
         sandbox_init(ret, s->scope, s->version);
-        if (d->since > s->version || setting_from_value(ret, d, r->value, &why) < 0) {
+        if (d->since > s->version || setting_from_value(ret, d, value ?: r->value, &why) < 0) {
                 sandbox_done(ret);
                 sandbox_init(ret, s->scope, ANY_SYSTEMD_VERSION);
 
                 _cleanup_free_ char *why_later = NULL;
-                if (setting_from_value(ret, d, r->value, &why_later) < 0) {
+                if (setting_from_value(ret, d, value ?: r->value, &why_later) < 0) {
                         const char *text = why ?: why_later, *fix = strstr(text, ". ");
                         _cleanup_free_ char *cause =
                                 xstrndup(text, fix ? (size_t) (fix - text) : strlen(text));
@@ -153,7 +156,7 @@ static void report_unverified(const Judge *j, const Requirement *r, const Direct
                               const Setting *have) {
         _cleanup_free_ char *required = describe(r);
         const Source *source = setting_source(have, NULL);
-        bool open = have->unknown && j->baseline->has_placeholders;
+        bool open = have->unknown && j->baseline->unit->has_placeholders;
 
         report_add(j->report,
                    &(Finding){ .status = open ? STATUS_WARN : status_of(j, r),
@@ -190,7 +193,7 @@ static void check_requirement(Judge *j, const Requirement *r) {
         const Directive *d = directive_find(r->key);
         _cleanup_(sandbox_done) Sandbox wanted = { 0 };
 
-        if (r->has_placeholder && b->has_placeholders)
+        if (r->has_placeholder && b->unit->has_placeholders)
                 return;
         if (!d) {
                 report_unknown_key(j, r);

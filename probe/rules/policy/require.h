@@ -3,15 +3,16 @@
 
 #include "generator/gate/policy.h"
 #include "generator/model/sandbox.h"
+#include "generator/unit/specifiers.h"
 #include "probe/finding/report.h"
 
 typedef struct Baseline {
         const Policy *policy;
+        const UnitContext *unit;
         const Sandbox *loaded;
         const Sandbox *written; /* as in a Comparison */
         const Strv *edited;     /* files that the manager has not loaded as they are now */
         bool partial;           /* Other files may add what these lack. */
-        bool has_placeholders;
 } Baseline;
 
 /* Fails each requirement that the settings do not meet, and reports where the sandbox is hollow. Whether the
