@@ -21,8 +21,7 @@ typedef struct Arguments {
         const char *stamp;
         uint64_t refusal_status; /* If not 0, it takes the place of every exit status but 0. */
         bool thorough;
-        bool evidence; /* Write a recording of the rules' questions and findings, for the tests to replay. */
-        bool records;  /* Write the report to standard output, in a plan's format, and not to the journal. */
+        bool records; /* Write the report to standard output, in a plan's format, and not to the journal. */
 } Arguments;
 
 /* Static glibc reads /proc/self/exe at start-up, for dlopen(). A plain program makes no such call, so a
@@ -42,8 +41,7 @@ static int parse_arguments(char **argv, Arguments *ret) {
                                 return -EINVAL;
                 } else if (streq(*arg, "--thorough"))
                         ret->thorough = true;
-                else if (streq(*arg, "--evidence"))
-                        ret->evidence = true;
+
                 else if (streq(*arg, "--records"))
                         ret->records = true;
                 else if (startswith(*arg, "--") || ret->plan_path)
@@ -144,19 +142,6 @@ static void judge(const Arguments *args, Plan *plan) {
         policy_settle(&plan->policy, SIGHT_START, &plan->report);
 }
 
-static void print_recording(Plan *plan) {
-        _cleanup_(recorder_done) Recorder recorder;
-        Self self;
-
-        self_init(&self, &plan->sandbox, /* thorough= */ false);
-        recorder_init(&recorder, &plan->recording, &self.evidence);
-        report_done(&plan->report);
-        rules_run(&plan->sandbox, &plan->host, &recorder.evidence, &plan->report);
-
-        _cleanup_free_ char *text = plan_format(plan);
-        print(text);
-}
-
 int main(_unused_ int argc, char **argv) {
         _cleanup_(plan_done) Plan plan;
         Arguments args = { 0 };
@@ -165,7 +150,7 @@ int main(_unused_ int argc, char **argv) {
 
         if (parse_arguments(argv, &args) < 0) {
                 log_error("Usage: %s [" STAMP_OPTION "STAMP] [" REFUSAL_OPTION
-                          "N] [--thorough] [--records] [--evidence] PLAN|-",
+                          "N] [--thorough] [--records] PLAN|-",
                           argv[0]);
                 return EXIT_CANNOT_CHECK;
         }
@@ -176,10 +161,7 @@ int main(_unused_ int argc, char **argv) {
         int r = load_plan(&args, &plan);
         if (r < 0)
                 report_no_plan(&plan, args.plan_path, r);
-        else if (args.evidence) {
-                print_recording(&plan);
-                return EXIT_NO_FAIL;
-        } else
+        else
                 judge(&args, &plan);
 
         if (args.records) {

@@ -93,8 +93,14 @@ coverage: check-packages
 	@$(RUN_TESTS) GROUP=host BIN=$(BUILD_ABSOLUTE)/coverage/bin tests/run | tail -n 1
 	@tests/host/coverage $(BUILD)/coverage 85 generator/model probe/rules probe/finding
 
+$(BUILD)/bin/recording-probe: $(BUILD)/tests/guest/record-rules.o $(BUILD)/probe/main.o $(BUILD)/libprobe.a $(BUILD)/libgenerator.a
+	$(CC) $(CFLAGS) $(OWN_LDFLAGS) $(LDFLAGS) -static-pie -Wl,--wrap=rules_run -o $@ $^ $(shell $(PKG_CONFIG) --static --libs inih)
+
+recordings: STAGE_DIR := $(STAGE_DIR)-recording
 recordings: stage
-	@STAGE=$(STAGE_DIR) tests/guest/record
+	@$(SUBMAKE) $(BUILD)/guest/bin/recording-probe BUILD=$(BUILD)/guest PREFIX=/usr LDFLAGS=tests/guest/older-libc.c
+	@install $(BUILD)/guest/bin/recording-probe $(STAGE_DIR)/usr/lib/$(NAME)/probe
+	@STAGE=$(STAGE_DIR) tests/guest/record $(SUITE)
 
 # $(call if_group,GROUP,TARGET): the target, if that group is to run.
 if_group = $(if $(filter $(1),$(or $(GROUP),$(1))),$(2))

@@ -21,7 +21,7 @@ typedef struct Plan {
         Host host;
         Policy policy;
         Report report;       /* Starts with the hook's own findings. */
-        Recording recording; /* only from "probe --evidence" */
+        Recording recording; /* only in the tests */
         Strv strings;
 } Plan;
 
