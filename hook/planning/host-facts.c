@@ -73,8 +73,12 @@ static void add_paths(const Sandbox *s, Host *host) {
                         ARRAY_APPEND(host->paths, host->n_paths, path);
 
         FOREACH_STRING(each, sandbox_has_root(s) ? "/" : "", s->root_directory.word,
-                       s->network_namespace_path.word, s->ipc_namespace_path.word)
+                       s->network_namespace_path.word, s->ipc_namespace_path.word,
+                       s->user_namespace_path.word)
                 add_source(host, &mounts, each);
+        if (s->extension_images.on || s->extension_directories.on)
+                FOREACH_STRING(each, "/usr", "/opt", "/etc")
+                        add_source(host, &mounts, each);
         FOREACH_ELEMENT(binds, ((const Setting *[]){ &s->bind_paths, &s->bind_read_only_paths }))
                 FOREACH_ENTRY(bind, *binds)
                         add_source(host, &mounts, bind->source);

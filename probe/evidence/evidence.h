@@ -56,8 +56,10 @@ typedef enum Topic {
         ASK_DENIED_CALLS,
         ASK_FOREIGN_CALL,  /* subject: "x86" or "x32" → result: a ForeignCall */
         ASK_WRITE_EXECUTE, /* → result: a WriteExecute */
-        ASK_SEND,          /* subject: an IP address → result: 0, or -EPERM if a packet to it is dropped */
-        ASK_BIND,          /* family, protocol, port → result: 0, or -EPERM if the binding is refused */
+        ASK_PROGRAM, /* subject: a pinned BPF program; a mask of hooks → result: 1 if the cgroup has it there
+                      */
+        ASK_SEND,    /* subject: an IP address → result: 0, or -EPERM if a packet to it is dropped */
+        ASK_BIND,    /* family, protocol, port → result: 0, or -EPERM if the binding is refused */
         _TOPIC_MAX,
 } Topic;
 

@@ -40,6 +40,7 @@ static const char *const topic_names[_TOPIC_MAX] = {
         [ASK_DENIED_CALLS] = "denied-calls",
         [ASK_FOREIGN_CALL] = "foreign-call",
         [ASK_WRITE_EXECUTE] = "write-execute",
+        [ASK_PROGRAM] = "program",
         [ASK_SEND] = "send",
         [ASK_BIND] = "bind",
 };

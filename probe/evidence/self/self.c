@@ -7,6 +7,7 @@
 
 #include "answers.h"
 #include "generator/basic/path.h"
+#include "probe/evidence/attached-program.h"
 #include "self.h"
 
 static Answer result(int r) {
@@ -35,6 +36,17 @@ static Answer owner_of(const char *path) {
 
         int r = TRY_CALL(SYS_newfstatat, AT_FDCWD, path, &st, 0);
         return r < 0 ? result(r) : (Answer){ .value = st.st_uid };
+}
+
+static int has_program(const char *pinned, uint64_t hooks) {
+        _cleanup_(answer_done) Answer membership = answer_text("/proc/self/cgroup");
+        const char *own = startswith(membership.text ?: "", "0::");
+
+        if (!own)
+                return -EOPNOTSUPP;
+
+        _cleanup_free_ char *cgroup = path_join("/sys/fs/cgroup", own);
+        return program_is_attached(pinned, cgroup, hooks);
 }
 
 static Answer self_ask(Evidence *e, const Question *q) {
@@ -108,6 +120,8 @@ static Answer self_ask(Evidence *e, const Question *q) {
                 return result(try_foreign_call(self->sandbox, q->subject));
         case ASK_WRITE_EXECUTE:
                 return result(try_write_execute());
+        case ASK_PROGRAM:
+                return result(has_program(q->subject, q->arguments[0]));
         case ASK_SEND:
                 return result(try_send(q->subject));
         case ASK_BIND:

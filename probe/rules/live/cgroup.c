@@ -54,14 +54,14 @@ static char *find_legacy_cgroup(const Strv *memberships, const char *attribute) 
 
 static void check_in_legacy_cgroup(Check *c, const char *dir) {
         const char *key = c->directive->key,
-                   *attribute = streq(key, "MemoryMax") ? "memory.limit_in_bytes" : "pids.max";
+                   *attribute = startswith(key, "Memory") ? "memory.limit_in_bytes" : "pids.max";
         _cleanup_free_ char *value = NULL;
 
-        if (STR_IN_SET(key, "CPUQuota", "CPUWeight", "IOWeight")) {
+        if (STR_IN_SET(key, "CPUQuota", "CPUWeight") || startswith(key, "IO")) {
                 check_unverified(c, 0, "this host uses cgroup v1, for which systemd converts the value");
                 return;
         }
-        if (!STR_IN_SET(key, "MemoryMax", "TasksMax")) {
+        if (!STR_IN_SET(key, "MemoryMax", "MemoryLimit", "TasksMax")) {
                 check_fail(c, CODE_CGROUP_V1,
                            "Boot with systemd.unified_cgroup_hierarchy=1, or remove the line.",
                            "this host uses cgroup v1, where systemd ignores it");
@@ -140,8 +140,14 @@ static char *read_subject(Check *c, const char *dir) {
         return value;
 }
 
+char *read_cgroup_subject(Check *c) {
+        _cleanup_free_ char *dir = find_cgroup(c);
+
+        return read_subject(c, dir);
+}
+
 void check_cgroup_ceiling(Check *c) {
-        _cleanup_free_ char *dir = find_cgroup(c), *value = read_subject(c, dir);
+        _cleanup_free_ char *value = read_cgroup_subject(c);
 
         if (!value)
                 return;
@@ -157,6 +163,19 @@ void check_cgroup_ceiling(Check *c) {
                            "Something else wrote to the cgroup, or the kernel rejected the value: start "
                            "again, or change it.",
                            "%s is %s, not %" PRIu64, c->directive->subject, value, c->setting->number);
+}
+
+void check_memory_limit(Check *c) {
+        const Sandbox *s = c->sandbox;
+
+        if (s->memory_max.on)
+                check_warn(c, CODE_NO_EFFECT, "Remove the line.", "MemoryMax= takes its place");
+        else if (s->memory_high.on || s->memory_swap_max.on || s->memory_zswap_max.on || s->memory_min.on ||
+                 s->memory_low.on)
+                check_fail(c, CODE_OVERRIDDEN, "Write MemoryMax= instead.",
+                           "systemd ignores it beside any newer Memory*= setting");
+        else
+                check_cgroup_ceiling(c);
 }
 
 void check_memory_protection(Check *c) {

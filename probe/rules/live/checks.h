@@ -63,6 +63,7 @@ void check_mount_flags(Check *c);
 void check_namespace_path(Check *c);
 void check_private_users(Check *c);
 void check_private_pids(Check *c);
+void check_delegate_namespaces(Check *c);
 void check_protect_hostname(Check *c);
 
 /* identity.c */
@@ -91,12 +92,25 @@ void check_rlimit(Check *c);
 void check_oom_score_adjust(Check *c);
 
 /* cgroup.c */
+char *read_cgroup_subject(Check *c);
 void check_cgroup_ceiling(Check *c);
+void check_memory_limit(Check *c);
 void check_memory_protection(Check *c);
 void check_cgroup_weight(Check *c);
 void check_cpu_quota(Check *c);
 void check_cpuset(Check *c);
 void check_delegate(Check *c);
+
+/* io-limits.c */
+void check_io_limit(Check *c);
+
+/* images.c */
+void check_mount_images(Check *c);
+void check_extensions(Check *c);
+void check_private_bpf(Check *c);
+
+/* programs.c */
+void check_programs(Check *c);
 
 /* network.c */
 void check_ip_address_deny(Check *c);

@@ -96,3 +96,7 @@ void check_protect_hostname(Check *c) {
                 expect_privileged_call_denied(c, "sethostname", "sethostname()");
         check_own_namespace(c);
 }
+
+void check_delegate_namespaces(Check *c) {
+        check_info(c, "it restricts nothing, but hands the namespaces to the service's user namespace");
+}

@@ -97,6 +97,21 @@ static void (*const rules[_DIRECTIVE_MAX])(Check *c) = {
         [DIRECTIVE_limit_nice] = check_rlimit,
         [DIRECTIVE_limit_rtprio] = check_rlimit,
         [DIRECTIVE_limit_rttime] = check_rlimit,
+        [DIRECTIVE_mount_images] = check_mount_images,
+        [DIRECTIVE_extension_images] = check_extensions,
+        [DIRECTIVE_extension_directories] = check_extensions,
+        [DIRECTIVE_private_bpf] = check_private_bpf,
+        [DIRECTIVE_ip_ingress_filter_path] = check_programs,
+        [DIRECTIVE_ip_egress_filter_path] = check_programs,
+        [DIRECTIVE_bpf_program] = check_programs,
+        [DIRECTIVE_io_read_bandwidth_max] = check_io_limit,
+        [DIRECTIVE_io_write_bandwidth_max] = check_io_limit,
+        [DIRECTIVE_io_read_iops_max] = check_io_limit,
+        [DIRECTIVE_io_write_iops_max] = check_io_limit,
+        [DIRECTIVE_memory_limit] = check_memory_limit,
+        [DIRECTIVE_delegate_namespaces] = check_delegate_namespaces,
+        [DIRECTIVE_user_namespace_path] = check_namespace_path,
+
 };
 
 static bool looks_at_files(const Directive *d) {

@@ -9,7 +9,11 @@ prepare_host() {
     echo text >/srv/a/file
     cp /bin/busybox /srv/root/bin/true
     mksquashfs /srv/root /srv/root.squashfs -quiet -no-progress -noI -noD -noF -noX
-    touch /run/test-namespaces/{net,ipc}
+    install -D /etc/os-release /srv/extension/usr/lib/extension-release.d/extension-release.extension
+    mksquashfs /srv/extension /srv/extension.raw -quiet -no-progress -noI -noD -noF -noX
+    "$TESTS/guest/pin-program" /sys/fs/bpf/test
+    touch /run/test-namespaces/{net,ipc,user}
+    unshare --user=/run/test-namespaces/user --map-root-user true
     unshare --net=/run/test-namespaces/net --ipc=/run/test-namespaces/ipc true
     apparmor_parser --replace <<<'profile test-profile flags=(attach_disconnected) { file, capability, network, unix, signal, ptrace, }'
     # With one CPU, AllowedCPUs= would exclude nothing.
@@ -20,8 +24,8 @@ prepare_host() {
 restore_host() {
     echo 0 >/sys/devices/system/cpu/cpu1/online
     apparmor_parser --remove <<<'profile test-profile { }'
-    umount /run/test-namespaces/{net,ipc}
-    rm -r /srv/{a,b,root-only,root,root.squashfs} /run/test-namespaces
+    umount /run/test-namespaces/{net,ipc,user}
+    rm -r /srv/{a,b,root-only,root,root.squashfs,extension,extension.raw} /run/test-namespaces /sys/fs/bpf/test
 }
 
 # write_service NAME root|user SETTINGS LINE
@@ -49,6 +53,7 @@ while IFS='|' read -r row settings lacks exceptions; do
         skip "$row" "needs systemd ${except[since]}"
         continue
     fi
+    ((SYSTEMD_VERSION <= ${except[until]:-SYSTEMD_VERSION})) || continue
     for who in ${except[only]:-root user}; do
         id=$row-$who
         cases+=("$id")
