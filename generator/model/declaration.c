@@ -2,8 +2,9 @@
 
 #include "declaration.h"
 
-static bool line_has_key_of(const Line *line, const Directive *d) {
-        return streq(line->key, d->key) || (d->old_key && streq(line->key, d->old_key));
+bool unit_knows_directive(const UnitContext *unit, const Directive *d) {
+        return (unit->version >= d->since && (d->until == 0 || unit->version < d->until)) ||
+                (d->until == 0 && unit->properties && table_has(unit->properties, directive_property(d)));
 }
 
 /* An empty BindPaths= or BindReadOnlyPaths= resets both. */
@@ -30,9 +31,12 @@ static void add_assignment(Declaration *declaration, const Line *line, const Uni
 
 void declaration_parse(const UnitText *text, const UnitContext *unit, const Directive *d, Declaration *ret) {
         *ret = (Declaration){ .directive = d };
+        if (!unit_knows_directive(unit, d))
+                return;
 
         FOREACH_LINE(line, text)
-                if ((line_has_key_of(line, d) || (ret->n_assignments > 0 && line_resets_binds(line, d))) &&
+                if ((directive_has_key(d, line->key) ||
+                     (ret->n_assignments > 0 && line_resets_binds(line, d))) &&
                     line_is_in(line, unit_text_section(text)))
                         add_assignment(ret, line, unit);
 }

@@ -26,6 +26,9 @@ typedef struct Declaration {
         FOREACH_ASSIGNMENT(a, declaration) \
         if (assignment_is_in_force(declaration, a))
 
+/* Whether the manager, or for want of one the version, knows the key. */
+bool unit_knows_directive(const UnitContext *unit, const Directive *d);
+
 /* The lines must outlast the result. The second looks only at the value. */
 void declaration_parse(const UnitText *text, const UnitContext *unit, const Directive *d, Declaration *ret);
 void declaration_parse_line(const Line *line, const UnitContext *unit, const Directive *d, Declaration *ret);

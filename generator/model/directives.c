@@ -12,7 +12,7 @@ const Directive directives[_DIRECTIVE_MAX] = {
 
 const Directive *directive_find(const char *key) {
         FOREACH_DIRECTIVE(d)
-                if (streq(key, d->key) || (d->old_key && streq(key, d->old_key)))
+                if (directive_has_key(d, key))
                         return d;
         return NULL;
 }
@@ -29,9 +29,10 @@ bool directive_word_is_off(const Directive *d, const char *word) {
         case SYNTAX_TEXT:
         case SYNTAX_WORDS:
         case SYNTAX_RLIMIT:
+        case SYNTAX_CPUS:
                 return isempty(word);
         case SYNTAX_CHOICE:
-                return STR_IN_SET(word, "", "no", "default", "auto", "inherit", "none") ||
+                return STR_IN_SET(word, "", "no", "default", "auto", "inherit", "none", "member") ||
                         (streq(word, "all") && streq(d->key, "ProcSubset"));
         default:
                 return STR_IN_SET(word, "", "no", "18446744073709551615");

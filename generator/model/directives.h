@@ -7,6 +7,9 @@
  * version, and perhaps a novelty after it. */
 #define KNOWN_SYSTEMD_VERSION 257
 
+/* The keys alone are known up to this one. */
+#define KNOWN_KEYS_VERSION 262
+
 /* How a value is written. values.c has a grammar for each, and merge.c relies on the order. */
 typedef enum Syntax {
         SYNTAX_BOOLEAN,
@@ -77,6 +80,7 @@ typedef struct Directive {
         const char *subject;   /* For a shared check: the cgroup attribute, namespace or security module. */
         int resource;          /* The same for Limit*=. */
         unsigned since;        /* If after 247, the systemd that introduced it. */
+        unsigned until;        /* The systemd that dropped it, if any. */
         unsigned resets_since; /* For a choice that an empty value resets, the systemd from which it does. */
         bool has_default; /* The manager may show a value that nobody declared, so only a written one counts.
                            */
@@ -87,6 +91,11 @@ typedef struct Directive {
 extern const Directive directives[_DIRECTIVE_MAX];
 
 #define FOREACH_DIRECTIVE(d) FOREACH_ARRAY(d, directives, _DIRECTIVE_MAX)
+
+static inline bool directive_has_key(const Directive *d, const char *key) {
+        /* An old key starts like the new one. */
+        return key[0] == d->key[0] && (streq(key, d->key) || (d->old_key && streq(key, d->old_key)));
+}
 
 const Directive *directive_find(const char *key);
 

@@ -5,6 +5,7 @@
 #include "from-text.h"
 #include "generator/basic/path.h"
 #include "merge.h"
+#include "setting.h"
 
 #define CAPABILITY(name) (UINT64_C(1) << (name))
 
@@ -28,7 +29,7 @@ static void fill_startup_value(Sandbox *s, const UnitText *text, const UnitConte
         setting->has_startup = value.n_sources > 0;
         setting->startup_number = value.number;
         setting->startup_word = value.word;
-        free(value.sources);
+        setting_clear(&value);
 }
 
 static void imply(Sandbox *s, DirectiveId id, const char *word, DirectiveId by) {
@@ -99,6 +100,15 @@ static void imply_devices(Sandbox *s) {
                 sandbox_add_entry(s, &s->device_allow, (Entry){ .path = "char-rtc", .options = "r" });
 }
 
+void sandbox_add_directory(Sandbox *s, const DirectoryKind *kind, const char *name) {
+        _cleanup_free_ char *base =
+                specifier_value(&(UnitContext){ .scope = s->scope, .version = s->version }, kind->specifier);
+
+        strv_consume(&s->directories, path_join(base, name));
+        if (s->dynamic_user.on)
+                strv_consume(&s->directories, xformat("%s/private/%s", base, name));
+}
+
 static void fill_directories(Sandbox *s, const UnitText *text, const UnitContext *unit) {
         FOREACH_ELEMENT(kind, directory_kinds) {
                 _cleanup_(strv_done) Strv words = { 0 };
@@ -107,10 +117,9 @@ static void fill_directories(Sandbox *s, const UnitText *text, const UnitContext
                 STRV_FOREACH(word, &words) {
                         *strchrnul(*word, ':') = '\0'; /* The name of a symlink may follow. */
 
-                        _cleanup_free_ char *written = xformat("%%%c/%s", kind->specifier, *word),
-                                            *path = specifiers_resolve(unit, written);
-                        if (path && !isempty(*word) && **word != '/')
-                                strv_consume(&s->directories, path_simplify(path));
+                        _cleanup_free_ char *name = specifiers_resolve(unit, *word);
+                        if (!isempty(name) && name[0] != '/')
+                                sandbox_add_directory(s, kind, name);
                 }
         }
 }
@@ -120,9 +129,6 @@ void sandbox_from_text(const UnitText *text, const UnitContext *unit, Sandbox *r
 
         FOREACH_DIRECTIVE(d) {
                 Setting *setting = ret->settings + (d - directives);
-
-                if (d->since > unit->version)
-                        continue;
 
                 fill_setting(ret, text, unit, d, setting);
                 if (setting->on &&

@@ -15,3 +15,6 @@ void sandbox_from_text(const UnitText *text, const UnitContext *unit, Sandbox *r
 /* Fills a directive's setting, which must still be empty, as the one line "Key=value" would. Nothing is
  * implied. If systemd would drop any of the value, this returns -EINVAL and a sentence that says why. */
 int setting_from_value(Sandbox *s, const Directive *d, const char *value, char **ret_why);
+
+/* For a name in StateDirectory= or its like. DynamicUser= has to be filled in already. */
+void sandbox_add_directory(Sandbox *s, const DirectoryKind *kind, const char *name);

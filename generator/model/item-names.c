@@ -13,6 +13,7 @@
 #include "generator/unit/system-calls.h"
 #include "generator/unit/vocabulary.h"
 #include "items.h"
+#include "setting.h"
 
 typedef struct Flag {
         const char *name;
@@ -50,8 +51,6 @@ static const char *listed_names(const Directive *d) {
                        "bpf-socket-bind bpf-restrict-network-interfaces";
         case SYNTAX_ARCHITECTURES:
                 return architecture_names;
-        case SYNTAX_FILE_SYSTEMS:
-                return file_system_names;
         case SYNTAX_ADDRESSES:
                 return "any localhost link-local multicast";
         default:
@@ -59,9 +58,11 @@ static const char *listed_names(const Directive *d) {
         }
 }
 
-static void add_group_names(Strv *names, const Group *groups) {
-        for (; groups->name; groups++)
-                strv_add(names, groups->name);
+static void add_table_names(Strv *names, const NameTable *table) {
+        FOREACH_ARRAY(group, table->groups, table->n_groups)
+                strv_add(names, group->name);
+        FOREACH_ARRAY(member, table->members, table->n_members)
+                strv_add(names, member->name);
 }
 
 char *item_names(const Directive *d) {
@@ -85,12 +86,9 @@ char *item_names(const Directive *d) {
                 FOREACH_ARRAY(family, address_families, n_address_families)
                         strv_add(&names, family->name);
         else if (d->syntax == SYNTAX_FILE_SYSTEMS)
-                add_group_names(&names, file_system_groups);
-        else if (d->syntax == SYNTAX_SYSCALLS) {
-                add_group_names(&names, system_call_groups);
-                FOREACH_ARRAY(call, system_calls, n_system_calls)
-                        strv_add(&names, call->name);
-        }
+                add_table_names(&names, &file_system_table);
+        else if (d->syntax == SYNTAX_SYSCALLS)
+                add_table_names(&names, &system_call_table);
         return strv_join(&names, " ");
 }
 
@@ -122,7 +120,7 @@ static bool is_host_name(const char *name) {
 static Acceptance parse_level(const ItemParser *p, const char *word, Item *item) {
         int boolean = startswith(listed_names(p->directive), "BOOL") ? parse_boolean(word) : -EINVAL;
 
-        item->word = boolean >= 0 ? yes_no(boolean) : STR_IN_SET(word, "connected", "self") ? "yes" : word;
+        item->word = boolean >= 0 ? yes_no(boolean) : choice_canonical(word);
         return boolean >= 0 ? ACCEPTED : accept_listed(p, word);
 }
 
@@ -175,8 +173,8 @@ Acceptance parse_errno(_unused_ const ItemParser *p, Item *item) {
         return accept_if(number > 0 || streq(item->written, "kill"));
 }
 
-static Acceptance accept_group(const ItemParser *p, const Group *groups, const char *name) {
-        const Group *group = group_find(groups, name);
+static Acceptance accept_group(const ItemParser *p, const NameTable *table, const char *name) {
+        const Group *group = group_find(table, name);
 
         return !group ? REJECTED : group->since > p->unit->version ? TOO_NEW : ACCEPTED;
 }
@@ -199,16 +197,16 @@ Acceptance parse_system_call(const ItemParser *p, Item *item) {
         }
 
         if (name[0] == '@')
-                return accept_group(p, system_call_groups, name);
-        if (system_call_find(name) || word_in(name, foreign_system_calls) || startswith(name, "osf_"))
+                return accept_group(p, &system_call_table, name);
+        if (system_call_find(name) || member_find(&system_call_table, name) || startswith(name, "osf_"))
                 return ACCEPTED;
         return in_charset(name, LOWERCASE DIGITS "_") ? UNHEARD_OF : REJECTED;
 }
 
 Acceptance parse_file_system(const ItemParser *p, Item *item) {
         if (item->written[0] == '@')
-                return accept_group(p, file_system_groups, item->written);
-        if (accept_listed(p, item->written) == ACCEPTED ||
+                return accept_group(p, &file_system_table, item->written);
+        if (member_find(&file_system_table, item->written) ||
             STR_IN_SET(item->written, "zfs", "jfs", "ufs", "hfs"))
                 return ACCEPTED;
         return in_charset(item->written, LOWERCASE DIGITS "_-") ? UNHEARD_OF : REJECTED;

@@ -1,14 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-#include <linux/sched.h>
-
+#include "merge.h"
 #include "generator/basic/map.h"
 #include "generator/unit/groups.h"
-#include "merge.h"
-
-#define NAMESPACES_ALL                                                                                \
-        (CLONE_NEWCGROUP | CLONE_NEWIPC | CLONE_NEWNET | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWUSER | \
-         CLONE_NEWUTS)
+#include "setting.h"
 
 /* A plan holds each source on one line, escaped. */
 #define SOURCE_VALUE_MAX (1U << 16)
@@ -30,22 +25,17 @@ static void merge_scalar(Sandbox *s, const Declaration *declaration, Setting *se
         case SYNTAX_PATH:
                 setting->word = sandbox_keep(s, item->word);
                 setting->optional = item->number;
-                setting->on = !directive_word_is_off(d, item->word);
                 break;
         default:
                 setting->number = item->number;
                 setting->soft = item->soft;
-                setting->on = d->syntax == SYNTAX_MEMORY || d->syntax == SYNTAX_TASKS ?
-                        item->number != (d->zero_is_off ? 0 : UINT64_MAX) :
-                        true;
         }
 }
 
 static void merge_delegate(const Declaration *declaration, Setting *setting) {
         const Value *value = &declaration->last->value;
 
-        setting->on = !value->is_keyword || streq(value->items->word, "yes");
-        setting->word = yes_no(setting->on);
+        setting->word = value->is_keyword ? value->items->word : "yes";
 }
 
 /* A line replaces the initial mask, and is merged with any other. */
@@ -74,12 +64,9 @@ static void merge_flags(const Sandbox *s, const Declaration *declaration, Settin
         uint64_t initial = d->zero_is_off ? 0 : UINT64_MAX, all = UINT64_MAX;
 
         if (d->syntax == SYNTAX_NAMESPACES)
-                all = NAMESPACES_ALL | (s->version >= 258 ? CLONE_NEWTIME : 0);
+                all = namespace_flags_all(s->version);
 
         setting->number = merge_mask(declaration, initial, all);
-        setting->on = setting->number != initial &&
-                (d->zero_is_off ||
-                 (setting->number & all) != (streq(d->key, "DelegateNamespaces") ? 0 : all));
 }
 
 static void merge_cpus(Sandbox *s, const Declaration *declaration, Setting *setting) {
@@ -98,7 +85,6 @@ static void merge_cpus(Sandbox *s, const Declaration *declaration, Setting *sett
                         buffer_addf(&ranges, "-%u", cpu);
 
         setting->word = sandbox_keep(s, ranges.text);
-        setting->on = ranges.text;
 }
 
 /* A device has one limit of each kind, the last. */
@@ -114,12 +100,9 @@ static void merge_io_limits(Sandbox *s, const Declaration *declaration, Setting 
                 if (map_get(&last, item->entry.path) == item && item->entry.limit != UINT64_MAX)
                         sandbox_add_entry(s, setting, item->entry);
         }
-        setting->on = setting->n_entries > 0;
 }
 
 static void append_item(Sandbox *s, Syntax syntax, const Item *item, Setting *setting) {
-        setting->on = true;
-
         if (syntax == SYNTAX_SOCKET_BIND)
                 ARRAY_APPEND(setting->ports, setting->n_ports, item->port);
         else if (syntax == SYNTAX_WORDS || syntax == SYNTAX_PROGRAM)
@@ -132,78 +115,94 @@ static void append_item(Sandbox *s, Syntax syntax, const Item *item, Setting *se
                                 ARRAY_APPEND(setting->prefixes, setting->n_prefixes, *prefix);
 }
 
-/* A list of names, to which lines of its own kind add, and from which the others take away. */
+/* A list of names, to which lines of its own kind add, and from which the others take away. Each name has
+ * "" or ":ERRNO" while it is listed, and otherwise NULL. */
 typedef struct NameList {
-        Map answers; /* name → "" or ":ERRNO", or NULL once it is taken away */
+        const NameTable *table; /* or NULL */
+        const char **of_members;
+        Map of_others;
         size_t n;
         bool has_kind;
         bool allows;
 } NameList;
 
-static void name_list_apply(NameList *list, const Group *groups, const char *word, bool inverted,
-                            unsigned version) {
-        _cleanup_(strv_done) Strv names = { 0 };
-        const char *answer = groups == system_call_groups ? strchrnul(word, ':') : strchr(word, '\0');
-        _cleanup_free_ char *name = xstrndup(word, (size_t) (answer - word));
-        bool add = inverted != list->allows || !isempty(answer);
-
-        if (groups)
-                group_expand(groups, name, version, &names);
-        else
-                strv_add(&names, name);
-
-        STRV_FOREACH(each, &names) {
-                void **slot = map_ensure(&list->answers, *each);
-
-                list->n = list->n + add - !!*slot;
-                *slot = add ? (void *) answer : NULL;
-        }
+static void name_list_set(NameList *list, const char **slot, const char *answer) {
+        list->n = list->n + !!answer - !!*slot;
+        *slot = answer;
 }
 
-static void name_list_add_line(NameList *list, Syntax syntax, const Assignment *a, unsigned version) {
-        const Group *groups = syntax == SYNTAX_SYSCALLS ? system_call_groups :
-                syntax == SYNTAX_FILE_SYSTEMS           ? file_system_groups :
-                                                          NULL;
+static void name_list_apply(NameList *list, const char *word, bool inverted, unsigned version) {
+        const NameTable *table = list->table;
+        const char *suffix = strchrnul(word, ':'),
+                   *answer = inverted != list->allows || !isempty(suffix) ? suffix : NULL;
+        _cleanup_free_ char *name = xstrndup(word, (size_t) (suffix - word));
+        const Group *group = table && name[0] == '@' ? group_find(table, name) : NULL;
+        const Member *member = table && !group ? member_find(table, name) : NULL;
 
+        if (group) {
+                for (size_t i = 0; i < table->n_members; i++)
+                        if (group_has(group, table->members + i, version))
+                                name_list_set(list, list->of_members + i, answer);
+        } else
+                name_list_set(list,
+                              member ? list->of_members + (member - table->members) :
+                                       (const char **) map_ensure(&list->of_others, name),
+                              answer);
+}
+
+static void name_list_add_line(NameList *list, Syntax syntax, const Value *value, unsigned version) {
         if (!list->has_kind) {
-                list->allows = !a->value.inverted;
+                list->allows = !value->inverted;
                 if (list->allows && syntax == SYNTAX_SYSCALLS)
-                        name_list_apply(list, groups, "@default", /* inverted= */ false, version);
+                        name_list_apply(list, "@default", /* inverted= */ false, version);
         }
-        if (a->value.is_keyword)
+        if (value->is_keyword)
                 return;
 
-        FOREACH_ITEM(item, a)
-        name_list_apply(list, groups, item->word, a->value.inverted, version);
+        FOREACH_ARRAY(item, value->items, value->n_items)
+                name_list_apply(list, item->word, value->inverted, version);
 
         /* For calls and families, even a line without a valid name decides the kind. */
-        list->has_kind = syntax == SYNTAX_INTERFACES ? list->n > 0 :
-                syntax == SYNTAX_FILE_SYSTEMS        ? list->answers.n > 0 :
-                                                       true;
+        list->has_kind = syntax == SYNTAX_INTERFACES ?
+                list->n > 0 :
+                syntax != SYNTAX_FILE_SYSTEMS || list->has_kind || list->n > 0;
+}
+
+static void add_name(Sandbox *s, Setting *setting, const char *name, const char *answer) {
+        if (!answer)
+                return;
+
+        if (isempty(answer))
+                strv_add(&setting->words, name);
+        else if (setting->allow_list)
+                strv_add_unique(&s->call_answers,
+                                STR_IN_SET(answer, ":kill", ":ENOSYS") ? answer + 1 : "errno");
+        else
+                strv_consume(&setting->words, xformat("%s%s", name, answer));
 }
 
 static void merge_names(Sandbox *s, const Declaration *declaration, Setting *setting) {
         Syntax syntax = declaration->directive->syntax;
-        NameList list = { 0 };
+        const NameTable *table = syntax == SYNTAX_SYSCALLS ? &system_call_table :
+                syntax == SYNTAX_FILE_SYSTEMS              ? &file_system_table :
+                                                             NULL;
+        size_t n_members = table ? table->n_members : 0;
+        _cleanup_free_ const char **of_members = xcalloc(n_members + 1, sizeof(char *));
+        NameList list = { .table = table, .of_members = of_members };
 
         for (size_t i = declaration->start; i < declaration->n_assignments; i++)
                 if (!isempty(declaration->assignments[i].line->value))
-                        name_list_add_line(&list, syntax, declaration->assignments + i, s->version);
-
-        MAP_FOREACH(slot, &list.answers) {
-                const char *answer = slot->value;
-
-                if (answer && list.allows && !isempty(answer))
-                        strv_add_unique(&s->call_answers,
-                                        STR_IN_SET(answer, ":kill", ":ENOSYS") ? answer + 1 : "errno");
-                else if (answer)
-                        strv_consume(&setting->words, xformat("%s%s", slot->key, answer));
-        }
-        strv_sort(&setting->words);
-        map_done(&list.answers);
+                        name_list_add_line(&list, syntax, &declaration->assignments[i].value, s->version);
 
         setting->allow_list = list.allows && syntax != SYNTAX_ARCHITECTURES;
-        setting->on = list.n > 0 || (setting->allow_list && syntax != SYNTAX_INTERFACES);
+        for (size_t i = 0; i < n_members; i++)
+                add_name(s, setting, table->members[i].name, of_members[i]);
+        MAP_FOREACH(slot, &list.of_others)
+                add_name(s, setting, slot->key, slot->value);
+
+        if (list.of_others.n > 0)
+                strv_sort(&setting->words);
+        map_done(&list.of_others);
 }
 
 static void merge_values(Sandbox *s, const Declaration *declaration, Setting *setting) {
@@ -231,7 +230,13 @@ static void merge_values(Sandbox *s, const Declaration *declaration, Setting *se
 }
 
 void setting_merge(Sandbox *s, const Declaration *declaration, Setting *setting) {
+        if (declaration->n_assignments == 0)
+                return;
+
         merge_values(s, declaration, setting);
+        if (setting->allow_list ||
+            (declaration->last && assignment_is_in_force(declaration, declaration->last)))
+                setting->on = setting_asks_for_something(declaration->directive, setting, s->version);
 
         FOREACH_IN_FORCE(a, declaration) {
                 _cleanup_free_ char *value =

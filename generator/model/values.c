@@ -222,8 +222,10 @@ static void explain_unknown_item(const Directive *d, const Rejection *r, unsigne
 
         e->meant = nearest_word(r->item, names);
         e->doubtful = !e->meant && (r->flaw == FLAW_UNHEARD_OF || version > KNOWN_SYSTEMD_VERSION);
-        e->why = e->doubtful ?
+        e->why = e->doubtful && r->flaw == FLAW_UNHEARD_OF ?
                 xformat("\"%s\" is unknown here, and does nothing unless it is very new", r->item) :
+                e->doubtful ?
+                xformat("\"%s\" is no valid value up to systemd %u", r->item, KNOWN_SYSTEMD_VERSION) :
                 xformat("systemd rejects \"%s\", and drops it", r->item);
         e->fix = e->meant ? xformat("Did you mean %s?", e->meant) :
                             xformat("Write %s.", grammars[d->syntax].expected ?: names);

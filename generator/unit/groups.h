@@ -1,20 +1,35 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/basic/strv.h"
+#include "generator/basic/text.h"
+
+#define GROUP_KNOWN UINT32_MAX
 
 /* An "@name" in SystemCallFilter= or RestrictFileSystems=. */
 typedef struct Group {
         const char *name;
-        unsigned since;      /* If after 247, the systemd that introduced it. */
-        const char *members; /* Names and groups. One that ends in ":VERSION" joined in that systemd. */
+        uint32_t mask;  /* its own bit, and those of the groups in it */
+        unsigned since; /* If after 247, the systemd that introduced it. */
 } Group;
 
-/* Both end in a row without a name. */
-extern const Group system_call_groups[];
-extern const Group file_system_groups[];
+typedef struct Member {
+        const char *name;
+        uint32_t groups;
+        unsigned since; /* The systemd in which it joined them. */
+} Member;
 
-const Group *group_find(const Group *groups, const char *name);
+typedef struct NameTable {
+        const Group *groups;
+        size_t n_groups;
+        const Member *members; /* sorted by name */
+        size_t n_members;
+} NameTable;
 
-/* Appends the names that a word stands for, perhaps more than once. What is no group stands for itself. */
-void group_expand(const Group *groups, const char *word, unsigned version, Strv *names);
+extern const NameTable system_call_table, file_system_table;
+
+const Group *group_find(const NameTable *table, const char *name);
+const Member *member_find(const NameTable *table, const char *name);
+
+static inline bool group_has(const Group *group, const Member *member, unsigned version) {
+        return group->mask == GROUP_KNOWN || ((group->mask & member->groups) && member->since <= version);
+}

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
+#include "generator/basic/table.h"
 #include "scope.h"
 
 /* What a unit's text means depends on who reads it, and under which name. */
@@ -8,8 +9,9 @@ typedef struct UnitContext {
         const char *name;     /* NULL if it is not known. A template leaves its instance open. */
         const char *fragment; /* or NULL */
         Scope scope;
-        unsigned version;      /* of systemd */
-        bool has_placeholders; /* The text is not deployed yet, so "{{ x }}" stands for any value. */
+        unsigned version;        /* of systemd */
+        const Table *properties; /* What the manager has loaded, or NULL without one. */
+        bool has_placeholders;   /* The text is not deployed yet, so "{{ x }}" stands for any value. */
 } UnitContext;
 
 /* What "%x" stands for. NULL if only a manager can tell. The first knows just those of the name and file. */

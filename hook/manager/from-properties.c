@@ -7,7 +7,8 @@
 
 #include "from-properties.h"
 #include "generator/basic/path.h"
-#include "generator/unit/specifiers.h"
+#include "generator/model/from-text.h"
+#include "generator/model/setting.h"
 
 static bool parse_flag(const char *s, bool *ret) {
         *ret = streq(s, "yes");
@@ -64,13 +65,14 @@ static bool is_choice(const Directive *d, const char *word) {
         _cleanup_(strv_done) Strv choices = { 0 };
 
         strv_split(&choices, d->choices, " :");
-        return strv_contains(&choices, STR_IN_SET(word, "yes", "no") ? "BOOL" : word);
+        return isempty(word) || strv_contains(&choices, STR_IN_SET(word, "yes", "no") ? "BOOL" : word);
 }
 
 static const char *mount_flags_name(const char *number) {
         unsigned long flags = strtoul(number, NULL, 10);
 
-        return flags == MS_SHARED   ? "shared" :
+        return flags == 0           ? "" :
+                flags == MS_SHARED  ? "shared" :
                 flags == MS_SLAVE   ? "slave" :
                 flags == MS_PRIVATE ? "private" :
                                       number;
@@ -117,8 +119,8 @@ static bool read_row(Sandbox *s, const Directive *d, const Strv *row, Setting *s
                 setting->word = sandbox_keep(s, first);
                 return STR_IN_SET(first, "yes", "no");
         case SYNTAX_CHOICE:
-                setting->word =
-                        sandbox_keep(s, streq(d->key, "MountFlags") ? mount_flags_name(first) : first);
+                setting->word = sandbox_keep(
+                        s, streq(d->key, "MountFlags") ? mount_flags_name(first) : choice_canonical(first));
                 return is_choice(d, setting->word);
         case SYNTAX_TEXT:
         case SYNTAX_PATH:
@@ -186,31 +188,43 @@ static void read_value(const LoadedUnit *unit, Sandbox *s, const Directive *d, S
                 setting->startup_number = table_get_u64(loaded, startup);
 }
 
-static void read_sources(const LoadedUnit *unit, const Table *promises, Sandbox *s, const Directive *d,
+static void copy_sources(const LoadedUnit *unit, Sandbox *s, const Directive *d, const Setting *written,
                          Setting *setting) {
-        FOREACH_ROW(row, table_record(promises, d->key)) {
-                const char *implied = startswith(strv_get(row, 0), "implied by DynamicUser= in ");
-                _cleanup_free_ char *file = xstrdup(implied ?: strv_get(row, 0));
-                char *colon = strrchr(file, ':');
+        setting->implied_by = d->has_default ? "" : written->implied_by;
 
-                setting->on = true;
-                setting->implied_by = implied ? "DynamicUser" : "";
-                if (colon)
-                        *colon = '\0';
+        FOREACH_ARRAY(source, written->sources, written->n_sources)
                 sandbox_add_source(s, setting,
-                                   (Source){ .file = file,
-                                             .line = colon ? (unsigned) strtoul(colon + 1, NULL, 10) : 0,
-                                             .value = strv_get(row, 1) });
-        }
-
-        const Line *line = unit_text_last(&unit->text, d->key);
-        if (setting->on || !directive_is_on(d, &unit->properties) ||
-            (d->has_default && (!line || (isempty(line->value) && d->syntax != SYNTAX_CAPABILITIES))))
+                                   (Source){ .file = source->file,
+                                             .line = source->line,
+                                             .value = written->n_sources > 1 ? source->value : "" });
+        if (written->n_sources > 0)
                 return;
 
-        setting->on = setting->escaped = true;
-        if (line)
-                sandbox_add_source(s, setting, (Source){ .file = line->path, .line = line->number });
+        /* The manager took a line that we would not, or the file has changed. */
+        const Line *line = unit_text_last(&unit->text, d->key);
+        sandbox_add_source(s, setting,
+                           line ? (Source){ .file = line->path, .line = line->number } :
+                                  (Source){ .file = "loaded, but no longer in any file" });
+}
+
+static void read_setting(const LoadedUnit *unit, Sandbox *s, const Directive *d, const Setting *written,
+                         Setting *setting) {
+        bool declared = !d->has_default || (written->n_sources > 0 && isempty(written->implied_by));
+
+        if (!table_has(&unit->properties, directive_property(d)) ||
+            (!declared && !property_is_context(d->key)))
+                return;
+
+        read_value(unit, s, d, setting);
+
+        /* Nobody asked for a default that is newer than this check. */
+        setting->on = declared &&
+                (setting->unknown ? unit_text_last(&unit->text, d->key) != NULL :
+                                    setting_asks_for_something(d, setting, s->version));
+        if (setting->on)
+                copy_sources(unit, s, d, written, setting);
+        else if (!property_is_context(d->key))
+                setting_clear(setting);
 }
 
 char *directory_base(Scope scope, unsigned version, const char *key) {
@@ -237,23 +251,18 @@ static void read_context(const LoadedUnit *unit, Sandbox *s) {
                 }
 
         FOREACH_ELEMENT(kind, directory_kinds)
-                FOREACH_ROW(row, table_record(loaded, kind->key)) {
-                        _cleanup_free_ char *base = directory_base(s->scope, s->version, kind->key);
-
-                        strv_consume(&s->directories, path_join(base, strv_get(row, 0)));
-                        if (s->dynamic_user.on)
-                                strv_consume(&s->directories,
-                                             xformat("%s/private/%s", base, strv_get(row, 0)));
-                }
+                FOREACH_ROW(row, table_record(loaded, kind->key))
+                        sandbox_add_directory(s, kind, strv_get(row, 0));
 }
 
-void sandbox_from_properties(const LoadedUnit *unit, const Table *promises, Sandbox *s) {
-        FOREACH_DIRECTIVE(d) {
-                Setting *setting = s->settings + (d - directives);
-
-                read_sources(unit, promises, s, d, setting);
-                if (setting->on || property_is_context(d->key))
-                        read_value(unit, s, d, setting);
-        }
+void sandbox_from_properties(const LoadedUnit *unit, const Sandbox *written, Sandbox *s) {
+        FOREACH_DIRECTIVE(d)
+                read_setting(unit, s, d, sandbox_get(written, d), s->settings + (d - directives));
         read_context(unit, s);
+
+        /* In an allow list, the manager does not show a call that has an answer of its own ("~mount:EPERM").
+         */
+        if (s->system_call_filter.allow_list)
+                STRV_FOREACH(answer, &written->call_answers)
+                        strv_add(&s->call_answers, *answer);
 }

@@ -4,7 +4,7 @@
 #include "generator/basic/path.h"
 #include "generator/gate/layout.h"
 #include "generator/gate/obstacle.h"
-#include "generator/unit/system-calls.h"
+#include "generator/model/from-text.h"
 #include "hook/manager/from-properties.h"
 #include "host-facts.h"
 #include "probe/rules/policy/policy-rules.h"
@@ -38,25 +38,6 @@ static void set_own_binds_apart(LoadedUnit *unit, Sandbox *s) {
                 } else
                         binds->rows[n_kept++] = *row;
         binds->n_rows = n_kept;
-}
-
-/* In an allow list, the manager does not show a call that has an answer of its own ("~mount:EPERM"). */
-static void add_call_answers(const LoadedUnit *unit, Sandbox *s) {
-        _cleanup_(strv_done) Strv words = { 0 };
-
-        if (!table_is(&unit->properties, "SystemCallFilter", "yes"))
-                return;
-
-        unit_text_words(&unit->text, STRINGS("SystemCallFilter"), &words);
-        STRV_FOREACH(word, &words) {
-                const char *colon = strchr(*word, ':');
-
-                if (colon)
-                        strv_add_unique(&s->call_answers,
-                                        streq(colon + 1, "kill")                       ? "kill" :
-                                                errno_from_string(colon + 1) == ENOSYS ? "ENOSYS" :
-                                                                                         "errno");
-        }
 }
 
 /* What the probe would do to such a unit, its own earlier command does. */
@@ -120,12 +101,13 @@ static void index_neighbours(const LoadedUnit *unit, PlanFor purpose, DirIndex *
 }
 
 void plan_build(LoadedUnit *unit, PlanFor purpose, Plan *ret) {
-        _cleanup_(table_done) Table promises = { 0 };
+        _cleanup_(sandbox_done) Sandbox written = { 0 };
         _cleanup_(dir_index_done) DirIndex index = { 0 };
         const UnitContext context = { .name = unit->id,
                                       .fragment = table_get(&unit->properties, "FragmentPath"),
                                       .scope = unit->scope,
-                                      .version = unit->version };
+                                      .version = unit->version,
+                                      .properties = &unit->properties };
         Plan *plan = ret;
 
         plan_init(plan, unit->scope, unit->version);
@@ -135,21 +117,18 @@ void plan_build(LoadedUnit *unit, PlanFor purpose, Plan *ret) {
 
         read_probe_command(unit, plan);
         set_own_binds_apart(unit, &plan->sandbox);
-        add_call_answers(unit, &plan->sandbox);
         note_obstacle(unit, plan);
         policy_parse(&unit->text, &plan->policy);
 
-        lint_unit(&(Lint){
-                .text = &unit->text,
-                .loaded = &unit->properties,
-                .commands_are_loaded = purpose == PLAN_FOR_UNIT,
-                .unit = context,
-                .edited = unit->edited,
-                .report = &plan->report,
-                .promises = &promises,
-        });
-
-        sandbox_from_properties(unit, &promises, &plan->sandbox);
+        sandbox_from_text(&unit->text, &context, &written);
+        sandbox_from_properties(unit, &written, &plan->sandbox);
+        lint_unit(&(Lint){ .text = &unit->text,
+                           .unit = context,
+                           .written = &written,
+                           .commands_are_loaded = purpose == PLAN_FOR_UNIT,
+                           .edited = unit->edited,
+                           .report = &plan->report },
+                  &plan->sandbox);
         host_facts_collect(&plan->sandbox, &plan->host);
 
         index_neighbours(unit, purpose, &index);

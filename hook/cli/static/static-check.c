@@ -10,14 +10,6 @@
 #include "probe/rules/policy/policy-rules.h"
 #include "socket-check.h"
 
-static void mark_escapes(const Table *promises, Sandbox *s) {
-        FOREACH_DIRECTIVE(d) {
-                Setting *setting = s->settings + (d - directives);
-
-                setting->escaped = setting->on && !table_has(promises, d->key);
-        }
-}
-
 /* Takes out what depends on something that the text leaves open, so that nothing is foreseen of it. */
 static void drop_unprovable(const Subject *subject, Sandbox *s) {
         if (subject->partial || subject->scope != SCOPE_SYSTEM || s->user.unknown || s->group.unknown ||
@@ -42,7 +34,6 @@ static void place_findings(const Subject *subject, Report *report) {
 }
 
 void static_check_service(const Subject *subject, const StaticCheck *how, Report *report) {
-        _cleanup_(table_done) Table promises = { 0 };
         _cleanup_(policy_done) Policy policy = { 0 };
         _cleanup_(sandbox_done) Sandbox sandbox = { 0 };
         const Lint lint = { .text = &subject->text,
@@ -53,12 +44,11 @@ void static_check_service(const Subject *subject, const StaticCheck *how, Report
                                       .version = how->version ?: KNOWN_SYSTEMD_VERSION,
                                       .has_placeholders = !how->forecast },
                             .is_partial = subject->partial,
-                            .report = report,
-                            .promises = &promises };
+                            .version_is_assumed = how->version == 0,
+                            .report = report };
 
         sandbox_from_text(&subject->text, &lint.unit, &sandbox);
-        lint_unit(&lint);
-        mark_escapes(&promises, &sandbox);
+        lint_unit(&lint, &sandbox);
         if (subject->text.is_socket)
                 socket_check_settings(&lint);
 

@@ -22,8 +22,3 @@ void lint_add(const Lint *lint, Status status, Code code, const Directive *d, co
                     format, ap);
         va_end(ap);
 }
-
-bool lint_knows_key(const Lint *lint, const Directive *d) {
-        return lint->unit.version >= d->since ||
-                (lint->loaded && table_has(lint->loaded, directive_property(d)));
-}

@@ -37,7 +37,7 @@ static Prefixed find_start_commands(const Lint *lint, CommandPrefix prefix, cons
         if (!lint->commands_are_loaded)
                 return written;
 
-        const Record *loaded = table_record(lint->loaded, "ExecStart");
+        const Record *loaded = table_record(lint->unit.properties, "ExecStart");
         FOREACH_ROW(command, loaded)
                 n += word_in(flag, strv_get(command, 0));
 
@@ -58,10 +58,10 @@ static const Line *find_switch(const Lint *lint, const Directive *d) {
 
         if (!lint->commands_are_loaded)
                 return line && parse_boolean(line->value) > 0 ? line : NULL;
-        return table_is(lint->loaded, d->key, "yes") ? line_as_loaded(lint, line) : NULL;
+        return table_is(lint->unit.properties, d->key, "yes") ? line_as_loaded(lint, line) : NULL;
 }
 
-void lint_find_escapes(const Lint *lint, const Sandbox *written, Escapes *ret) {
+void lint_find_escapes(const Lint *lint, const Sandbox *s, Escapes *ret) {
         *ret = (Escapes){
                 .plus = find_start_commands(lint, PREFIX_PLUS, "privileged"),
                 .bang = find_start_commands(lint, PREFIX_BANG, "no-setuid"),
@@ -69,7 +69,7 @@ void lint_find_escapes(const Lint *lint, const Sandbox *written, Escapes *ret) {
         };
 
         const Line *line = find_switch(lint, &root_directory_start_only);
-        if (!line || !sandbox_has_root(written))
+        if (!line || !sandbox_has_root(s))
                 return;
 
         ret->root_directory_start_only = line;

@@ -16,7 +16,7 @@ typedef struct Escapes {
         const Line *permissions_start_only, *root_directory_start_only;
 } Escapes;
 
-void lint_find_escapes(const Lint *lint, const Sandbox *written, Escapes *ret);
+void lint_find_escapes(const Lint *lint, const Sandbox *s, Escapes *ret);
 
 /* If the probe and ExecStart= differ in this directive, says so and returns true. */
 bool lint_directive_is_escaped(const Lint *lint, const Escapes *escapes, const Directive *d);

@@ -5,5 +5,6 @@
 #include "generator/gate/opt-in.h"
 #include "generator/unit/commands.h"
 
-/* The findings that need no sandbox: what systemd dropped, what undoes what, and what runs outside. */
-void lint_unit(const Lint *lint);
+/* The findings that need no sandbox: what systemd dropped, what undoes what, and what runs outside.
+ * The Sandbox is the loaded one, or without a manager that of the text. Its escaped settings get marked. */
+void lint_unit(const Lint *lint, Sandbox *sandbox);

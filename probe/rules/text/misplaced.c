@@ -101,21 +101,22 @@ static void lint_unknown_key(const Lint *lint, const Written *written, const Lin
         const char *section = unit_text_section(lint->text);
         unsigned version = lint->unit.version;
 
-        if (word_in(key, other_service_keys) || startswith(key, "Condition") || startswith(key, "Assert") ||
-            (lint->text->is_socket && word_in(key, other_socket_keys)))
+        if (word_in(key, other_service_keys) ||
+            (word_in(key, unit_keys) && !streq(line->section, section)) || startswith(key, "Condition") ||
+            startswith(key, "Assert") || (lint->text->is_socket && word_in(key, other_socket_keys)))
                 return;
 
         /* systemd has removed this one. */
         const Directive *d =
                 streq(key, "Capabilities") ? directive_find("CapabilityBoundingSet") : guess_directive(key);
         if (!d && !strip_verb(key)) {
-                if (version <= KNOWN_SYSTEMD_VERSION && line_is_in(line, section))
+                if (version <= KNOWN_KEYS_VERSION && line_is_in(line, section))
                         lint_add(lint, STATUS_INFO, CODE_UNKNOWN_KEY, &unknown, line, NULL,
                                  "[%s] has no key %s=, so systemd drops the line", section, key);
                 return;
         }
 
-        if (version > KNOWN_SYSTEMD_VERSION && (!lint->loaded || table_has(lint->loaded, key)))
+        if (version > KNOWN_KEYS_VERSION)
                 lint_add(lint, STATUS_WARN, CODE_NEWER_KEY, &unknown, line, NULL,
                          "not verified: %s= is newer than this check", key);
         else if (d)
@@ -125,6 +126,25 @@ static void lint_unknown_key(const Lint *lint, const Written *written, const Lin
                 lint_add(lint, STATUS_FAIL, CODE_UNKNOWN_KEY, &unknown, line,
                          xstrdup("See systemd.exec(5) for the right name."),
                          "there is no key %s=, so systemd drops the line", key);
+}
+
+static void lint_key_of_other_version(const Lint *lint, const Directive *d, const Line *line) {
+        bool doubtful = lint->version_is_assumed ||
+                (lint->unit.has_placeholders && text_has_placeholder(line->value));
+        unsigned version = lint->unit.version;
+
+        if (isempty(line->value) || parse_boolean(line->value) == 0)
+                lint_add(lint, STATUS_INFO, CODE_NONE, d, line, NULL, "it is off, and unknown to systemd %u",
+                         version);
+        else if (version >= d->since)
+                lint_add(lint, STATUS_FAIL, CODE_UNKNOWN_KEY, d, line,
+                         xstrdup("See systemd.resource-control(5) for its successor."),
+                         "%s= was removed in systemd %u, so this one drops the line", d->key, d->until);
+        else
+                lint_add(lint, doubtful ? STATUS_WARN : STATUS_FAIL, CODE_NEEDS_NEWER_SYSTEMD, d, line,
+                         xstrdup("Upgrade systemd, or use another directive."),
+                         "%s= needs systemd %u and this is %s%u, which drops the line", d->key, d->since,
+                         lint->version_is_assumed ? "taken to be " : "", version);
 }
 
 static void lint_assignment(const Lint *lint, const Written *written, const Line *line) {
@@ -147,17 +167,8 @@ static void lint_assignment(const Lint *lint, const Written *written, const Line
                 report_dropped(lint, written, CODE_WRONG_SECTION, d, line,
                                xformat("Move it to [%s].", section),
                                xformat("%s= is in [%.64s]", line->key, line->section));
-        else if (!lint_knows_key(lint, d) && parse_boolean(line->value) != 0 && !isempty(line->value))
-                lint_add(lint,
-                         lint->unit.has_placeholders && text_has_placeholder(line->value) ? STATUS_WARN :
-                                                                                            STATUS_FAIL,
-                         CODE_NEEDS_NEWER_SYSTEMD, d, line,
-                         xstrdup("Upgrade systemd, or use another directive."),
-                         "%s= needs systemd %u and this is %u, which drops the line", d->key, d->since,
-                         lint->unit.version);
-        else if (!lint_knows_key(lint, d))
-                lint_add(lint, STATUS_INFO, CODE_NEEDS_NEWER_SYSTEMD, d, line, NULL,
-                         "it is off, and unknown to systemd %u", lint->unit.version);
+        else if (!unit_knows_directive(&lint->unit, d))
+                lint_key_of_other_version(lint, d, line);
 }
 
 static void lint_line_without_equals(const Lint *lint, const Written *written, const Line *line) {
@@ -214,9 +225,9 @@ void lint_misplaced_lines(const Lint *lint, const Written written[static _DIRECT
                                  "the unit cannot be checked: %s", line->value);
                 else if (line->kind == LINE_FATAL)
                         /* The sandbox lines that this costs get a FAIL each. */
-                        lint_add(lint, lint->loaded ? STATUS_WARN : STATUS_FAIL, CODE_FILE_NOT_READ, &files,
-                                 line, xstrdup("Fix or remove it."), "systemd stops reading the file: %s",
-                                 line->value);
+                        lint_add(lint, lint->unit.properties ? STATUS_WARN : STATUS_FAIL, CODE_FILE_NOT_READ,
+                                 &files, line, xstrdup("Fix or remove it."),
+                                 "systemd stops reading the file: %s", line->value);
                 else if (startswith(line->section, "X-") || depends_on_placeholder(lint, line))
                         continue;
                 else if (line->kind == LINE_ASSIGNMENT)

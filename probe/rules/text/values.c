@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "values.h"
+#include "generator/model/setting.h"
 
 #define REJECTIONS_SHOWN_MAX 10
 
@@ -11,16 +12,90 @@ static const Code flaw_codes[] = {
         [FLAW_EMPTY] = CODE_EMPTY_VALUE,
 };
 
-static void find_loaded_words(const Lint *lint, const Directive *d, Map *ret) {
-        if (!lint->loaded || d->syntax == SYNTAX_FILE_SYSTEMS ||
-            (d->syntax != SYNTAX_CHOICE && d->syntax < SYNTAX_WORDS))
+/* What the manager did with the items that we would reject. Its word wins over ours. */
+typedef enum Taken {
+        TAKEN_UNKNOWN,
+        TAKEN_NONE,
+        TAKEN_SOME,
+        TAKEN_ALL,
+} Taken;
+
+typedef struct Loaded {
+        Taken taken;
+        size_t first_line; /* Of the assignments, the first that "taken" speaks of. */
+        Map words;
+} Loaded;
+
+static bool may_be_valid(const Rejection *r) {
+        return r->flaw == FLAW_INVALID || r->flaw == FLAW_UNHEARD_OF || r->flaw == FLAW_TOO_NEW;
+}
+
+static Taken compare_scalars(const Directive *d, const Setting *written, const Setting *loaded) {
+        /* A default, a share of this machine and an implied value hide what a line did. */
+        if ((d->has_default && written->n_sources == 0) || !isempty(written->implied_by) ||
+            (written->n_sources > 0 && !in_charset(written->sources->value, ALPHANUMERIC " .:/_+-")))
+                return TAKEN_UNKNOWN;
+        if (loaded->on != written->on)
+                return TAKEN_ALL;
+        if (!loaded->on || d->syntax == SYNTAX_ERRNO)
+                return TAKEN_NONE;
+        return streq(loaded->word, written->word) && loaded->number == written->number &&
+                        loaded->soft == written->soft ?
+                TAKEN_NONE :
+                TAKEN_ALL;
+}
+
+static Taken compare_lists(const Declaration *declaration, const Setting *written, const Setting *loaded) {
+        const Directive *d = declaration->directive;
+        size_t n_rejected = 0, n_more;
+
+        for (size_t i = declaration->start; i < declaration->n_assignments; i++)
+                n_rejected += declaration->assignments[i].value.n_rejections;
+
+        switch (d->syntax) {
+        case SYNTAX_SECURE_BITS:
+        case SYNTAX_CAPABILITIES:
+        case SYNTAX_NAMESPACES:
+                if (!loaded->on || !written->on)
+                        return !loaded->on && !written->on    ? TAKEN_NONE :
+                                loaded->on && !d->has_default ? TAKEN_ALL :
+                                                                TAKEN_UNKNOWN;
+                /* Versions differ in the bits above those that have a name. */
+                n_more = (size_t) __builtin_popcountll((loaded->number ^ written->number) << 16);
+                break;
+        case SYNTAX_SOCKET_BIND:
+        case SYNTAX_IO_LIMIT:
+        case SYNTAX_PROGRAM:
+        case SYNTAX_PATHS:
+        case SYNTAX_TMPFS:
+        case SYNTAX_IMAGES:
+                n_more = setting_length(loaded) - MIN(setting_length(loaded), setting_length(written));
+                break;
+        default:
+                return loaded->on || d->has_default ? TAKEN_UNKNOWN : TAKEN_NONE;
+        }
+        return n_more == 0 ? TAKEN_NONE : n_more >= n_rejected ? TAKEN_ALL : TAKEN_SOME;
+}
+
+static void ask_manager(const Lint *lint, const Declaration *declaration, const Setting *loaded,
+                        Loaded *ret) {
+        const Directive *d = declaration->directive;
+
+        if (!lint->written || lint->edited.n > 0)
                 return;
 
-        FOREACH_ROW(row, table_record(lint->loaded, directive_property(d))) {
-                STRV_FOREACH(word, row)
-                        /* A word with these is loaded as a name, but was not meant as one. */
-                        if (!strpbrk(*word, "#;~,") && !directive_word_is_off(d, *word))
-                                (void) map_add_key(ret, *word);
+        /* A word with a comma is loaded as the name of an interface, but was not meant as one. */
+        if (d->syntax != SYNTAX_FILE_SYSTEMS)
+                STRV_FOREACH(word, &loaded->words)
+                        if (!strchr(*word, ','))
+                                (void) map_add_key(&ret->words, *word);
+
+        if (d->syntax < SYNTAX_DELEGATE) {
+                ret->taken = compare_scalars(d, sandbox_get(lint->written, d), loaded);
+                ret->first_line = declaration->n_assignments - 1;
+        } else {
+                ret->taken = compare_lists(declaration, sandbox_get(lint->written, d), loaded);
+                ret->first_line = declaration->start;
         }
 }
 
@@ -32,7 +107,8 @@ static Status judge_rejection(const Lint *lint, const Written *w, const Line *li
                 return STATUS_INFO;
         if (isempty(line->value) && !lint->is_partial && (!last || last->line > line))
                 return STATUS_INFO; /* There is nothing to reset. */
-        return e->doubtful ? STATUS_WARN : STATUS_FAIL;
+        return e->doubtful || (r->flaw == FLAW_TOO_NEW && lint->version_is_assumed) ? STATUS_WARN :
+                                                                                      STATUS_FAIL;
 }
 
 /* What was swallowed may be secret, and is the cause of all that follows. */
@@ -46,7 +122,8 @@ static void report_stray_backslash(const Lint *lint, const Written *w, const Lin
                  superseded ? ", but another line takes its place" : "");
 }
 
-static void lint_value(const Lint *lint, const Written *w, const Assignment *a, const Map *loaded) {
+static void lint_value(const Lint *lint, const Written *w, const Assignment *a, const Loaded *loaded) {
+        Taken taken = a >= w->declaration.assignments + loaded->first_line ? loaded->taken : TAKEN_UNKNOWN;
         const Directive *d = w->declaration.directive;
         Status worst = STATUS_PASS;
         size_t n_shown = 0;
@@ -54,7 +131,7 @@ static void lint_value(const Lint *lint, const Written *w, const Assignment *a, 
         FOREACH_ARRAY(r, a->value.rejections, a->value.n_rejections) {
                 _cleanup_(explanation_done) Explanation e = { 0 };
 
-                if (map_contains(loaded, r->item))
+                if (may_be_valid(r) && (taken == TAKEN_ALL || map_contains(&loaded->words, r->item)))
                         continue;
                 if (a->line->value[a->line->own_length] != '\0') {
                         report_stray_backslash(lint, w, a->line);
@@ -64,6 +141,9 @@ static void lint_value(const Lint *lint, const Written *w, const Assignment *a, 
                         return;
 
                 rejection_explain(d, r, lint->unit.version, &e);
+                if (may_be_valid(r) && r->flaw != FLAW_UNHEARD_OF && taken != TAKEN_UNKNOWN)
+                        e.doubtful = taken == TAKEN_SOME;
+
                 Status status = judge_rejection(lint, w, a->line, r, &e);
                 if (n_shown++ >= REJECTIONS_SHOWN_MAX && status <= worst)
                         continue;
@@ -79,31 +159,34 @@ static void lint_value(const Lint *lint, const Written *w, const Assignment *a, 
 }
 
 /* Each accepted word of a path list becomes one entry, unless a specifier made something else of it. */
-static void lint_entry_count(const Lint *lint, const Declaration *declaration) {
+static void lint_entry_count(const Lint *lint, const Declaration *declaration, const Setting *loaded) {
         const Directive *d = declaration->directive;
-        size_t n_items = 0;
 
-        if (!lint->loaded || lint->edited.n > 0 || d->syntax != SYNTAX_PATHS)
+        if (!lint->written || lint->edited.n > 0 || d->syntax != SYNTAX_PATHS || loaded->unknown)
                 return;
 
-        FOREACH_IN_FORCE(a, declaration)
-        n_items += a->value.n_items;
-
-        size_t n_loaded = table_record(lint->loaded, d->key)->n_rows;
-        if (n_loaded > 0 && n_loaded < n_items)
+        size_t n_written = sandbox_get(lint->written, d)->n_entries;
+        if (loaded->n_entries > 0 && loaded->n_entries < n_written)
                 lint_add(
                         lint, STATUS_FAIL, CODE_NOT_LOADED, d, declaration->last->line,
                         xstrdup("Make sure that each is an absolute path once its specifiers are expanded."),
-                        "%zu entries are written, but the manager loaded only %zu", n_items, n_loaded);
+                        "%zu entries are written, but the manager loaded only %zu", n_written,
+                        loaded->n_entries);
 }
 
-void lint_values(const Lint *lint, const Written *w) {
-        _cleanup_(map_done) Map loaded = { 0 };
+void lint_values(const Lint *lint, const Written *w, const Setting *setting) {
+        Loaded loaded = { 0 };
+        bool asked = false;
 
         FOREACH_ASSIGNMENT(a, &w->declaration) {
-                if (a->value.n_rejections > 0 && loaded.n == 0)
-                        find_loaded_words(lint, w->declaration.directive, &loaded);
+                if (a->value.n_rejections == 0)
+                        continue;
+
+                if (!asked)
+                        ask_manager(lint, &w->declaration, setting, &loaded);
+                asked = true;
                 lint_value(lint, w, a, &loaded);
         }
-        lint_entry_count(lint, &w->declaration);
+        map_done(&loaded.words);
+        lint_entry_count(lint, &w->declaration, setting);
 }

@@ -3,5 +3,5 @@
 
 #include "written.h"
 
-/* Reports the values and items that systemd drops. */
-void lint_values(const Lint *lint, const Written *w);
+/* Reports the values and items that systemd drops. With a manager, the setting is the loaded one. */
+void lint_values(const Lint *lint, const Written *w, const Setting *setting);

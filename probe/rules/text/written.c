@@ -3,9 +3,7 @@
 #include "written.h"
 
 void written_load(const Lint *lint, const Directive *d, Written *ret) {
-        *ret = (Written){ .declaration.directive = d };
-        if (!lint_knows_key(lint, d))
-                return;
+        *ret = (Written){ 0 };
 
         declaration_parse(lint->text, &lint->unit, d, &ret->declaration);
         FOREACH_ASSIGNMENT(a, &ret->declaration) {
