@@ -8,7 +8,7 @@ _systemd_sandbox_check() {
     for word in "${words[@]:1:cword-1}"; do
         case $word in
         --user | --system) scope=$word ;;
-        check | lint | status | enable | disable | explain) verb=${verb:-$word} ;;
+        inspect | check | lint | status | enable | disable | explain) verb=${verb:-$word} ;;
         esac
     done
 
@@ -23,6 +23,7 @@ _systemd_sandbox_check() {
     case $verb in
     '' | check) options+=' --all --json --output --require --fail-on-warn --thorough --unit --socket-unit --dry-run
         --exec-check --exec-check-timeout' ;;
+    inspect) options+=' --all --json --output --require --fail-on-warn --read-filters --journal' ;;
     lint) options+=' --json --output --require --fail-on-warn --socket-unit --root --systemd-version' ;;
     status) options+=' --json --output --boot' ;;
     enable) options+=' --warn --force --thorough --dry-run --json' ;;
@@ -32,11 +33,14 @@ _systemd_sandbox_check() {
     if [[ $cur == -* ]]; then
         mapfile -t COMPREPLY < <(compgen -W "$options" -- "$cur")
     elif [[ ! $verb ]]; then
-        mapfile -t COMPREPLY < <(compgen -W 'check lint status enable disable explain' -- "$cur")
+        mapfile -t COMPREPLY < <(compgen -W 'inspect check lint status enable disable explain' -- "$cur")
     elif [[ $verb == explain ]]; then
         mapfile -t COMPREPLY < <(compgen -W "$("${words[0]}" explain | cut -d ' ' -f 1)" -- "$cur")
     elif [[ $verb == lint || ($verb == check && $cur == [./~]*) || $cur == */* ]]; then
         _filedir '@(service|socket)'
+    elif [[ $verb == inspect ]]; then
+        units=$(systemctl "$scope" list-units --type=service --state=running --plain --no-legend --full -- "$cur*" 2>/dev/null | cut -d ' ' -f 1)
+        [[ ! $units ]] || mapfile -t COMPREPLY <<<"${units//\\/\\\\}"
     else
         units=$({
             systemctl "$scope" list-unit-files --type=service --no-legend --full -- "$cur*"

@@ -6,6 +6,7 @@ local -a verbs units
 local -A opt_args
 
 verbs=(
+    'inspect:judge a running service against what its unit says now'
     'check:run the probe in a temporary copy of the sandbox'
     'lint:show the static findings'
     'status:show the verdicts of the last starts'
@@ -24,7 +25,9 @@ _arguments -s \
     '--fail-on-warn[exit with 1 on a WARN too]' \
     '--root=[read the units of this image]:directory:_files -/' \
     '--systemd-version=[read units as this version of systemd does]:version:' \
-    '(-a --all)'{-a,--all}'[check every running service that has a sandbox]' \
+    '(-a --all)'{-a,--all}'[act on the running services]' \
+    '--read-filters[also read the seccomp filters, which stops each process for a moment]' \
+    '--journal[log the findings that have changed]' \
     '--thorough[try every denied system call]' \
     '*--unit=[check this file]:service file:_files -g "*.service"' \
     '*--socket-unit=[also check this socket unit]:socket file:_files -g "*.socket"' \

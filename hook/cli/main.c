@@ -37,6 +37,11 @@ static const Verb verbs[] = {
                      "fail-on-warn json output",
           .outputs = "text json sarif",
           .operand = "a unit, a file or --all" },
+        { .name = "inspect",
+          .run = verb_inspect,
+          .options = "all read-filters journal require fail-on-warn json output",
+          .outputs = "text json prometheus",
+          .operand = "a unit or --all" },
         { .name = "lint",
           .run = verb_lint,
           .options = "unit socket-unit require root systemd-version fail-on-warn json output",
@@ -72,6 +77,8 @@ static void help(void) {
                           "Check that the sandbox a service declares is the one it gets.\n"
                           "\n"
                           "Commands:\n"
+                          "  inspect UNIT...       Judge a running service against what its unit says now\n"
+                          "  inspect --all         Do so for all, and list those without a sandbox\n"
                           "  check UNIT|FILE...    Run the probe in a temporary copy of the sandbox\n"
                           "  check --all           Do so for every running service that has a sandbox\n"
                           "  lint FILE|DIR...      Show the static findings; needs no root or systemd\n"
@@ -92,6 +99,10 @@ static void help(void) {
                           "     --root DIR         Read the units of this image (lint)\n"
                           "     --systemd-version N\n"
                           "                        Read units as this version of systemd does (lint)\n"
+                          "     --read-filters     Also read and run the seccomp filters (inspect). This\n"
+                          "                        stops each process for a moment, which can make a\n"
+                          "                        blocked call return EINTR\n"
+                          "     --journal          Log the findings that have changed (inspect)\n"
                           "     --thorough         Try every denied system call, not a sample\n"
                           "     --unit FILE        The same as \"check FILE\"\n"
                           "     --socket-unit FILE Also check this socket unit statically\n"
@@ -106,7 +117,7 @@ static void help(void) {
                           "  -f --force            Enable without checking first\n"
                           "\n"
                           "Examples:\n"
-                          "  " PROGRAM_NAME " check --all\n"
+                          "  " PROGRAM_NAME " inspect --all\n"
                           "  " PROGRAM_NAME " check systemd-resolved\n"
                           "  " PROGRAM_NAME " enable --warn systemd-resolved\n"
                           "  " PROGRAM_NAME " lint ./*.service\n"
@@ -133,6 +144,8 @@ enum {
         ARG_ROOT,
         ARG_SYSTEMD_VERSION,
         ARG_FAIL_ON_WARN,
+        ARG_READ_FILTERS,
+        ARG_JOURNAL,
 };
 
 static const struct option long_options[] = {
@@ -157,6 +170,8 @@ static const struct option long_options[] = {
         { "root", required_argument, NULL, ARG_ROOT },
         { "systemd-version", required_argument, NULL, ARG_SYSTEMD_VERSION },
         { "fail-on-warn", no_argument, NULL, ARG_FAIL_ON_WARN },
+        { "read-filters", no_argument, NULL, ARG_READ_FILTERS },
+        { "journal", no_argument, NULL, ARG_JOURNAL },
         { 0 },
 };
 
@@ -275,6 +290,12 @@ static int parse_option(int option, char **argv, Options *o) {
         case ARG_FAIL_ON_WARN:
                 o->fail_on_warn = true;
                 break;
+        case ARG_READ_FILTERS:
+                o->read_filters = true;
+                break;
+        case ARG_JOURNAL:
+                o->journal = true;
+                break;
         case ':':
                 return usage_error("%s needs a value.", argv[optind - 1]);
         default:
@@ -301,7 +322,8 @@ static int choose_verb(char **words, CommandLine *c) {
                         "There is no command \"%s\". For a unit of that name, put \"check\" before it.",
                         *words);
         else
-                return usage_error("Name a command. A good first one is \"" PROGRAM_NAME " check --all\".");
+                return usage_error("Name a command. A good first one is \"" PROGRAM_NAME
+                                   " inspect --all\".");
 
         for (; *words; words++)
                 strv_add(&o->operands, *words);

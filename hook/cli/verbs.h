@@ -5,6 +5,7 @@
 #include "options.h"
 
 ExitStatus verb_check(const Options *options);
+ExitStatus verb_inspect(const Options *options);
 ExitStatus verb_lint(const Options *options);
 ExitStatus verb_status(const Options *options);
 ExitStatus verb_enable(const Options *options);

@@ -1,10 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-#include <fcntl.h>
 #include <linux/keyctl.h>
 #include <sys/capability.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -20,29 +18,31 @@ static const char *keep(Host *host, const char *s) {
         return strv_keep(&host->strings, xstrdup(s));
 }
 
-static FileId id_of(const char *path) {
-        struct stat st;
-
-        return fstatat(AT_FDCWD, path, &st, AT_NO_AUTOMOUNT) < 0 ? (FileId){ 0 } :
-                                                                   file_info_from_stat(&st).id;
-}
-
 /* Nothing on an automount or a file server is looked at: the mount may be waiting for the very service that
  * is waiting for us. */
-static bool look_at(Host *host, const MountTable *mounts, const char *root, const char *path,
-                    HostPath *ret) {
+static bool look_at(Host *host, Evidence *outside, const MountTable *mounts, const char *root,
+                    const char *path, HostPath *ret) {
         _cleanup_free_ char *written = path_join(root, path);
         const Mount *mount = mount_table_find(mounts, written);
 
         if (mount && mount_may_block(mount) && !streq(mount->path, "/"))
                 return false;
 
-        _cleanup_free_ char *resolved = path_resolve(root, path), *on_host = path_join(root, resolved);
+        _cleanup_(answer_done) Answer resolved =
+                ASK(outside, ASK_RESOLVED, .subject = written, .arguments = { strlen(root) });
+        if (resolved.result < 0)
+                return false;
+
+        _cleanup_free_ char *on_host = path_join(root, resolved.text);
+        Answer file = ask(outside, ASK_FILE, on_host);
+        if (file.result == -EUNSEEN)
+                return false;
+
         mount = mount_table_find(mounts, on_host);
         *ret = (HostPath){
                 .path = keep(host, path),
-                .resolved = keep(host, resolved),
-                .id = id_of(on_host),
+                .resolved = keep(host, resolved.text),
+                .id = file.file.id,
                 .read_only = mount && mount->read_only && !mount->file_system_read_only,
                 .file_system_read_only = mount && mount->file_system_read_only,
                 .noexec = mount && mount->noexec,
@@ -50,46 +50,53 @@ static bool look_at(Host *host, const MountTable *mounts, const char *root, cons
         return true;
 }
 
-static void add_source(Host *host, const MountTable *mounts, const char *path) {
+static void add_source(Host *host, Evidence *outside, const MountTable *mounts, const char *path) {
         HostPath source;
 
-        if (!isempty(path) && look_at(host, mounts, "", path, &source))
+        if (!isempty(path) && look_at(host, outside, mounts, "", path, &source))
                 ARRAY_APPEND(host->sources, host->n_sources, source);
 }
 
-static void add_paths(const Sandbox *s, Host *host) {
+static void add_paths(const Sandbox *s, Evidence *outside, Host *host) {
         _cleanup_(mount_table_done) MountTable mounts = { 0 };
         _cleanup_(rule_list_done) RuleList list = { 0 };
         _cleanup_(map_done) Map seen = { 0 };
         HostPath path;
+        char *mountinfo;
 
-        (void) mount_table_read(&mounts);
         rule_list_load(s, &list);
+        if ((list.n_rules > 0 || sandbox_has_root(s) || s->network_namespace_path.on ||
+             s->ipc_namespace_path.on || s->user_namespace_path.on || s->extension_images.on ||
+             s->extension_directories.on) &&
+            ask_text(outside, ASK_MOUNTS, NULL, &mountinfo) >= 0)
+                mount_table_parse(mountinfo, &mounts);
 
         /* What an image holds cannot be seen from here. */
         FOREACH_ARRAY(rule, list.rules, s->root_image.on ? 0 : list.n_rules)
                 if (isempty(path_below(rule->path, "/proc")) && map_add_key(&seen, rule->path) &&
-                    look_at(host, &mounts, s->root_directory.word, rule->path, &path))
+                    look_at(host, outside, &mounts, s->root_directory.word, rule->path, &path))
                         ARRAY_APPEND(host->paths, host->n_paths, path);
 
         FOREACH_STRING(each, sandbox_has_root(s) ? "/" : "", s->root_directory.word,
                        s->network_namespace_path.word, s->ipc_namespace_path.word,
                        s->user_namespace_path.word)
-                add_source(host, &mounts, each);
+                add_source(host, outside, &mounts, each);
         if (s->extension_images.on || s->extension_directories.on)
                 FOREACH_STRING(each, "/usr", "/opt", "/etc")
-                        add_source(host, &mounts, each);
+                        add_source(host, outside, &mounts, each);
         FOREACH_ELEMENT(binds, ((const Setting *[]){ &s->bind_paths, &s->bind_read_only_paths }))
                 FOREACH_ENTRY(bind, *binds)
-                        add_source(host, &mounts, bind->source);
+                        add_source(host, outside, &mounts, bind->source);
 }
 
-static void add_namespaces(Host *host) {
+static void add_namespaces(Evidence *outside, Host *host) {
         FOREACH_STRING(type, "mnt", "net", "ipc", "uts", "pid", "user", "cgroup") {
                 const char *path = strv_keep(&host->strings, xformat("/proc/self/ns/%s", type));
 
                 ARRAY_APPEND(host->sources, host->n_sources,
-                             (HostPath){ .path = path, .resolved = "", .id = id_of(path) });
+                             (HostPath){ .path = path,
+                                         .resolved = "",
+                                         .id = ask(outside, ASK_NAMESPACE, type).file.id });
         }
 }
 
@@ -152,14 +159,14 @@ static void add_limits_out_of_reach(const Sandbox *s, Host *host) {
         }
 }
 
-void host_facts_collect(const Sandbox *s, Host *host) {
+void host_facts_collect(const Sandbox *s, Evidence *outside, Host *host) {
         char *container;
 
         if (read_attribute("/run/systemd/container", &container) >= 0)
                 host->container = strv_keep(&host->strings, container);
 
-        add_namespaces(host);
-        add_paths(s, host);
+        add_namespaces(outside, host);
+        add_paths(s, outside, host);
         add_limits_out_of_reach(s, host);
 
         add_id(host, s->user.word, /* is_group= */ false);

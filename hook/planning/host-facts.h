@@ -4,5 +4,6 @@
 #include "generator/model/sandbox.h"
 #include "probe/plan/host.h"
 
-/* Adds what the rules need to compare these settings with: the probe cannot look out. */
-void host_facts_collect(const Sandbox *s, Host *host);
+/* Adds what the rules need to compare these settings with: the probe cannot look out. The evidence is of a
+ * process that sees what the manager does. */
+void host_facts_collect(const Sandbox *s, Evidence *outside, Host *host);

@@ -7,6 +7,7 @@
 #include "generator/model/from-text.h"
 #include "hook/manager/from-properties.h"
 #include "host-facts.h"
+#include "probe/evidence/self/self.h"
 #include "probe/rules/policy/policy-rules.h"
 #include "probe/rules/text/lint.h"
 
@@ -100,9 +101,8 @@ static void index_neighbours(const LoadedUnit *unit, PlanFor purpose, DirIndex *
         ret->is_repository = true;
 }
 
-void plan_build(LoadedUnit *unit, PlanFor purpose, Plan *ret) {
+static void build(LoadedUnit *unit, PlanFor purpose, Evidence *outside, const DirIndex *index, Plan *ret) {
         _cleanup_(sandbox_done) Sandbox written = { 0 };
-        _cleanup_(dir_index_done) DirIndex index = { 0 };
         const UnitContext context = { .name = unit->id,
                                       .fragment = table_get(&unit->properties, "FragmentPath"),
                                       .scope = unit->scope,
@@ -117,7 +117,8 @@ void plan_build(LoadedUnit *unit, PlanFor purpose, Plan *ret) {
 
         read_probe_command(unit, plan);
         set_own_binds_apart(unit, &plan->sandbox);
-        note_obstacle(unit, plan);
+        if (purpose != PLAN_FOR_PROCESS)
+                note_obstacle(unit, plan);
         policy_parse(&unit->text, &plan->policy);
 
         sandbox_from_text(&unit->text, &context, &written);
@@ -125,19 +126,31 @@ void plan_build(LoadedUnit *unit, PlanFor purpose, Plan *ret) {
         lint_unit(&(Lint){ .text = &unit->text,
                            .unit = context,
                            .written = &written,
-                           .commands_are_loaded = purpose == PLAN_FOR_UNIT,
+                           .commands_are_loaded = purpose != PLAN_FOR_COPY,
                            .edited = unit->edited,
                            .report = &plan->report },
                   &plan->sandbox);
-        host_facts_collect(&plan->sandbox, &plan->host);
+        host_facts_collect(&plan->sandbox, outside, &plan->host);
 
-        index_neighbours(unit, purpose, &index);
         rules_policy(&(PolicyCheck){ .text = &unit->text,
                                      .unit = &context,
                                      .policy = &plan->policy,
                                      .sandbox = &plan->sandbox,
                                      .is_loaded = true,
                                      .edited = unit->edited,
-                                     .index = &index },
+                                     .index = index },
                      &plan->report);
+}
+
+void plan_build(LoadedUnit *unit, PlanFor purpose, Plan *ret) {
+        _cleanup_(dir_index_done) DirIndex index = { 0 };
+        Self self;
+
+        self_init(&self, &ret->sandbox, /* thorough= */ false);
+        index_neighbours(unit, purpose, &index);
+        build(unit, purpose, &self.evidence, &index, ret);
+}
+
+void plan_build_for_process(LoadedUnit *unit, Evidence *outside, const DirIndex *index, Plan *ret) {
+        build(unit, PLAN_FOR_PROCESS, outside, index, ret);
 }

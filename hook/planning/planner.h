@@ -1,15 +1,20 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
+#include "generator/gate/unread-files.h"
 #include "hook/manager/loaded-unit.h"
 #include "probe/plan/plan.h"
 
 typedef enum PlanFor {
         PLAN_FOR_UNIT,
         PLAN_FOR_COPY, /* The loaded commands are stand-ins, so the unit's text speaks for the real ones. */
+        PLAN_FOR_PROCESS, /* No probe will run. */
 } PlanFor;
 
 /* Compares what was written with what was loaded, and lists what the probe has to test. Takes the binds that
  * bring in the probe and the plan out of the unit's properties, because they are no promise of the unit's.
  */
 void plan_build(LoadedUnit *unit, PlanFor purpose, Plan *ret);
+
+/* For many running services in a row, which share a view of the host and an index of the search path. */
+void plan_build_for_process(LoadedUnit *unit, Evidence *outside, const DirIndex *index, Plan *ret);

@@ -26,7 +26,8 @@ typedef enum Topic {
         ASK_LIMIT,   /* resource → value: hard, soft */
         ASK_KEYRING, /* → value: the session keyring, or 0 if it is no new one; result: 1 if it links to the
                         user's */
-        ASK_NAMESPACE,    /* subject: "net" → file */
+        ASK_PREDATES,  /* subject: a unit's file → result: 1 if it was written after the process started */
+        ASK_NAMESPACE, /* subject: "net" → file */
         ASK_PROCESS_FILE, /* subject: a name in /proc/PID → text, without white space around it */
         ASK_MOUNTS,       /* → text: as in mountinfo */
 
@@ -34,9 +35,10 @@ typedef enum Topic {
         ASK_CGROUP_OWNER,    /* subject: such a directory → value */
         ASK_DELEGATION_MARK, /* subject: such a directory → result: 0, or -ENODATA */
 
-        ASK_RESOLVED,    /* subject: a path → text: the same, with symlinks followed */
-        ASK_FILE,        /* subject: a path → file */
-        ASK_LINK,        /* the same, of a symlink itself */
+        ASK_RESOLVED, /* subject: a path; the length of a directory at its start that is to be taken for "/"
+                         → text: the rest, with symlinks followed */
+        ASK_FILE,     /* subject: a path → file */
+        ASK_LINK,     /* the same, of a symlink itself */
         ASK_MOUNT_FLAGS, /* subject: a path → value: ST_* flags; result: 1 on a tmpfs. For want of
                             ASK_MOUNTS. */
         ASK_WRITABLE, /* subject: a path → result: 1 if the process may write to it, or to something directly
@@ -48,7 +50,8 @@ typedef enum Topic {
         ASK_DEVICE_ACCESS, /* subject: a path; mode → result: -EPERM if the device filter refuses it */
 
         /* subject: a call's name; arguments, of which the kernel rejects one → result: the filter's errno or
-         * else any other, or -EFILTERED if SystemCallFilter= denies the call */
+         * else any other, or -EFILTERED if SystemCallFilter= denies the call. Of a running process: 0 unless
+         * a filter refuses it. */
         ASK_CALL,
         ASK_PRIVILEGED_CALL, /* the same without arguments: result is -ENOSYS if no filter stops it */
         /* → text: a line for each answer ("allow", "kill" or an errno's number) and the names of the denied

@@ -20,6 +20,7 @@ static const char *const topic_names[_TOPIC_MAX] = {
         [ASK_SECURE_BITS] = "secure-bits",
         [ASK_LIMIT] = "limit",
         [ASK_KEYRING] = "keyring",
+        [ASK_PREDATES] = "predates",
         [ASK_NAMESPACE] = "namespace",
         [ASK_PROCESS_FILE] = "process-file",
         [ASK_MOUNTS] = "mounts",

@@ -36,3 +36,7 @@ refuses '--root does not go with "check".' check --root=/ a
 refuses '--root takes a directory.' lint --root=
 refuses '--systemd-version takes a number such as 257, not "new".' lint --systemd-version=new a
 refuses '"lint" needs a file, a directory or --root.' lint
+refuses '"inspect" needs a unit or --all.' inspect
+refuses '--output=sarif does not go with "inspect".' inspect --all --output=sarif
+refuses '--read-filters does not go with "check".' check --read-filters a
+ok "the help warns of what --read-filters does" grep 'stops each process for a moment.*EINTR' <<<"$(answer --help)"

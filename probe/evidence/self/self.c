@@ -31,6 +31,13 @@ static Answer ask_proc(const Question *q) {
         return q->topic == ASK_NAMESPACE ? answer_file(path, 0) : answer_text(path);
 }
 
+static Answer resolve(const char *path, size_t root_length) {
+        _cleanup_free_ char *root = xstrndup(path, root_length);
+
+        return may_call(SYS_readlinkat) ? (Answer){ .text = path_resolve(root, path + strlen(root)) } :
+                                          result(-EFILTERED);
+}
+
 static Answer owner_of(const char *path) {
         struct stat st;
 
@@ -91,8 +98,7 @@ static Answer self_ask(Evidence *e, const Question *q) {
                 return value_or_error(
                         TRY_CALL(SYS_getxattr, q->subject, "user.delegate", &mark, sizeof(mark)));
         case ASK_RESOLVED:
-                return may_call(SYS_readlinkat) ? (Answer){ .text = path_resolve("", q->subject) } :
-                                                  result(-EFILTERED);
+                return resolve(q->subject, q->arguments[0]);
         case ASK_FILE:
                 return answer_file(q->subject, 0);
         case ASK_LINK:

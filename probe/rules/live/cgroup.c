@@ -281,7 +281,8 @@ void check_delegate(Check *c) {
                 return;
 
         /* Under a user manager, and for root, the owner would be the same without delegation. */
-        if (process_uid(c) != 0 && c->sandbox->scope == SCOPE_SYSTEM) {
+        if (process_uid(c) != 0 && c->sandbox->scope == SCOPE_SYSTEM &&
+            !(c->evidence->running && sandbox_credentials(c->sandbox).root_user)) {
                 Answer owner = ask(c->evidence, ASK_CGROUP_OWNER, dir);
 
                 if (owner.result < 0)

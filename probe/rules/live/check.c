@@ -28,7 +28,7 @@ static Code host_cause(const Check *c, Mechanism mechanism) {
         bool user = c->sandbox->scope == SCOPE_USER;
 
         if (mechanism == BY_MOUNT && process_has_own_namespace(c, "mnt") > 0)
-                return CODE_OVERRIDDEN;
+                return c->evidence->running ? CODE_NOT_IN_FORCE : CODE_OVERRIDDEN;
         if (user && (mechanism == BY_MOUNT || mechanism == BY_NAMESPACE))
                 return CODE_USER_MANAGER_NAMESPACE;
         if (user && (mechanism == BY_BPF || mechanism == BY_LIBBPF))
@@ -37,6 +37,8 @@ static Code host_cause(const Check *c, Mechanism mechanism) {
                 return CODE_NO_BPF_FRAMEWORK;
         if (!isempty(c->host->container))
                 return CODE_HOST_CONTAINER;
+        if (c->evidence->running)
+                return CODE_NOT_IN_FORCE;
 
         switch (mechanism) {
         case BY_MOUNT:
@@ -56,7 +58,25 @@ static Code host_cause(const Check *c, Mechanism mechanism) {
         }
 }
 
-_printf_(3, 0) static void add(Check *c, Finding f, const char *format, va_list ap) {
+bool process_predates_line(const Check *c) {
+        const Source *source = c->evidence->running ? setting_source(c->setting, c->entry) : NULL;
+
+        return source && ask(c->evidence, ASK_PREDATES, source->file).result > 0;
+}
+
+/* A reload applies what is on the cgroup at once, and a restart does not help against a mistake in the unit.
+ */
+static bool needs_restart(const Check *c, const Finding *f) {
+        Mechanism mechanism = c->directive->mechanism;
+        bool applies_at_once = mechanism == BY_CGROUP || mechanism == BY_BPF || mechanism == BY_LIBBPF;
+
+        return f->code == CODE_NOT_RESTARTED ||
+                (f->status == STATUS_FAIL && f->code != CODE_LATE_MOUNT && f->code != CODE_SOURCE_REPLACED &&
+                 f->code != CODE_STAYS_EXECUTABLE && !applies_at_once && process_predates_line(c));
+}
+
+_printf_(4, 0) static void add(Check *c, Finding f, const char *what_happened, const char *format,
+                               va_list ap) {
         const Citation citation = {
                 .sandbox = c->sandbox,
                 .directive = c->directive,
@@ -66,7 +86,15 @@ _printf_(3, 0) static void add(Check *c, Finding f, const char *format, va_list 
         _cleanup_free_ char *seen = xvformat(format, ap);
 
         c->n_problems += f.status >= STATUS_WARN;
-        if (f.code == CODE_HOST_CONTAINER)
+        if (needs_restart(c, &f)) {
+                f.code = CODE_NOT_RESTARTED;
+                f.fix = codes[f.code].fix;
+                what_happened = "the process started before the file with this line was written";
+        }
+
+        if (what_happened)
+                report_cite(c->run->report, &citation, &f, "%s: %s", seen, what_happened);
+        else if (f.code == CODE_HOST_CONTAINER)
                 report_cite(c->run->report, &citation, &f, "%s, in a container (%s)", seen,
                             c->host->container);
         else
@@ -78,7 +106,7 @@ void check_pass(Check *c, const char *format, ...) {
 
         va_start(ap, format);
         if (!c->unverified)
-                add(c, (Finding){ .status = STATUS_PASS }, format, ap);
+                add(c, (Finding){ .status = STATUS_PASS }, NULL, format, ap);
         va_end(ap);
 }
 
@@ -86,7 +114,7 @@ void check_info(Check *c, const char *format, ...) {
         va_list ap;
 
         va_start(ap, format);
-        add(c, (Finding){ .status = STATUS_INFO }, format, ap);
+        add(c, (Finding){ .status = STATUS_INFO }, NULL, format, ap);
         va_end(ap);
 }
 
@@ -94,7 +122,7 @@ void check_fail(Check *c, Code code, const char *fix, const char *format, ...) {
         va_list ap;
 
         va_start(ap, format);
-        add(c, (Finding){ .status = STATUS_FAIL, .code = code, .fix = fix }, format, ap);
+        add(c, (Finding){ .status = STATUS_FAIL, .code = code, .fix = fix }, NULL, format, ap);
         va_end(ap);
 }
 
@@ -102,7 +130,7 @@ void check_warn(Check *c, Code code, const char *fix, const char *format, ...) {
         va_list ap;
 
         va_start(ap, format);
-        add(c, (Finding){ .status = STATUS_WARN, .code = code, .fix = fix }, format, ap);
+        add(c, (Finding){ .status = STATUS_WARN, .code = code, .fix = fix }, NULL, format, ap);
         va_end(ap);
 }
 
@@ -110,8 +138,16 @@ void check_not_enforced(Check *c, const char *format, ...) {
         va_list ap;
 
         va_start(ap, format);
-        add(c, (Finding){ .status = STATUS_FAIL, .code = host_cause(c, c->directive->mechanism) }, format,
-            ap);
+        add(c, (Finding){ .status = STATUS_FAIL, .code = host_cause(c, c->directive->mechanism) }, NULL,
+            format, ap);
+        va_end(ap);
+}
+
+void check_drifted(Check *c, Code code, const char *what_happened, const char *format, ...) {
+        va_list ap;
+
+        va_start(ap, format);
+        add(c, (Finding){ .status = STATUS_FAIL, .code = code }, what_happened, format, ap);
         va_end(ap);
 }
 
@@ -127,7 +163,7 @@ void check_unverified(Check *c, int error, const char *format, ...) {
         va_end(ap);
 
         c->unverified = true;
-        if (error == -EUNSEEN)
+        if (error == -EUNSEEN || c->evidence->running)
                 strv_add_unique(&c->run->unseen, c->directive->key);
         else if (error == 0)
                 check_warn(c, CODE_NOT_VERIFIED, NULL, "not verified: %s", what);

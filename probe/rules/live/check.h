@@ -50,11 +50,14 @@ void check_warn(Check *c, Code code, const char *fix, const char *format, ...) _
 /* A FAIL that blames the host, as far as the directive's mechanism and the evidence tell how. */
 void check_not_enforced(Check *c, const char *format, ...) _printf_(2, 3);
 
+/* A FAIL about a running process, with what must have happened to it, unless its unit changed instead. */
+void check_drifted(Check *c, Code code, const char *what_happened, const char *format, ...) _printf_(4, 5);
+
 /* The same where the directive's filter is missing, whatever else enforces it. */
 void check_not_filtered(Check *c, const char *what);
 
 /* A WARN that says why there is no evidence. A negative error adds its own words. All of a run's -EUNSEEN
- * make one line. */
+ * make one line, as does all that is unverified about a running process. */
 void check_unverified(Check *c, int error, const char *format, ...) _printf_(3, 4);
 void check_unknown_value(Check *c);
 
@@ -66,4 +69,7 @@ void check_nothing_to_try(Check *c, const char *why);
 uint64_t process_uid(const Check *c);
 bool process_has_capability(const Check *c, unsigned capability);
 bool process_has_no_filter(const Check *c);
+
+/* Whether it is a running one that started before the file of the line in hand was written. */
+bool process_predates_line(const Check *c);
 int process_has_own_namespace(const Check *c, const char *type);

@@ -41,6 +41,7 @@ void check_root_directory(Check *c);
 void check_root_image(Check *c);
 void check_binds(Check *c);
 void check_temporary_file_system(Check *c);
+void check_own_directories(Run *run);
 void warn_if_mounts_can_be_undone(Run *run);
 
 /* kernel.c */

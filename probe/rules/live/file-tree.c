@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
+#include <inttypes.h>
 #include <sys/statvfs.h>
 
 #include "file-tree.h"
@@ -114,7 +115,7 @@ bool place_is_absent(const Place *place) {
         if (place->error == -ENOENT || place->error == -ENOTDIR)
                 return true;
 
-        return place->error < 0 && !place->is_mount_point && place->host->path &&
+        return place->error < 0 && place->error != -EUNSEEN && !place->is_mount_point && place->host->path &&
                 !host_path_exists(place->host);
 }
 
@@ -134,9 +135,20 @@ bool place_is_masked(const FileTree *tree, const Place *place) {
         return false;
 }
 
+/* Without allow_other, FUSE lets nobody in but who mounted it, not even root. */
+static bool is_closed_fuse(const FileTree *tree, const Mount *m) {
+        if (!strstr(m->super_options, ",user_id=") || has_option(m->super_options, "allow_other"))
+                return false;
+
+        _cleanup_free_ char *option = xformat("user_id=%" PRIu64, ask(tree->evidence, ASK_UID, NULL).value);
+        return !has_option(m->super_options, option);
+}
+
 bool service_can_write(const FileTree *tree, const char *path) {
         const Mount *mount = mount_table_find(&tree->mounts, path);
 
+        if (mount && is_closed_fuse(tree, mount))
+                return false;
         if (mount && (mount_may_block(mount) || strv_contains(&tree->host->owned, path)))
                 return !mount->read_only;
         return ask(tree->evidence, ASK_WRITABLE, path).result > 0;

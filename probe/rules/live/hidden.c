@@ -80,7 +80,7 @@ static Outcome test_private_tmp(Check *c, const Covered *entry) {
 
         if (place_is_masked(c->tree, place))
                 return OUTCOME_HOLDS_ANYWAY;
-        if (place_is_absent(place))
+        if (place_is_absent(place) || source_is_gone(c, entry->path, place))
                 return OUTCOME_NOTHING;
 
         bool shared = c->tree->own_namespace == 0 || place_is_hosts(place);

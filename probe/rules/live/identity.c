@@ -4,6 +4,7 @@
  * service that is waiting to start. */
 
 #include <inttypes.h>
+#include <linux/capability.h>
 
 #include "checks.h"
 
@@ -41,6 +42,12 @@ static bool runs_as_named_user(const Check *c) {
         return !isempty(name.text) && streq(name.text, c->sandbox->user.word);
 }
 
+static bool may_have_switched(const Check *c, unsigned capability) {
+        return c->evidence->running &&
+                capability_in(sandbox_credentials(c->sandbox).capabilities, capability) &&
+                !(process_uid(c) == 0 && process_predates_line(c));
+}
+
 static void judge_id(Check *c, bool is_group) {
         const char *what = is_group ? "group ID" : "user ID", *name = c->setting->word;
         uint64_t actual = ask(c->evidence, is_group ? ASK_GID : ASK_UID, NULL).value;
@@ -53,6 +60,9 @@ static void judge_id(Check *c, bool is_group) {
         else if (actual != 0 && runs_as_named_user(c) &&
                  (!is_group || id_of(c, name, is_group) == ID_UNKNOWN))
                 check_pass(c, "the %s is %" PRIu64 ", not root's", what, actual);
+        else if (actual != 0 && may_have_switched(c, is_group ? CAP_SETGID : CAP_SETUID))
+                check_info(c, "the %s is %" PRIu64 ", which the service has switched to itself", what,
+                           actual);
         else if (actual == 0 || id_of(c, name, is_group) != ID_UNKNOWN)
                 check_not_enforced(c, "the %s is %" PRIu64 ", not that of %s", what, actual, name);
         else
@@ -109,7 +119,10 @@ void check_supplementary_groups(Check *c) {
                 else if (strv_contains(&groups, OVERFLOW_ID) && process_has_own_namespace(c, "user") != 0)
                         check_unverified(c, 0, "the user namespace hides whether %s is among the groups",
                                          *name);
-                else
+                else if (may_have_switched(c, CAP_SETGID)) {
+                        check_info(c, "the service has left the group %s", *name);
+                        return;
+                } else
                         check_not_enforced(c, "the service is not in the group %s", *name);
         }
 

@@ -62,6 +62,11 @@ void check_rlimit(Check *c) {
                         check_pass(c, "the limit is %s", seen);
         } else if (clamped && hard == RLIM_INFINITY && c->directive->resource == RLIMIT_NOFILE)
                 check_info(c, "the limit is %s, the most that the manager can give", seen);
+        else if (c->evidence->running && actual.value <= hard && process_predates_line(c))
+                check_warn(c, CODE_NOT_RESTARTED, NULL, "the limit is %s, not %s", seen, wanted);
+        else if (c->evidence->running && actual.value <= hard)
+                /* Any process may lower a hard limit, and move a soft one up to it. */
+                check_pass(c, "the limit is %s, within %s", seen, wanted);
         else if (clamped || lowered_by_pam)
                 check_warn(c, CODE_LIMIT_LOWERED, "Raise the manager's own limit, or PAM's.",
                            "the limit is %s, less than %s", seen, wanted);
@@ -77,6 +82,12 @@ void check_oom_score_adjust(Check *c) {
                 check_unverified(c, r, "cannot read /proc/self/oom_score_adj");
         else if (streq(actual, wanted))
                 check_pass(c, "oom_score_adj is %s", actual);
+        else if (c->evidence->running && strtol(actual, NULL, 10) > (int64_t) c->setting->number &&
+                 !process_predates_line(c))
+                check_info(c, "oom_score_adj was raised from %s to %s, as any process may do", wanted,
+                           actual);
+        else if (c->evidence->running)
+                check_not_enforced(c, "oom_score_adj is %s, not %s", actual, wanted);
         else
                 check_fail(c, CODE_CHANGED_OUTSIDE,
                            "Only a manager with CAP_SYS_RESOURCE can lower it: raise the value, or remove "

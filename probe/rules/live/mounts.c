@@ -38,8 +38,14 @@ void check_root_directory(Check *c) {
         if (!has_left_host_root(c, &root))
                 return;
 
-        if (same_file(root.file.id, wanted->id) || mount_shows(&root, c->setting->word) ||
-            mount_shows(&root, wanted->resolved))
+        if (c->evidence->running && host_path_exists(wanted) && !same_file(root.file.id, wanted->id) &&
+            !streq(root.mount ? root.mount->type : "", "overlay") && !c->sandbox->root_image.on &&
+            !c->sandbox->temporary_file_system.on)
+                check_drifted(c, process_predates_line(c) ? CODE_NOT_RESTARTED : CODE_SOURCE_REPLACED,
+                              "that was replaced on the host after the start",
+                              "the root directory is not %s", c->setting->word);
+        else if (same_file(root.file.id, wanted->id) || mount_shows(&root, c->setting->word) ||
+                 mount_shows(&root, wanted->resolved))
                 check_pass(c, "the root directory is %s", c->setting->word);
         else
                 check_unverified(c, 0,
@@ -86,6 +92,8 @@ static bool test_bind(Check *c, const Entry *bind, const HostPath *host, const M
         bool same = same_file(place.file.id, host->id);
         bool mounted = place.mount ? place.is_mount_point : place.error == 0;
 
+        if (!same && source_is_gone(c, target, &place))
+                return false;
         if (bind->optional && !same && !(mounted && place.mount && mount_shows(&place, source)) &&
             !source_is_visible(c, source) && !(host_path_exists(host) && place_is_masked(c->tree, &place))) {
                 check_warn(c, CODE_PATH_MISSING, "Create it before the start, or remove the entry.",
@@ -95,11 +103,25 @@ static bool test_bind(Check *c, const Entry *bind, const HostPath *host, const M
         if (grant_is_taken_away(c, target, &place))
                 return false;
 
+        if (!mounted && c->evidence->running && c->tree->own_namespace > 0) {
+                check_drifted(c, CODE_MOUNT_DETACHED,
+                              "one of them was replaced, created or unmounted after the start",
+                              "%s is not mounted on %s", source, target);
+                return false;
+        }
         if (!mounted && (place.mount || place_is_absent(&place))) {
                 check_not_enforced(c, "%s is not mounted on %s", source, target);
                 return false;
         }
 
+        /* What the host has is no older than this look at the process. */
+        if (!same && c->evidence->running && place.error == 0 && host_path_exists(host) &&
+            !(rivals && rivals->n > 1) && !path_below(source, "/proc")) {
+                check_drifted(c, process_predates_line(c) ? CODE_NOT_RESTARTED : CODE_SOURCE_REPLACED,
+                              "that was replaced on the host after the start", "%s does not show %s", target,
+                              source);
+                return false;
+        }
         if (!same &&
             !(place.mount && (mount_shows(&place, source) || mount_shows(&place, host->resolved)))) {
                 if (rivals && rivals->n > 1 && host_path_exists(host))

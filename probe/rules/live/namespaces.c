@@ -48,6 +48,10 @@ void check_namespace_path(Check *c) {
 
         if (same_file(own, planned) || same_file(own, named))
                 check_pass(c, "the service is in the namespace at %s", path);
+        else if (c->evidence->running && planned.inode != 0)
+                check_drifted(c, process_predates_line(c) ? CODE_NOT_RESTARTED : CODE_SOURCE_REPLACED,
+                              "that was replaced after the start",
+                              "the service is in another namespace than the one at %s", path);
         else if (same_file(named, planned))
                 check_fail(c, CODE_NAMESPACE_PATH, NULL,
                            "the service is in another namespace than the one at %s", path);

@@ -3,6 +3,7 @@
 /* What may be executed. */
 
 #include "checks.h"
+#include "generator/basic/path.h"
 #include "path-entries.h"
 
 static void judge_executable_submount(Check *c, const Covered *entry, const Mount *m) {
@@ -20,6 +21,12 @@ static void judge_executable_submount(Check *c, const Covered *entry, const Moun
         _cleanup_free_ char *fix =
                 xformat("Add NoExecPaths=%s%s, or ExecPaths= if that is meant.", rooted ? "+" : "", m->path);
 
+        /* It need not be writable: what is on it can be run. */
+        if (c->evidence->running && !own_entry && !mount_is_self_bind(m) && !path_below(m->path, "/run")) {
+                report_late_mount(c, m, "executable");
+                return;
+        }
+
         if (m->read_only) {
                 /* systemd's own small mounts, such as the journal's sockets, hold no programs. */
                 if (own_entry && streq(nearest->path, m->path))
@@ -34,6 +41,8 @@ static void judge_executable_submount(Check *c, const Covered *entry, const Moun
                         c, CODE_STAYS_EXECUTABLE, fix,
                         "%s is both writable and executable: systemd skips it for having a mount of its own",
                         m->path);
+        else if (c->evidence->running)
+                report_late_mount(c, m, "both writable and executable");
         else
                 check_warn(c, CODE_LATE_MOUNT, fix,
                            "%s is both writable and executable: it was mounted late, or refused the remount",
@@ -87,7 +96,7 @@ static Outcome test_executable(Check *c, const Covered *entry) {
                 check_unverified(c, place->flags_error, "cannot read the mount flags of %s", entry->path);
         else if (!place->noexec)
                 return OUTCOME_HOLDS;
-        else if (entry->dropped || entry->optional)
+        else if (entry->dropped || entry->optional || (c->evidence->running && !place->is_mount_point))
                 return entry_fail(c, entry, "not executable");
         else
                 check_fail(c, CODE_GRANT_LOST,

@@ -85,24 +85,68 @@ void tally_report_subtrees(Check *c, const Tally *tally, const char *state) {
                            "mounts further down were not looked at, because /proc is not readable");
 }
 
+static void report_drifted_entry(Check *c, const Covered *entry, const char *state) {
+        const Place *place = &entry->place;
+
+        /* The services of early boot start before it is made. */
+        if (streq(entry->path, "/run/user") && !entry->listed && !place->is_mount_point &&
+            !process_predates_line(c))
+                check_warn(c, CODE_PATH_APPEARED, "Add After=systemd-tmpfiles-setup.service.",
+                           "%s is %s: it was created after the start", entry->path, state);
+        else if (place->is_mount_point && !place->mount->covers_read_only &&
+                 STR_IN_SET(state, "writable", "executable") &&
+                 (!place->mount->above || mount_is_self_bind(place->mount)))
+                check_drifted(c, CODE_REMOUNTED, "it was remounted after the start", "%s is %s", entry->path,
+                              state);
+        else if (place->is_mount_point)
+                check_drifted(c, CODE_NOT_IN_FORCE, "its mount was changed or covered after the start",
+                              "%s is %s", entry->path, state);
+        else
+                check_drifted(c, CODE_MOUNT_DETACHED,
+                              "it was replaced, created or unmounted after the start", "%s is %s",
+                              entry->path, state);
+}
+
 Outcome entry_fail(Check *c, const Covered *entry, const char *state) {
         const HostPath *host = entry->place.host;
         const MergedRule *bind = file_tree_rule(c->tree, entry->place.path, RULE_BIND);
 
         if (entry->dropped)
                 check_dropped(c, entry, state);
-        else if (entry->optional && c->tree->own_namespace > 0 && !host_path_exists(host) &&
-                 !entry->place.is_mount_point && !path_below(entry->path, "/proc") &&
-                 !path_below(entry->path, "/sys") && !path_below(entry->path, "/dev"))
+        else if (entry->place.error == -EUNSEEN && !entry->place.is_mount_point)
+                check_unverified(c, -EUNSEEN, "cannot look at %s", entry->path);
+        else if (entry->optional && !c->evidence->running && c->tree->own_namespace > 0 &&
+                 !host_path_exists(host) && !entry->place.is_mount_point &&
+                 !path_below(entry->path, "/proc") && !path_below(entry->path, "/sys") &&
+                 !path_below(entry->path, "/dev"))
                 check_warn(c, CODE_PATH_APPEARED, "Order the service after whatever creates it.",
                            "%s is %s: it seems to have appeared just after systemd looked", entry->path,
                            state);
         else if (bind && streq(bind->path, entry->place.path))
                 check_fail(c, CODE_OVERRIDDEN, "Remove the bind mount, or this setting.",
                            "%s is %s: a bind mount on the same path wins", entry->path, state);
+        else if (c->evidence->running && c->tree->own_namespace > 0)
+                report_drifted_entry(c, entry, state);
         else
                 check_not_enforced(c, "%s is %s", entry->path, state);
         return OUTCOME_NOTHING;
+}
+
+void report_late_mount(Check *c, const Mount *m, const char *state) {
+        _cleanup_free_ char *fix = xformat(
+                "Restart the service, and add RequiresMountsFor=%s so that it starts after the mount.",
+                m->path);
+
+        check_fail(c, CODE_LATE_MOUNT, fix, "%s was mounted after the start and is %s", m->path, state);
+}
+
+bool source_is_gone(Check *c, const char *path, const Place *place) {
+        if (!c->evidence->running || !place->is_mount_point || !endswith(place->mount->root, "//deleted"))
+                return false;
+
+        check_drifted(c, CODE_SOURCE_REPLACED, "it was removed or replaced on the host after the start",
+                      "%s shows what no longer exists", path);
+        return true;
 }
 
 static void load_relocations(const Sandbox *s, Map *by_source) {

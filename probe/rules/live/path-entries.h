@@ -53,3 +53,10 @@ void warn_if_absent(Check *c, const Covered *entry);
 
 /* Whether the entry is there and its mount flags are known. If not, it has said so. */
 bool entry_has_flags(Check *c, const Covered *entry);
+
+/* For a running process: a mount below a restricted path is in a state ("writable") that it must not be in.
+ */
+void report_late_mount(Check *c, const Mount *m, const char *state);
+
+/* For a running process: fails if what is mounted on this place has since been removed from the host. */
+bool source_is_gone(Check *c, const char *path, const Place *place);

@@ -75,7 +75,16 @@ void check_ambient_capabilities(Check *c) {
         _cleanup_free_ char *missing = name_capabilities(c, wanted & ~ambient);
         _cleanup_free_ char *extra = name_capabilities(c, ambient & ~listed);
 
-        if (wanted & ~bounding)
+        if (c->evidence->running && !isempty(missing) &&
+            (!process_predates_line(c) ||
+             (wanted & ~ask(c->evidence, ASK_EFFECTIVE_SET, NULL).value) == 0)) {
+                check_info(c, "%s is no longer ambient, which a process may see to itself", missing);
+                return;
+        }
+
+        if (!isempty(extra) && process_predates_line(c))
+                check_not_enforced(c, "the service gets %s as well", extra);
+        else if (wanted & ~bounding)
                 check_fail(c, CODE_GRANT_LOST,
                            "Keep it in CapabilityBoundingSet=, and remove any Protect*= or PrivateDevices= "
                            "that drops it.",
@@ -129,6 +138,12 @@ void check_umask(Check *c) {
                 check_unverified(c, mask.result, "cannot read the umask");
         else if (mask.value == wanted)
                 check_pass(c, "the umask is %04" PRIo64, wanted);
+        else if (c->evidence->running && (mask.value & wanted) == wanted)
+                check_pass(c, "the umask is %04" PRIo64 ", stricter than %04" PRIo64, mask.value, wanted);
+        else if (c->evidence->running && !process_predates_line(c))
+                check_warn(c, CODE_SELF_CHANGED, codes[CODE_SELF_CHANGED].fix,
+                           "the process has changed its umask from %04" PRIo64 " to %04" PRIo64, wanted,
+                           mask.value);
         else
                 check_not_enforced(c, "the umask is %04o, not %04" PRIo64, (unsigned) mask.value, wanted);
 }

@@ -90,8 +90,21 @@ static void judge_writable_submount(Check *c, const Covered *entry, const Mount 
         }
 
         bool automount = streq(m->type, "autofs");
-        if (automount ? process_uid(c) != 0 : !service_can_write(c->tree, m->path))
+        bool late = c->evidence->running && !own_entry && !mount_is_kernel_api(m);
+
+        if (automount ? process_uid(c) != 0 : !service_can_write(c->tree, m->path)) {
+                /* What is mounted below /run, such as a user's runtime directory, belongs to others. */
+                if (late && !path_below(m->path, "/run"))
+                        check_warn(c, CODE_LATE_MOUNT, "Restart the service.",
+                                   "%s was mounted after the start, and only file permissions keep the "
+                                   "service from writing there",
+                                   m->path);
                 return;
+        }
+        if (late) {
+                report_late_mount(c, m, "writable");
+                return;
+        }
 
         if (own_entry && !automount) {
                 exempt_add(exempt, rule, m);
@@ -131,7 +144,9 @@ static bool is_side_door(Check *c, const Covered *entry) {
                                    "already");
         } else if (streq(place->mount->type, "autofs") ||
                    (place->mount->covers_read_only && !(rule->kinds & RULE_BIND))) {
-                if (privileged || service_can_write(c->tree, place->path))
+                if (c->evidence->running && !mount_is_kernel_api(place->mount))
+                        report_late_mount(c, place->mount, "writable");
+                else if (privileged || service_can_write(c->tree, place->path))
                         check_warn(
                                 c, CODE_LATE_MOUNT, "Order the service after that mount.",
                                 "%s stays writable: its file system is mounted after the sandbox is built",
@@ -224,7 +239,7 @@ static Outcome test_writable(Check *c, const Covered *entry) {
                 warn_if_absent(c, entry);
                 return OUTCOME_NOTHING;
         }
-        if (grant_is_taken_away(c, entry->path, place))
+        if (grant_is_taken_away(c, entry->path, place) || source_is_gone(c, entry->path, place))
                 return OUTCOME_NOTHING;
 
         if (place_is_absent(place)) {
@@ -235,6 +250,11 @@ static Outcome test_writable(Check *c, const Covered *entry) {
                 check_unverified(c, place->flags_error, "cannot read the mount flags of %s", entry->path);
         else if (!place->read_only)
                 return OUTCOME_HOLDS;
+        else if (c->evidence->running && place->mount && place->mount->file_system_read_only &&
+                 !process_predates_line(c))
+                check_warn(c, CODE_GRANT_LOST,
+                           "Remount it writable. The kernel makes a file system read-only after an error.",
+                           "%s is granted, but its file system is read-only", entry->path);
         else if (!entry->dropped && is_read_only_on_host(place, place->host))
                 check_warn(c, CODE_GRANT_LOST, NULL, "%s is read-only, as it is outside the sandbox",
                            entry->path);
@@ -243,7 +263,8 @@ static Outcome test_writable(Check *c, const Covered *entry) {
                         file_tree_rule(c->tree, place->path, RULE_READ_ONLY | RULE_TMPFS | RULE_BIND);
 
                 if (entry->dropped || !rule || !rule->from ||
-                    (entry->optional && !streq(rule->path, place->path)))
+                    (entry->optional && !streq(rule->path, place->path)) ||
+                    (c->evidence->running && !streq(rule->path, place->path) && !(rule->kinds & RULE_BIND)))
                         return entry_fail(c, entry, "read-only");
 
                 /* Below a read-only bind this fails too: ReadWritePaths= never clears the flag. */
@@ -258,4 +279,24 @@ void check_read_write_paths(Check *c) {
 
         test_listed_paths(c, test_writable, &tally);
         tally_report(c, &tally, "on a writable mount");
+}
+
+/* StateDirectory= and its like grant access by a mount, which goes when the directory is replaced. */
+void check_own_directories(Run *run) {
+        Check c = check_begin(run, directives + DIRECTIVE_protect_system);
+
+        if (!streq(c.setting->word, "strict") || !run->tree.sandbox || run->tree.own_namespace <= 0)
+                return;
+
+        STRV_FOREACH(path, &run->sandbox->directories) {
+                _cleanup_(place_done) Place place = { 0 };
+
+                c.path = *path;
+                place_inspect(&run->tree, *path, &place);
+                if (place.error == 0 && !path_below(*path, "/etc") && !source_is_gone(&c, *path, &place) &&
+                    place.read_only && !place.is_mount_point && !is_read_only_on_host(&place, place.host) &&
+                    !file_tree_rule(&run->tree, place.path, RULE_BIND | RULE_TMPFS))
+                        check_drifted(&c, CODE_MOUNT_DETACHED, "it was replaced after the start",
+                                      "the service's own directory %s is read-only", *path);
+        }
 }

@@ -119,6 +119,14 @@ static bool looks_at_files(const Directive *d) {
                 d == directives + DIRECTIVE_device_policy || d == directives + DIRECTIVE_device_allow;
 }
 
+/* The process has changed its root, for one. */
+static void check_paths_out_of_sight(Check *c) {
+        if (c->tree->own_namespace == 0 && c->setting != &c->sandbox->root_directory)
+                check_not_enforced(c, "the service is in the host's mnt namespace");
+        else
+                check_unverified(c, -EUNSEEN, "cannot look at its files");
+}
+
 static void run_check(Run *run, const Directive *d) {
         Check c = check_begin(run, d);
         size_t n_before = run->report->n_findings;
@@ -129,7 +137,10 @@ static void run_check(Run *run, const Directive *d) {
                 check_unverified(&c, 0, "there is no test for this directive");
         else {
                 c.tree = looks_at_files(d) ? run_tree(run) : NULL;
-                rules[d - directives](&c);
+                if (c.tree && c.tree->mounts_error == -EUNSEEN && d->mechanism == BY_MOUNT && !d->subject)
+                        check_paths_out_of_sight(&c);
+                else
+                        rules[d - directives](&c);
         }
 
         c.entry = c.path = NULL;
@@ -163,6 +174,8 @@ void rules_run(const Sandbox *sandbox, const Host *host, Evidence *evidence, Rep
                 if (sandbox_get(sandbox, d)->on && (evidence->running || !sandbox_get(sandbox, d)->escaped))
                         run_check(&run, d);
 
+        if (evidence->running)
+                check_own_directories(&run);
         if (!evidence->expired)
                 warn_if_mounts_can_be_undone(&run);
         report_unseen(&run);

@@ -3,8 +3,11 @@
 /* Directives that filter a call by its arguments. Most are tried with one argument invalid: the kernel then
  * says EINVAL or the like to any user, before it does anything, and only a filter says otherwise. */
 
+#include <fcntl.h>
 #include <linux/capability.h>
 #include <sched.h>
+#include <sys/personality.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 
 #include "checks.h"
@@ -18,8 +21,14 @@ static int try_call(const Check *c, const Question *q) {
         return process_has_no_filter(c) ? -EINVAL : c->evidence->ask(c->evidence, q).result;
 }
 
+/* A running process may have added a filter of its own, whose answer then comes first. */
+static bool is_denied(const Check *c, int result, int denial) {
+        return result == -denial ||
+                (c->evidence->running && result < 0 && result != -EUNSEEN && !process_has_no_filter(c));
+}
+
 static bool expect_denied(Check *c, int result, int denial, const char *what) {
-        if (result == -denial || (result == -EFILTERED && c->run->filter_seen))
+        if (is_denied(c, result, denial) || (result == -EFILTERED && c->run->filter_seen))
                 return true;
 
         if (result == -EFILTERED)
@@ -31,6 +40,11 @@ static bool expect_denied(Check *c, int result, int denial, const char *what) {
                 check_not_filtered(c, what);
         return false;
 }
+
+/* Where the filters are run in user space, calls that would do something can be tried too. */
+#define EXPECT_SIMULATED_DENIED(c, name, ...)                  \
+        (!(c)->evidence->running || !system_call_find(name) || \
+         expect_denied(c, TRY(c, name, __VA_ARGS__), EPERM, name "()"))
 
 void expect_privileged_call_denied(Check *c, const char *call, const char *what) {
         (void) expect_denied(c, try_call(c, &(Question){ .topic = ASK_PRIVILEGED_CALL, .subject = call }),
@@ -48,7 +62,7 @@ void check_restrict_address_families(Check *c) {
                 check_unverified(c, r, "socket() cannot be tried");
                 return;
         }
-        if (r == -EFILTERED) {
+        if (r == -EFILTERED && !c->evidence->running) {
                 if (allow_list && list->n > 0)
                         check_warn(c, CODE_GRANT_LOST,
                                    "Allow socket in the system call filter if the service opens any.",
@@ -67,10 +81,13 @@ void check_restrict_address_families(Check *c) {
                         continue;
 
                 /* With an invalid type no socket is made, and no module is loaded for the family. */
-                bool denied = TRY(c, "socket", (uint64_t) family->number, INVALID) == -EAFNOSUPPORT;
+                bool denied = is_denied(c,
+                                        TRY(c, "socket", (uint64_t) family->number,
+                                            c->evidence->running ? SOCK_STREAM : INVALID),
+                                        EAFNOSUPPORT);
 
                 c->entry = family->name;
-                if (listed == allow_list && denied && allow_list)
+                if (listed && denied && allow_list && (!c->evidence->running || process_predates_line(c)))
                         check_fail(c, CODE_GRANT_LOST, "Remove the other filter that denies it.",
                                    "%s is allowed by the unit, but denied", family->name);
                 else if (listed != allow_list && !denied)
@@ -107,7 +124,10 @@ void check_restrict_namespaces(Check *c) {
                         continue;
 
                 /* unshare() does not take CLONE_PTRACE. */
-                if (!expect_denied(c, TRY(c, "unshare", type->flag | CLONE_PTRACE), EPERM, type->what))
+                if (!expect_denied(c, TRY(c, "unshare", type->flag | CLONE_PTRACE), EPERM, type->what) ||
+                    !EXPECT_SIMULATED_DENIED(c, "clone", type->flag, type->flag) ||
+                    !EXPECT_SIMULATED_DENIED(c, "setns", 0, type->flag) ||
+                    !EXPECT_SIMULATED_DENIED(c, "setns", 0) || !EXPECT_SIMULATED_DENIED(c, "clone3", 0))
                         return;
                 n_denied++;
         }
@@ -132,25 +152,42 @@ void check_memory_deny_write_execute(Check *c) {
 
 void check_restrict_realtime(Check *c) {
         if (expect_denied(c, TRY(c, "sched_setscheduler", INVALID, SCHED_FIFO), EPERM,
-                          "switching to SCHED_FIFO"))
+                          "switching to SCHED_FIFO") &&
+            EXPECT_SIMULATED_DENIED(c, "sched_setscheduler", 0, SCHED_RR) &&
+            EXPECT_SIMULATED_DENIED(c, "sched_setscheduler", 0, SCHED_DEADLINE))
                 check_pass(c, "a filter refuses real-time scheduling");
 }
 
+static bool mode_bit_is_denied(Check *c, uint64_t bit, const char *what) {
+        return expect_denied(c, TRY(c, "fchmod", INVALID, bit), EPERM, what) &&
+                EXPECT_SIMULATED_DENIED(c, "chmod", 0, bit) &&
+                EXPECT_SIMULATED_DENIED(c, "fchmodat", 0, 0, bit) &&
+                EXPECT_SIMULATED_DENIED(c, "mkdirat", 0, 0, bit) &&
+                EXPECT_SIMULATED_DENIED(c, "mknodat", 0, 0, bit) &&
+                EXPECT_SIMULATED_DENIED(c, "creat", 0, bit) &&
+                EXPECT_SIMULATED_DENIED(c, "open", 0, O_CREAT, bit) &&
+                EXPECT_SIMULATED_DENIED(c, "openat", 0, 0, O_CREAT, bit);
+}
+
 void check_restrict_suid_sgid(Check *c) {
-        if (expect_denied(c, TRY(c, "fchmod", INVALID, S_ISUID), EPERM, "setting the set-user-ID bit") &&
-            expect_denied(c, TRY(c, "fchmod", INVALID, S_ISGID), EPERM, "setting the set-group-ID bit"))
+        if (mode_bit_is_denied(c, S_ISUID, "setting the set-user-ID bit") &&
+            mode_bit_is_denied(c, S_ISGID, "setting the set-group-ID bit"))
                 check_pass(c, "a filter refuses the set-user-ID and set-group-ID bits");
 }
 
 void check_lock_personality(Check *c) {
         /* This value only asks. */
-        if (expect_denied(c, TRY(c, "personality", 0xffffffffUL), EPERM, "personality()"))
+        if (expect_denied(c, TRY(c, "personality", 0xffffffffUL), EPERM, "personality()") &&
+            EXPECT_SIMULATED_DENIED(c, "personality", ADDR_NO_RANDOMIZE))
                 check_pass(c, "a filter refuses any other personality");
 }
 
 void check_protect_clock(Check *c) {
         expect_capability_dropped(c, CAP_SYS_TIME);
         expect_capability_dropped(c, CAP_WAKE_ALARM);
-        (void) expect_denied(c, TRY(c, "clock_adjtime", INVALID), EPERM, "clock_adjtime()");
+        (void) (expect_denied(c, TRY(c, "clock_adjtime", INVALID), EPERM, "clock_adjtime()") &&
+                EXPECT_SIMULATED_DENIED(c, "adjtimex", 0) &&
+                EXPECT_SIMULATED_DENIED(c, "clock_settime", 0) &&
+                EXPECT_SIMULATED_DENIED(c, "settimeofday", 0));
         check_pass(c, "the clock's calls are filtered and its capabilities dropped");
 }

@@ -72,6 +72,9 @@ void check_apparmor_profile(Check *c) {
 
         if (streq(c->setting->word, "unconfined"))
                 check_info(c, "the unit asks for no confinement");
+        else if (c->evidence->running && !apparmor_stack_has(stack, c->setting->word) &&
+                 startswith(startswith(stack, c->setting->word) ?: "", "//"))
+                check_info(c, "the process has changed to %s, which is part of its profile", label);
         else if (!apparmor_stack_has(stack, c->setting->word))
                 report_other_label(c, label);
         else if (mode && STR_IN_SET(mode, " (enforce)", " (kill)"))

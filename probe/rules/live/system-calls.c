@@ -93,6 +93,10 @@ void check_system_call_error_number(Check *c) {
                            "it does nothing without a system call filter");
         else if (seen == wanted)
                 check_pass(c, "denied calls fail with %s", name);
+        else if (c->evidence->running && seen != 0 && !process_predates_line(c))
+                check_info(c,
+                           "denied calls get another answer than %s, as from a filter of the service's own",
+                           name);
         else if (process_has_no_filter(c) || (seen != 0 && c->sandbox->call_answers.n == 0))
                 check_not_enforced(c, "denied calls do not fail with %s", name);
         else

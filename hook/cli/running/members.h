@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "held-process.h"
+
+/* The processes of a unit. */
+typedef struct Pids {
+        pid_t *items; /* ascending */
+        size_t n;
+} Pids;
+
+void pids_done(Pids *pids);
+bool pids_contain(const Pids *pids, pid_t pid);
+
+/* All that are in a cgroup or below it. */
+void cgroup_list_processes(const char *cgroup, Pids *ret);
+
+/* Appends the children of its first thread. */
+void process_list_children(const HeldProcess *p, Pids *ret);
+
+/* Whether it is still systemd's: setting a sandbox up, or waiting to close a PAM session. */
+bool process_is_executor(const HeldProcess *p);
+
+/* Whether it is in the session of another, or descends from that through members alone. */
+bool process_stems_from(const HeldProcess *p, const HeldProcess *ancestor, const Pids *members);
+
+/* Two processes that have the same are in the same sandbox. */
+char *process_sandbox_signature(const HeldProcess *p);
