@@ -62,6 +62,17 @@ static char *find_unread_opt_in(const DirIndex *index, const Subject *subject) {
         return xformat("%s:%u: %s. %s", f->file, f->line, f->seen, f->fix ?: codes[f->code].fix);
 }
 
+static char *find_override(const Subject *subject) {
+        OptIn opt_in;
+
+        opt_in_parse(&subject->text, &opt_in);
+        if (!opt_in.overridden)
+                return NULL;
+
+        _cleanup_free_ char *description = opt_in_describe_override(&opt_in);
+        return xformat("%s:%u: %s.", opt_in.line->path, opt_in.line->number, description);
+}
+
 static void add_unit(Review *review, const char *name, bool even_if_off) {
         _cleanup_(unit_sources_done) UnitSources sources = { 0 };
         _cleanup_(gate_state_done) GateState state = { 0 };
@@ -81,8 +92,9 @@ static void add_unit(Review *review, const char *name, bool even_if_off) {
 
         size_t n_overdue = list_waivers(&subject, &review->results.waivers);
         _cleanup_free_ char *unread = can_start ? find_unread_opt_in(&review->index, &subject) : NULL;
+        _cleanup_free_ char *override = find_override(&subject);
         bool off = state.asked == MODE_NO && state.gated == MODE_NO;
-        if (off && !unread && !even_if_off)
+        if (off && !unread && !override && !even_if_off)
                 return;
 
         Result *result = results_add(&review->results, subject.id);
@@ -94,6 +106,8 @@ static void add_unit(Review *review, const char *name, bool even_if_off) {
                 result->problem = xformat("not gated: it asks for the check in %s", unread);
         else if (unread)
                 result_note(result, NOTE_OPT_IN_UNREAD, "asks for more in %s", unread);
+        if (override)
+                result_note(result, NOTE_WEAKENED, "is weakened by %s", override);
         if (n_overdue > 0)
                 result_note(result, NOTE_WAIVER_OVERDUE, "has a waiver that is past its review date.");
 

@@ -41,6 +41,11 @@ run --user status >/dev/null
 ok "the overview names its line" printed "^forgotten.service is not gated: .*$units/forgotten.service.d/check.cfg:2"
 ok "and notes one that asks for more than the unit has" printed '^odd.x2dname.service +warn .*opt-in-unread'
 
+service overruled X-SandboxCheck=yes
+put overruled.service.d/off.conf X-SandboxCheck=no
+run --user status >/dev/null
+ok "a gate that a later file turns off is shown" printed "^overruled.service is weakened by $units/overruled.service.d/off.conf:2: "
+
 # ---- Metrics ----
 
 quietly status --output=prometheus >"$out"

@@ -16,6 +16,7 @@ const NoteInfo notes[_NOTE_MAX] = {
         [NOTE_RESTARTING] = { .name = "restarting" },
         [NOTE_NO_VERDICT] = { .name = "no-verdict" },
         [NOTE_CHANGED] = { .name = "changed" },
+        [NOTE_WEAKENED] = { .name = "weakened" },
         [NOTE_WAIVER_OVERDUE] = { .name = "waiver-overdue" },
 };
 

@@ -15,6 +15,7 @@ typedef enum Note {
         NOTE_RESTARTING,
         NOTE_NO_VERDICT,
         NOTE_CHANGED,
+        NOTE_WEAKENED,
         NOTE_WAIVER_OVERDUE,
         _NOTE_MAX,
 } Note;

@@ -177,6 +177,13 @@ static void read_start_report(History *history, const LogEntry *e) {
         PastReport *last = &u->history.start;
         const char *vouched = log_entry_get(e, "_SYSTEMD_INVOCATION_ID"), *announced = u->history.invocation;
 
+        /* In a loop, a refusal is logged in one line, and its findings are those of the one before. */
+        if (log_entry_is(e, "MESSAGE_ID", MESSAGE_ID_REFUSAL) && u->start.report.n_findings == 0 &&
+            past_report_failed(last) && log_entry_is(e, "SANDBOX_CHECK_STAMP", last->stamp ?: "")) {
+                report_done(&u->start.report);
+                u->start.report = TAKE(last->report);
+        }
+
         pending_finish(&u->start, e, last);
         memcpy(last->counts, counts, sizeof(counts));
         replace_string(&u->reported_invocation, xstrdup(vouched));
@@ -212,7 +219,7 @@ void history_add_entry(History *history, const LogEntry *e) {
                 read_announcement(history, e);
         else if (streq(id, MESSAGE_ID_DRIFT))
                 read_inspection(history, e);
-        else if (STR_IN_SET(id, "", MESSAGE_ID_FINDING, MESSAGE_ID_SUMMARY))
+        else if (STR_IN_SET(id, "", MESSAGE_ID_FINDING, MESSAGE_ID_SUMMARY, MESSAGE_ID_REFUSAL))
                 read_start_report(history, e);
 }
 

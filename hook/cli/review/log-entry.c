@@ -120,12 +120,10 @@ static bool read_summary_line(const char *line, size_t counts[]) {
 bool log_entry_read_summary(const LogEntry *e, size_t counts[static STATUS_FAIL + 1]) {
         _cleanup_(strv_done) Strv numbers = { 0 };
 
-        if (!STR_IN_SET(log_entry_get(e, "MESSAGE_ID"), "", MESSAGE_ID_SUMMARY))
-                return false;
-
         strv_split(&numbers, log_entry_get(e, "SANDBOX_CHECK_COUNTS"), " ");
         if (numbers.n != STATUS_FAIL + 1)
-                return read_summary_line(log_entry_get(e, "MESSAGE"), counts);
+                return STR_IN_SET(log_entry_get(e, "MESSAGE_ID"), "", MESSAGE_ID_SUMMARY) &&
+                        read_summary_line(log_entry_get(e, "MESSAGE"), counts);
 
         for (Status s = STATUS_PASS; s <= STATUS_FAIL; s++)
                 counts[s] = strtoul(numbers.items[s], NULL, 10);
