@@ -126,11 +126,14 @@ Acceptance parse_rlimit(const ItemParser *p, Item *item) {
 
 Acceptance parse_cpus(const ItemParser *p, Item *item) {
         _cleanup_free_ char *range = specifiers_resolve(p->unit, item->written);
+        const char *percent = range ? strchr(range, '%') : NULL;
 
         /* What only the manager can resolve counts as CPU 0. */
-        return accept_if(
-                range &&
-                (strchr(range, '%') || parse_range(range, 0, CPUS_MAX - 1, &item->soft, &item->number)));
+        if (percent && strspn(percent + 1, LOWERCASE UPPERCASE) > 0)
+                return ACCEPTED;
+        if (!range || !parse_range(range, UINT32_MAX, &item->soft, &item->number))
+                return REJECTED;
+        return item->soft > item->number ? FLAWED : accept_if(item->number < CPUS_MAX);
 }
 
 static bool parse_prefix(const char *s, Prefix *ret) {
@@ -200,7 +203,7 @@ Acceptance parse_socket_bind(const ItemParser *p, Item *item) {
         item->port.protocol = take_either(&rest, strncasecmp, "tcp", IPPROTO_TCP, "udp", IPPROTO_UDP);
         if (!rest || streq(rest, "any"))
                 return ACCEPTED;
-        if (!parse_range(rest, 0, UINT16_MAX, &first, &last))
+        if (!parse_range(rest, UINT16_MAX, &first, &last) || first > last)
                 return REJECTED;
 
         item->port.first_port = (unsigned) first;

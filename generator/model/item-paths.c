@@ -70,8 +70,11 @@ Acceptance parse_bind(const ItemParser *p, Item *item) {
 
         take_source(p, &rest, flags, e);
         e->path = rest ? resolve_path(p, next_field(p, &rest, flags)) : e->source;
-        return accept_if(e->source && e->path &&
-                         STR_IN_SET(next_field(p, &rest, flags) ?: "", "", "rbind", "norbind") && !rest);
+
+        /* After a second colon, systemd takes even the next word of the line for the option. */
+        const char *option = next_field(p, &rest, flags) ?: "rbind";
+        return accept_if(e->source && e->path && !rest &&
+                         (STR_IN_SET(option, "rbind", "norbind") || (isempty(option) && p->is_last)));
 }
 
 Acceptance parse_tmpfs(const ItemParser *p, Item *item) {
@@ -88,7 +91,15 @@ Acceptance parse_image(const ItemParser *p, Item *item) {
 
         take_source(p, &rest, 0, e);
         e->path = streq(p->directive->key, "MountImages") ? resolve_path(p, next_field(p, &rest, 0)) : "";
-        return accept_if(e->source && e->path);
+        if (!e->source || !e->path)
+                return REJECTED;
+
+        /* One field alone holds the options of the root partition. */
+        for (const char *partition; (partition = next_field(p, &rest, 0)) && next_field(p, &rest, 0);)
+                if (!word_in(partition, "root usr home srv esp xbootldr swap tmp var") &&
+                    !startswith(partition, "root-") && !startswith(partition, "usr-"))
+                        return FLAWED;
+        return ACCEPTED;
 }
 
 /* For "PATH REST". Returns the rest, or NULL if the path is bad. It need not be absolute. */
@@ -100,7 +111,7 @@ static const char *take_device(const ItemParser *p, Item *item) {
                 return NULL;
 
         resolved = specifiers_resolve(p->unit, written);
-        if (isempty(resolved) || !is_normalized(resolved))
+        if (isempty(resolved) || streq(resolved, ".") || !is_normalized(resolved))
                 return NULL;
 
         item->entry.path =
@@ -120,8 +131,9 @@ Acceptance parse_device(const ItemParser *p, Item *item) {
                         buffer_add_bytes(&ordered, right, 1);
         item->entry.options = strv_keep(p->strings, buffer_finish(&ordered));
 
-        return accept_if(startswith(path, "char-") || startswith(path, "block-") || path[0] == '%' ||
-                         path_below(path, "/dev") || path_below(path, "/run/systemd/inaccessible"));
+        return accept_if(startswith(path, "char-") || startswith(path, "block-") ||
+                         (path[0] == '%' && strspn(path + 1, "fIJP") > 0) || path_below(path, "/dev") ||
+                         path_below(path, "/run/systemd/inaccessible"));
 }
 
 Acceptance parse_io_limit(const ItemParser *p, Item *item) {

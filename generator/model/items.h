@@ -26,12 +26,14 @@ typedef struct ItemParser {
         const Directive *directive;
         const UnitContext *unit;
         bool inverted; /* The line starts with "~". */
+        bool is_last;  /* of its line */
         Strv *strings; /* owns those of the items */
 } ItemParser;
 
 typedef enum Acceptance {
         REJECTED,
         ACCEPTED,
+        FLAWED,     /* systemd takes it, but drops a part. */
         TOO_NEW,    /* for this systemd */
         UNHEARD_OF, /* A well-formed name that we do not know. It is a typo only if it is near one that we
                        do. */

@@ -75,7 +75,8 @@ static void merge_cpus(Sandbox *s, const Declaration *declaration, Setting *sett
 
         FOREACH_IN_FORCE(a, declaration) {
                 FOREACH_ITEM(item, a)
-                memset(listed + item->soft, true, item->number - item->soft + 1);
+                if (item->soft <= item->number)
+                        memset(listed + item->soft, true, item->number - item->soft + 1);
         }
 
         for (unsigned cpu = 0; cpu < CPUS_MAX; cpu++)

@@ -49,7 +49,7 @@ static const Grammar grammars[] = {
                                    .expected = "/source, /source:/target or /source:/target:norbind" },
         [SYNTAX_TMPFS]         = { .parse = parse_tmpfs, QUOTED_WORDS, .expected = "/path or /path:options" },
         [SYNTAX_IMAGES]        = { .parse = parse_image, QUOTED_WORDS | WORD_KEEP_ESCAPES,
-                                   .expected = "/image, and in MountImages= /image:/target" },
+                                   .expected = "/image (in MountImages=, /image:/target), and then any :partition:options" },
         [SYNTAX_CPUS]          = { .parse = parse_cpus, .separators = WHITESPACE ",", .word_flags = WORD_UNQUOTE,
                                    .all_or_nothing = true, .expected = "numbers or ranges such as 0-3" },
         [SYNTAX_ADDRESSES]     = { .parse = parse_address, PLAIN_WORDS,
@@ -140,7 +140,8 @@ static void add_item(const ItemParser *parser, const char *written, Value *v) {
         const char *comment = find_comment(written);
 
         /* systemd takes any word for a file system. */
-        if (acceptance == ACCEPTED || (acceptance == UNHEARD_OF && syntax == SYNTAX_FILE_SYSTEMS))
+        if (acceptance == ACCEPTED || acceptance == FLAWED ||
+            (acceptance == UNHEARD_OF && syntax == SYNTAX_FILE_SYSTEMS))
                 ARRAY_APPEND(v->items, v->n_items, item);
 
         if (g->separators ? comment == written : comment && acceptance != ACCEPTED)
@@ -156,9 +157,10 @@ static void add_item(const ItemParser *parser, const char *written, Value *v) {
                        written);
 }
 
-static void add_items(const ItemParser *parser, const char *text, Value *v) {
+static void add_items(ItemParser *parser, const char *text, Value *v) {
         const Grammar *g = grammars + parser->directive->syntax;
         const char *rest = text;
+        size_t n_words = 0;
         char *word;
         int r;
 
@@ -167,11 +169,14 @@ static void add_items(const ItemParser *parser, const char *text, Value *v) {
                 return;
         }
 
-        while ((r = next_word(&rest, g->separators, g->word_flags, &word)) > 0)
+        while ((r = next_word(&rest, g->separators, g->word_flags, &word)) > 0) {
+                parser->is_last = !rest;
+                n_words++;
                 add_item(parser, strv_keep(&v->strings, word), v);
+        }
         if (r < 0)
                 reject(v, FLAW_QUOTE, text);
-        if (g->all_or_nothing && v->n_rejections > 0)
+        if (g->all_or_nothing && (r < 0 || v->n_items < n_words))
                 v->n_items = 0;
 }
 
@@ -184,9 +189,7 @@ void value_parse(const Directive *d, const char *text, const UnitContext *unit, 
         Value v = { .inverted = syntax_takes_tilde(d->syntax) && text[0] == '~',
                     .is_keyword = keyword,
                     .has_placeholder = unit->has_placeholders && text_has_placeholder(text) };
-        const ItemParser parser = {
-                .directive = d, .unit = unit, .inverted = v.inverted, .strings = &v.strings
-        };
+        ItemParser parser = { .directive = d, .unit = unit, .inverted = v.inverted, .strings = &v.strings };
 
         text = strv_keep(&v.strings, v.has_placeholder ? shorten_tags(text) : xstrdup(text));
         if (keyword)

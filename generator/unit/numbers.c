@@ -41,12 +41,12 @@ bool parse_mode(const char *s, uint64_t *ret) {
         return in_charset(s, "01234567") && parse_u64(s, 8, ret) >= 0 && *ret <= 07777;
 }
 
-bool parse_range(const char *s, uint64_t min, uint64_t max, uint64_t *ret_first, uint64_t *ret_last) {
+bool parse_range(const char *s, uint64_t max, uint64_t *ret_first, uint64_t *ret_last) {
         _cleanup_free_ char *first = xstrndup(s, strcspn(s, "-"));
         const char *dash = strchr(s, '-');
 
-        return parse_number(first, min, max, ret_first) &&
-                parse_number(dash ? dash + 1 : first, *ret_first, max, ret_last);
+        return parse_number(first, 0, max, ret_first) &&
+                parse_number(dash ? dash + 1 : first, 0, max, ret_last);
 }
 
 /* One term of a sum such as "1G 512M" or "1min30s", without its unit. */

@@ -13,5 +13,5 @@ bool parse_size(const char *s, uint64_t kilo, uint64_t *ret_bytes);
 bool parse_duration(const char *s, uint64_t default_unit_usec, uint64_t *ret_usec);
 bool parse_share(const char *s, uint64_t *ret_permyriad);
 
-/* "3" or "3-5". */
-bool parse_range(const char *s, uint64_t min, uint64_t max, uint64_t *ret_first, uint64_t *ret_last);
+/* "3", "3-5", or even "5-3". */
+bool parse_range(const char *s, uint64_t max, uint64_t *ret_first, uint64_t *ret_last);

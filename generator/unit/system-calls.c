@@ -29,7 +29,7 @@ int errno_from_string(const char *s) {
                 return number <= ERRNO_MAX ? (int) number : -EINVAL;
 
         for (int e = 1; e <= EHWPOISON; e++)
-                if (strcaseeq(s, strerrorname_np(e) ?: "-"))
+                if (strerrorname_np(e) && strcaseeq(s, strerrorname_np(e)))
                         return e;
 
         return strcaseeq(s, "EWOULDBLOCK") ? EAGAIN :

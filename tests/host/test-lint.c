@@ -92,6 +92,8 @@ static const Case cases[] = {
         REJECTED("CapabilityBoundingSet", "CAP_CHOWN,CAP_KILL"), REJECTED("RestrictNamespaces", "~user mount"),
         REJECTED("RestrictAddressFamilies", "AF_INET4"), REJECTED("SystemCallFilter", "mount:EPERM"),
         REJECTED("IOReadBandwidthMax", "/dev/vda 5MB/s"), REJECTED("IOReadIOPSMax", "100"), REJECTED("MountImages", "/a.raw"),
+        REJECTED("MountImages", "/a.raw:/b:rooot:ro"), REJECTED("BindPaths", "/a:/b: /c"), REJECTED("AllowedCPUs", "3-1"),
+        REJECTED("SystemCallErrorNumber", "-"),
         REJECTED("IPEgressFilterPath", "filter"), REJECTED("BPFProgram", "/sys/fs/bpf/a"),
 
         /* Empty lines */
@@ -132,6 +134,8 @@ static const Case cases[] = {
         FINDS("ProtectSytem=full", "FAIL unknown-key ProtectSystem:2", .version = 262),
         FINDS("ProtectEverything=yes", "WARN newer-key ProtectEverything:2", .version = 300),
         FINDS("ProtectEverything=yes", "WARN newer-key ProtectEverything:2", .version = 300, .loaded = ""),
+        FINDS("ProtectSytem=yes", "FAIL unknown-key ProtectSystem:2", .version = 300, .loaded = ""),
+        FINDS("ProtectSystemd=yes", "WARN newer-key ProtectSystemd:2", .version = 300, .loaded = "ProtectSystemd"),
         FINDS("ProtectHome=someday\nMemoryMax=some:day", "WARN unknown-value ProtectHome:2, WARN unknown-value MemoryMax:3", .version = 300),
 
         /* The manager's word */

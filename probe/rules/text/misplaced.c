@@ -116,7 +116,9 @@ static void lint_unknown_key(const Lint *lint, const Written *written, const Lin
                 return;
         }
 
-        if (version > KNOWN_KEYS_VERSION)
+        /* A manager has a property for each of its keys, though not always of the same name. */
+        if (version > KNOWN_KEYS_VERSION &&
+            (!d || !lint->unit.properties || table_has(lint->unit.properties, key)))
                 lint_add(lint, STATUS_WARN, CODE_NEWER_KEY, &unknown, line, NULL,
                          "not verified: %s= is newer than this check", key);
         else if (d)

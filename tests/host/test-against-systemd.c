@@ -1,0 +1,274 @@
+/* SPDX-License-Identifier: MIT */
+
+/* test-against-systemd [verify|loaded [SEED [UNITS]]]: our parser against systemd's, on random units.
+ *
+ * verify: we reject something in just those lines of which "systemd-analyze verify" complains.
+ * loaded: the Sandbox from the text is the one from the running manager. It writes to /run, so it is for
+ * guests. */
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "generator/basic/fileio.h"
+#include "generator/basic/path.h"
+#include "generator/model/declaration.h"
+#include "generator/model/from-text.h"
+#include "generator/unit/groups.h"
+#include "generator/unit/system-calls.h"
+#include "hook/manager/from-properties.h"
+#include "installed-systemd.h"
+#include "random-units.h"
+#include "tap.h"
+
+#define DIFFERENCES_SHOWN_MAX 40
+
+typedef struct Trial {
+        const char *dir;
+        uint64_t seed;
+        unsigned n_units;
+        unsigned version;
+        size_t n_compared, n_notable, n_different;
+} Trial;
+
+static char *unit_name(const Trial *t, unsigned i) {
+        return xformat("random-%" PRIu64 "-%u@a-b.service", t->seed, i);
+}
+
+static char *unit_path(const Trial *t, unsigned i) {
+        _cleanup_free_ char *name = unit_name(t, i);
+
+        return path_join(t->dir, name);
+}
+
+static void show_difference(Trial *t, const Declaration *declaration, const char *ours, const char *theirs) {
+        if (t->n_different++ >= DIFFERENCES_SHOWN_MAX)
+                return;
+
+        FOREACH_ASSIGNMENT(a, declaration)
+        printf("#   %s=%s\n", a->line->key, a->line->value);
+        printf("#     %s: we: %.300s\n#     systemd: %.300s\n", declaration->directive->key, ours, theirs);
+}
+
+/* systemd drops these in silence, or complains of what does no harm. */
+static bool is_comparable(const Directive *d, const Assignment *a) {
+        const char *value = a->line->value;
+
+        if (d->syntax == SYNTAX_CAPABILITIES || d->syntax == SYNTAX_SECURE_BITS ||
+            streq(d->key, "MemoryLimit"))
+                return false;
+        if (d->syntax == SYNTAX_BINDS &&
+            (strstr(value, "  ") || strstr(value, ": norbind") || strstr(value, ": rbind")))
+                return false;
+
+        /* systemd takes a comment, a comma or any word for a name. We call that a mistake. */
+        FOREACH_ARRAY(r, a->value.rejections, a->value.n_rejections)
+                if (r->flaw == FLAW_COMMENT || (d->syntax == SYNTAX_FILE_SYSTEMS && r->item[0] != '@'))
+                        return false;
+        return true;
+}
+
+static void compare_with_verify(Trial *t) {
+        _cleanup_free_ char *command = xformat("systemd-analyze verify --man=no %s/*.service 2>&1", t->dir);
+        _cleanup_(strv_done) Strv lines = { 0 };
+        _cleanup_(map_done) Map complaints = { 0 };
+
+        read_command(command, &lines);
+        STRV_FOREACH(line, &lines) {
+                char *message = strstr(*line, ": ");
+
+                if (message && !strstr(message, "Accepting user/group")) {
+                        *message = '\0';
+                        *map_ensure(&complaints, *line) = message + 2;
+                }
+        }
+
+        for (unsigned i = 0; i < t->n_units; i++) {
+                _cleanup_free_ char *name = unit_name(t, i), *path = unit_path(t, i);
+                _cleanup_(unit_text_done) UnitText text = { 0 };
+
+                (void) unit_text_read(&text, path);
+                FOREACH_DIRECTIVE(d) {
+                        _cleanup_(declaration_done) Declaration declaration = { 0 };
+
+                        declaration_parse(&text, &(UnitContext){ .name = name, .version = t->version }, d,
+                                          &declaration);
+                        FOREACH_ASSIGNMENT(a, &declaration) {
+                                _cleanup_free_ char *origin = line_origin(a->line);
+                                const char *complaint = map_get(&complaints, origin);
+
+                                if (!is_comparable(d, a) ||
+                                    (complaint && strstr(complaint, "disabled at compile time")))
+                                        continue;
+
+                                t->n_compared++;
+                                t->n_notable += !!complaint;
+                                if ((a->value.n_rejections > 0) != !!complaint)
+                                        show_difference(t,
+                                                        &(Declaration){ .directive = d,
+                                                                        .assignments = a,
+                                                                        .n_assignments = 1 },
+                                                        complaint ? "accept" : "reject",
+                                                        complaint ?: "accepts");
+                        }
+                }
+        }
+}
+
+static bool prefix_covers(const Prefix *a, const Prefix *b) {
+        for (unsigned bit = 0; bit < a->length; bit++)
+                if ((a->bytes[bit / 8] ^ b->bytes[bit / 8]) & 0x80 >> bit % 8)
+                        return false;
+        return a->family == b->family && a->length < b->length;
+}
+
+/* The manager leaves out what another prefix covers. */
+static void describe_prefixes(const Setting *setting, Strv *parts) {
+        FOREACH_ARRAY(p, setting->prefixes, setting->n_prefixes) {
+                bool covered = false;
+
+                FOREACH_ARRAY(other, setting->prefixes, setting->n_prefixes)
+                        covered = covered || prefix_covers(other, p);
+                if (!covered)
+                        strv_consume(parts,
+                                     xformat("%u:%" PRIx64 "/%u", p->family,
+                                             hash_bytes(0, p->bytes, sizeof(p->bytes)), p->length));
+        }
+}
+
+/* Which of the newer and foreign calls are loaded depends on libseccomp. */
+static bool call_is_comparable(const char *word) {
+        _cleanup_free_ char *name = xstrndup(word, strcspn(word, ":"));
+        const SystemCall *call = system_call_find(name);
+
+        return call && call->number < system_call_find("pidfd_send_signal")->number &&
+                member_find(&system_call_table, name)->since == 0;
+}
+
+static char *describe(const Directive *d, const Setting *setting) {
+        _cleanup_(strv_done) Strv parts = { 0 };
+        uint64_t number = setting->number;
+        Buffer b = { 0 };
+
+        if (!setting->on)
+                return xstrdup("off");
+
+        if (d->syntax == SYNTAX_CAPABILITIES)
+                number &= (UINT64_C(1) << 41) - 1;
+        else if (d->syntax == SYNTAX_ERRNO && number > 4095)
+                number = 0; /* kill */
+
+        STRV_FOREACH(word, &setting->words)
+                if (d->syntax != SYNTAX_SYSCALLS || call_is_comparable(*word))
+                        strv_add(&parts, *word);
+        FOREACH_ENTRY(e, setting)
+                strv_consume(&parts,
+                             xformat("%s%s%s>%s:%s:%" PRIu64, e->optional ? "-" : "", e->in_root ? "+" : "",
+                                     e->source, e->path, e->options, e->limit));
+        FOREACH_ARRAY(p, setting->ports, setting->n_ports)
+                strv_consume(&parts,
+                             xformat("%u:%u:%u+%u", p->family, p->protocol, p->first_port, p->n_ports));
+        describe_prefixes(setting, &parts);
+        strv_sort(&parts);
+
+        buffer_addf(&b, "%s\"%s\" %" PRIu64 ":%" PRIu64 "%s", setting->optional ? "-" : "", setting->word,
+                    setting->soft, number, setting->allow_list ? " allows" : "");
+        STRV_FOREACH(part, &parts)
+                if (part == parts.items || !streq(part[-1], *part))
+                        buffer_addf(&b, " %s", *part);
+        return buffer_finish(&b);
+}
+
+/* After a bad field, systemd reads the next one as a bind of its own. The line is a FAIL either way. */
+static bool value_is_comparable(const Declaration *declaration) {
+        const Directive *d = declaration->directive;
+
+        FOREACH_ASSIGNMENT(a, declaration)
+        if (a->value.n_rejections > 0 && (d->syntax == SYNTAX_BINDS || d->syntax == SYNTAX_FILE_SYSTEMS))
+                return false;
+        return !startswith(d->key, "BPFDelegate");
+}
+
+static void compare_loaded_unit(Trial *t, const LoadedUnit *unit) {
+        const UnitContext context = { .name = unit->id,
+                                      .version = unit->version,
+                                      .properties = &unit->properties };
+        _cleanup_(sandbox_done) Sandbox written = { 0 }, loaded = { 0 };
+
+        sandbox_from_text(&unit->text, &context, &written);
+        sandbox_init(&loaded, SCOPE_SYSTEM, unit->version);
+        sandbox_from_properties(unit, &written, &loaded);
+
+        FOREACH_DIRECTIVE(d) {
+                _cleanup_free_ char *ours = describe(d, sandbox_get(&written, d)),
+                                    *theirs = describe(d, sandbox_get(&loaded, d));
+                _cleanup_(declaration_done) Declaration declaration = { 0 };
+
+                declaration_parse(&unit->text, &context, d, &declaration);
+                if (!value_is_comparable(&declaration) ||
+                    (d->syntax == SYNTAX_FILE_SYSTEMS &&
+                     word_in("-BPF_FRAMEWORK", table_get(&unit->properties, "Features"))))
+                        continue;
+
+                t->n_compared += declaration.n_assignments > 0;
+                t->n_notable += declaration.n_assignments > 0 && sandbox_get(&loaded, d)->on;
+                if (!streq(ours, theirs))
+                        show_difference(t, &declaration, ours, theirs);
+        }
+}
+
+static void compare_with_manager(Trial *t) {
+        _cleanup_(sd_bus_flush_close_unrefp) sd_bus *bus = NULL;
+
+        if (manager_connect(SCOPE_SYSTEM, &bus) < 0)
+                return;
+
+        for (unsigned i = 0; i < t->n_units; i++) {
+                _cleanup_(loaded_unit_done) LoadedUnit unit = { 0 };
+                _cleanup_free_ char *name = unit_name(t, i);
+
+                if (loaded_unit_fetch(bus, SCOPE_SYSTEM, name, &unit) < 0 || unit.text.n_lines == 0) {
+                        printf("#   %s was not loaded\n", name);
+                        t->n_different++;
+                } else
+                        compare_loaded_unit(t, &unit);
+        }
+}
+
+int main(int argc, char **argv) {
+        char temporary[] = "/tmp/random-units-XXXXXX";
+        bool loaded = argc > 1 && streq(argv[1], "loaded");
+        Trial t = { .dir = loaded ? "/run/systemd/system" : mkdtemp(temporary),
+                    .seed = argc > 2 ? strtoull(argv[2], NULL, 10) : 1,
+                    .n_units = argc > 3 ? (unsigned) strtoul(argv[3], NULL, 10) : 150,
+                    .version = installed_version() };
+        uint64_t state = t.seed;
+
+        if (!t.dir || t.version == 0)
+                return !ok(false, "systemd is installed");
+
+        for (unsigned i = 0; i < t.n_units; i++) {
+                _cleanup_free_ char *path = unit_path(&t, i), *text = random_unit(&state);
+
+                if (write_file(path, text) < 0)
+                        return !ok(false, "the units can be written");
+        }
+
+        (loaded ? compare_with_manager : compare_with_verify)(&t);
+
+        for (unsigned i = 0; i < t.n_units; i++) {
+                _cleanup_free_ char *path = unit_path(&t, i);
+
+                (void) unlink(path);
+        }
+        if (!loaded)
+                (void) rmdir(t.dir);
+
+        printf("# systemd %u, seed %" PRIu64 ": %zu compared, %zu of them %s, %zu different\n", t.version,
+               t.seed, t.n_compared, t.n_notable, loaded ? "on" : "rejected", t.n_different);
+        ok(t.n_notable > t.n_compared / 10 && t.n_notable < t.n_compared * 9 / 10,
+           "the random lines are both good and bad");
+        ok(t.n_different == 0,
+           loaded ? "the text gives the values that the manager loads" :
+                    "we reject the lines that systemd rejects");
+        return 0;
+}
