@@ -8,7 +8,7 @@
 verdicts() {
     local where=$1 name
     local sound=(ProtectSystem=strict ProtectHome=yes PrivateTmp=yes PrivateDevices=yes PrivateIPC=yes InaccessiblePaths=/srv
-        Protect{KernelTunables,KernelModules,KernelLogs,ControlGroups,Clock,Hostname}=yes NoNewPrivileges=yes CapabilityBoundingSet=
+        Protect{KernelTunables,KernelModules,KernelLogs,ControlGroups,Clock,Hostname}"=yes" NoNewPrivileges=yes CapabilityBoundingSet=
         RestrictNamespaces=yes RestrictAddressFamilies=AF_UNIX SystemCallFilter=@system-service MemoryMax=100M TasksMax=30)
     # The container has no CAP_NET_ADMIN over the guest's network, and may load no BPF program.
     local -A skipped=([IPAddressDeny]='any sends_on_loopback' [SocketBindDeny]='any binds_port')
