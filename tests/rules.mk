@@ -2,7 +2,7 @@
 # The targets for development. Each installs the Debian packages that it lacks.
 
 BUILD_PACKAGES := gcc libc6-dev pkgconf libsystemd-dev libinih-dev libcap-dev
-CHECK_PACKAGES := binutils jq mandoc
+CHECK_PACKAGES := binutils jq mandoc systemd
 HOST_TESTS := $(patsubst tests/host/%.c,$(BUILD)/bin/%,$(wildcard tests/host/*.c))
 FUZZERS := $(patsubst tests/fuzz/%.c,$(BUILD)/bin/%,$(wildcard tests/fuzz/*.c))
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -U_FORTIFY_SOURCE
@@ -40,10 +40,12 @@ fuzz: fuzz-build
 
 # What the guests get installed.
 STAGE_DIR := $(BUILD_ABSOLUTE)/stage
+GUEST_TESTS := $(addprefix $(BUILD)/guest/bin/,test-against-systemd test-vocabulary)
 stage: build-packages
 	@echo "Building..."
 	@$(RM) -r $(STAGE_DIR)
-	@$(SUBMAKE) install BUILD=$(BUILD)/guest DESTDIR=$(STAGE_DIR) PREFIX=/usr LDFLAGS=tests/guest/older-libc.c
+	@$(SUBMAKE) install $(GUEST_TESTS) BUILD=$(BUILD)/guest DESTDIR=$(STAGE_DIR) PREFIX=/usr LDFLAGS=tests/guest/older-libc.c
+	@install -D -t $(STAGE_DIR)/opt/tests $(GUEST_TESTS)
 
 # $(call build_revision,REVISION,FOLDER,TARGETS): from git, so that a package cannot depend on a file that was never committed.
 build_revision = $(RM) -r $(2) && mkdir -p $(2) && git archive $(1) | tar --extract --directory $(2) && \
@@ -116,7 +118,7 @@ test-arm64: cross-libraries
 
 test-versions: stage
 	@status=0; for suite in $(or $(SUITE),bookworm-backports forky); do \
-		STAGE=$(STAGE_DIR) tests/guest/run --suite $$suite $(or $(GROUP),headline directives system-calls) || status=1; \
+		STAGE=$(STAGE_DIR) tests/guest/run --suite $$suite $(or $(GROUP),headline directives system-calls parser) || status=1; \
 	done; exit $$status
 
 survey: stage
