@@ -69,7 +69,10 @@ static bool is_choice(const Directive *d, const char *word) {
 }
 
 static const char *mount_flags_name(const char *number) {
-        unsigned long flags = strtoul(number, NULL, 10);
+        uint64_t flags;
+
+        if (parse_u64(number, 10, &flags) < 0)
+                return number;
 
         return flags == 0           ? "" :
                 flags == MS_SHARED  ? "shared" :
@@ -159,7 +162,7 @@ static bool read_row(Sandbox *s, const Directive *d, const Strv *row, Setting *s
         case SYNTAX_ARCHITECTURES:
         case SYNTAX_PROGRAM:
                 strv_consume(&setting->words, strv_join(row, ":"));
-                return true;
+                return row->n == (streq(d->key, "BPFProgram") ? 2 : 1);
         default:
                 return row->n == 1 && parse_number(first, &setting->number);
         }
@@ -211,16 +214,14 @@ static void read_setting(const LoadedUnit *unit, Sandbox *s, const Directive *d,
                          Setting *setting) {
         bool declared = !d->has_default || (written->n_sources > 0 && isempty(written->implied_by));
 
-        if (!table_has(&unit->properties, directive_property(d)) ||
-            (!declared && !property_is_context(d->key)))
+        if (!table_has(&unit->properties, directive_property(d)))
                 return;
 
         read_value(unit, s, d, setting);
 
         /* Nobody asked for a default that is newer than this check. */
-        setting->on = declared &&
-                (setting->unknown ? unit_text_last(&unit->text, d->key) != NULL :
-                                    setting_asks_for_something(d, setting, s->version));
+        setting->on = setting->unknown ? unit_text_last(&unit->text, d->key) != NULL :
+                                         declared && setting_asks_for_something(d, setting, s->version);
         if (setting->on)
                 copy_sources(unit, s, d, written, setting);
         else if (!property_is_context(d->key))

@@ -90,7 +90,9 @@ static void ask_manager(const Lint *lint, const Declaration *declaration, const 
                         if (!strchr(*word, ','))
                                 (void) map_add_key(&ret->words, *word);
 
-        if (d->syntax < SYNTAX_DELEGATE) {
+        if (loaded->unknown)
+                ret->taken = TAKEN_ALL; /* Its rule warns that the value is newer than this check. */
+        else if (d->syntax < SYNTAX_DELEGATE) {
                 ret->taken = compare_scalars(d, sandbox_get(lint->written, d), loaded);
                 ret->first_line = declaration->n_assignments - 1;
         } else {
