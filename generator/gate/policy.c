@@ -2,8 +2,10 @@
 
 #include <time.h>
 
+#include "generator/basic/map.h"
 #include "generator/basic/path.h"
 #include "generator/model/directives.h"
+#include "generator/unit/template.h"
 #include "opt-in.h"
 #include "policy.h"
 
@@ -101,7 +103,7 @@ static void add_waivers(Policy *policy, const Line *line) {
                 .bad_review = review && !date_is_valid(review),
                 .overdue = review && date_is_past(review),
                 .shared = drop_in_is_shared(line->path),
-                .has_placeholder = strstr(line->value, "{{"),
+                .has_placeholder = text_has_placeholder(line->value),
         };
 
         (void) strv_split_words(&words, value);
@@ -124,7 +126,13 @@ static bool continues_list(const Requirement *previous, const char *word) {
         const Directive *d = directive_find(previous->key);
         _cleanup_free_ char *key = xstrndup(word, strcspn(word, "="));
 
-        if (!d || previous->bare || d->syntax < SYNTAX_WORDS || directive_find(key))
+        if (!d || previous->bare || directive_find(key))
+                return false;
+
+        /* A device is followed by its rights or its limit. */
+        bool wants_more = (d->syntax == SYNTAX_DEVICE || d->syntax == SYNTAX_IO_LIMIT) &&
+                !isempty(previous->value) && !strchr(previous->value, ' ');
+        if (d->syntax < SYNTAX_WORDS && !wants_more)
                 return false;
 
         /* A mistyped directive must not pass for an item, so a name in CamelCase is none. */
@@ -135,6 +143,7 @@ static void add_requirements(Policy *policy, const Line *line) {
         _cleanup_free_ char *value = xstrndup(line->value, line->own_length);
         _cleanup_(strv_done) Strv words = { 0 }, pieces = { 0 };
         size_t n_before = policy->n_requirements;
+        bool has_placeholder = text_has_placeholder(line->value);
 
         (void) cut_comment(value);
 
@@ -168,27 +177,34 @@ static void add_requirements(Policy *policy, const Line *line) {
                                      .file = keep(policy, line->path),
                                      .line = streq(line->path, REQUIRE_OPTION) ? 0 : line->number,
                                      .bare = !equals,
-                                     .has_placeholder = strstr(line->value, "{{"),
+                                     .has_placeholder = has_placeholder,
                              });
         }
 }
 
 static void note_named_lines(Policy *policy, const UnitText *text) {
+        _cleanup_(map_done) Map names = { 0 };
+        bool written[_DIRECTIVE_MAX] = { 0 };
+
+        FOREACH_WAIVER(w, policy)
+                (void) map_add_key(&names, w->name);
+
         FOREACH_LINE(line, text) {
                 const Directive *d = directive_find(line->key);
 
-                FOREACH_WAIVER(w, policy)
-                        if (d)
-                                w->declared = w->declared || strcaseeq(w->name, d->key) ||
-                                        strcaseeq(w->name, d->name) ||
-                                        d == directives + DIRECTIVE_dynamic_user;
-                        else if (streq(w->name, line->key)) {
-                                ARRAY_APPEND(policy->waived_keys, policy->n_waived_keys,
-                                             (WaivedKey){ .key = w->name,
-                                                          .file = keep(policy, line->path),
-                                                          .line = line->number });
-                                break;
-                        }
+                if (d)
+                        written[d - directives] = true;
+                else if (map_contains(&names, line->key))
+                        ARRAY_APPEND(policy->waived_keys, policy->n_waived_keys,
+                                     (WaivedKey){ .key = keep(policy, line->key),
+                                                  .file = keep(policy, line->path),
+                                                  .line = line->number });
+        }
+
+        FOREACH_WAIVER(w, policy) {
+                const Directive *d = waiver_directive(w);
+
+                w->declared = written[DIRECTIVE_dynamic_user] || (d && written[d - directives]);
         }
 }
 
@@ -229,6 +245,13 @@ void unit_text_require(UnitText *text, const Strv *lists) {
 
                 unit_text_parse(text, REQUIRE_OPTION, data, strlen(data));
         }
+}
+
+const Directive *waiver_directive(const Waiver *w) {
+        FOREACH_DIRECTIVE(d)
+                if (strcaseeq(w->name, d->key) || strcaseeq(w->name, d->name))
+                        return d;
+        return NULL;
 }
 
 char *waiver_format(const Waiver *w) {

@@ -26,8 +26,8 @@ typedef struct Requirement {
         const char *value;
         const char *file;
         unsigned line;
-        bool bare;            /* It has no "=", and asks for the directive in any form. */
-        bool has_placeholder; /* Its line has "{{". */
+        bool bare; /* It has no "=", and asks for the directive in any form. */
+        bool has_placeholder;
 } Requirement;
 
 /* A line whose key is no directive, and is spelt exactly like a waiver. */
@@ -56,6 +56,9 @@ void policy_done(Policy *policy);
 /* The file name under which the values of --require= join a unit's lines. */
 #define REQUIRE_OPTION "--require"
 void unit_text_require(UnitText *text, const Strv *lists);
+
+/* The directive that a waiver names, by its key or its check, or NULL. */
+const struct Directive *waiver_directive(const Waiver *w);
 
 /* "NAME" or "NAME:/path", and "Key" or "Key=value". */
 char *waiver_format(const Waiver *w);

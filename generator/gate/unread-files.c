@@ -9,6 +9,7 @@
 #include "generator/basic/path.h"
 #include "generator/basic/spelling.h"
 #include "generator/unit/scope.h"
+#include "generator/unit/template.h"
 #include "generator/unit/unit-name.h"
 #include "unread-files.h"
 
@@ -19,12 +20,6 @@
 
 /* Far beyond any unit, and keeps an archive that lies beside one from slowing down each start. */
 #define FILE_SIZE_MAX (256 << 10)
-
-const char *source_suffix(const char *name) {
-        const char *dot = strrchr(name, '.');
-
-        return dot && word_in(dot + 1, "in j2 jinja jinja2 tmpl tpl template erb epp") ? dot : NULL;
-}
 
 static char *stem_of(const char *name) {
         name += name[0] == '.';
@@ -187,6 +182,7 @@ static bool is_backup(const char *path) {
 }
 
 /* Adds a file, or those below a directory, with the reason that the template gives. */
+/* NOLINTNEXTLINE(misc-no-recursion): the depth is limited. */
 static void add_below(Search *s, const char *path, const UnreadFile *template, unsigned depth) {
         _cleanup_free_ char *resolved = resolve(s->index->root, path);
         _cleanup_(strv_done) Strv names = { 0 };

@@ -43,6 +43,3 @@ typedef struct UnreadFiles {
 /* The text is what systemd does read. */
 void unread_files_find(const DirIndex *index, const char *id, const UnitText *text, UnreadFiles *ret);
 void unread_files_done(UnreadFiles *files);
-
-/* The end of a name such as a.service.j2, from which a build makes the real file. Otherwise NULL. */
-const char *source_suffix(const char *name);

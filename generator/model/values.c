@@ -3,8 +3,6 @@
 #include "values.h"
 #include "generator/basic/spelling.h"
 
-#define PLACEHOLDER "{{}}"
-
 typedef struct Grammar {
         ParseItem *parse;
         const char *separators; /* NULL if a line has one item */
@@ -34,7 +32,7 @@ static const Grammar grammars[] = {
         [SYNTAX_QUOTA]         = { .parse = parse_quota, .expected = "a percentage such as 50%" },
         [SYNTAX_RLIMIT]        = { .parse = parse_rlimit, .rejects_empty = true,
                                    .expected = "a value or soft:hard, in this limit's units, or infinity" },
-        [SYNTAX_DELEGATE]      = { .parse = parse_listed_name, QUOTED_WORDS, .expected = "yes, no, or controllers" },
+        [SYNTAX_DELEGATE]      = { .parse = parse_listed_name, QUOTED_WORDS, .all_or_nothing = true, .expected = "yes, no, or controllers" },
         [SYNTAX_DEVICE]        = { .parse = parse_device,
                                    .expected = "one device in /dev, or char-NAME or block-NAME, and then any of rwm" },
         [SYNTAX_SOCKET_BIND]   = { .parse = parse_socket_bind, .expected = "one rule a line, such as any or ipv4:tcp:80-89" },
@@ -73,38 +71,6 @@ static const Grammar grammars[] = {
 
 bool syntax_takes_tilde(Syntax syntax) {
         return grammars[syntax].takes_tilde;
-}
-
-static const char *find_tag(const char *text, const char **ret_end) {
-        for (const char *open = text; (open = strchr(open, '{')); open++)
-                if (open[1] && strchr("{%#", open[1])) {
-                        const char *close = strstr(open + 2,
-                                                   open[1] == '{'         ? "}}" :
-                                                           open[1] == '%' ? "%}" :
-                                                                            "#}");
-
-                        *ret_end = close ? close + 2 : strchr(open, '\0');
-                        return open;
-                }
-        return NULL;
-}
-
-bool text_has_placeholder(const char *text) {
-        const char *end;
-
-        return find_tag(text, &end);
-}
-
-/* Makes each tag part of one word. */
-static char *shorten_tags(const char *text) {
-        Buffer b = { 0 };
-
-        for (const char *tag, *end; (tag = find_tag(text, &end)); text = end) {
-                buffer_add_bytes(&b, text, (size_t) (tag - text));
-                buffer_add(&b, PLACEHOLDER);
-        }
-        buffer_add(&b, text);
-        return buffer_finish(&b);
 }
 
 static const char *keyword_of(const Directive *d, const char *text) {
@@ -191,7 +157,7 @@ void value_parse(const Directive *d, const char *text, const UnitContext *unit, 
                     .has_placeholder = unit->has_placeholders && text_has_placeholder(text) };
         ItemParser parser = { .directive = d, .unit = unit, .inverted = v.inverted, .strings = &v.strings };
 
-        text = strv_keep(&v.strings, v.has_placeholder ? shorten_tags(text) : xstrdup(text));
+        text = strv_keep(&v.strings, v.has_placeholder ? text_shorten_tags(text) : xstrdup(text));
         if (keyword)
                 ARRAY_APPEND(v.items, v.n_items, (Item){ .written = text, .word = keyword });
         else if (!isempty(text))
@@ -199,11 +165,16 @@ void value_parse(const Directive *d, const char *text, const UnitContext *unit, 
         else if (!takes_empty(d, unit->version))
                 reject(&v, FLAW_EMPTY, "");
 
-        /* A list of capabilities without one valid name counts as the empty list. */
+        /* Without one valid name, these count as the empty list. */
         bool no_capability = d->syntax == SYNTAX_CAPABILITIES && v.n_items == 0 && !v.has_placeholder;
+        bool no_controller = d->syntax == SYNTAX_DELEGATE && v.n_rejections > 0 &&
+                v.rejections[v.n_rejections - 1].flaw != FLAW_QUOTE;
 
-        v.taken = v.n_items > 0 || v.n_rejections == 0 || no_capability;
-        v.replaces = v.taken && (d->syntax < SYNTAX_DEVICE || isempty(text) || keyword || no_capability);
+        /* systemd.exec(5) says that the lines of SecureBits= add up, but each replaces the one before. */
+        bool always_replaces = no_capability || d->syntax == SYNTAX_SECURE_BITS;
+
+        v.taken = v.n_items > 0 || v.n_rejections == 0 || no_controller || always_replaces;
+        v.replaces = v.taken && (d->syntax < SYNTAX_DEVICE || isempty(text) || keyword || always_replaces);
         *ret = v;
 }
 
@@ -230,8 +201,9 @@ static void explain_unknown_item(const Directive *d, const Rejection *r, unsigne
                 e->doubtful ?
                 xformat("\"%s\" is no valid value up to systemd %u", r->item, KNOWN_SYSTEMD_VERSION) :
                 xformat("systemd rejects \"%s\", and drops it", r->item);
-        e->fix = e->meant ? xformat("Did you mean %s?", e->meant) :
-                            xformat("Write %s.", grammars[d->syntax].expected ?: names);
+        e->fix = e->meant                    ? xformat("Did you mean %s?", e->meant) :
+                grammars[d->syntax].expected ? xformat("Write %s.", grammars[d->syntax].expected) :
+                                               xformat("Write one of these: %s.", names);
 }
 
 void rejection_explain(const Directive *d, const Rejection *r, unsigned version, Explanation *ret) {

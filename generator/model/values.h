@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
+#include "generator/unit/template.h"
 #include "items.h"
 
 /* Why systemd drops a value, or an item of a list. */
@@ -38,9 +39,6 @@ void value_done(Value *value);
 bool value_is_accepted(const Directive *d, const char *text, const UnitContext *unit);
 
 bool syntax_takes_tilde(Syntax syntax);
-
-/* Whether the text has a tag of Jinja, Mustache or Go's templates. */
-bool text_has_placeholder(const char *text);
 
 typedef struct Explanation {
         char *why;

@@ -8,6 +8,7 @@
 #include "generator/basic/fileio.h"
 #include "generator/basic/path.h"
 #include "generator/gate/policy.h"
+#include "generator/unit/template.h"
 #include "generator/unit/unit-name.h"
 #include "hook/cli/output/listing.h"
 #include "hook/cli/static/file-kind.h"
@@ -49,6 +50,7 @@ static void judge(Linter *l, Place *place, Subject *subject) {
         /* What lies beside a.service is not meant for a.service.in. */
         bool has_neighbours = place && !source_suffix(subject->fragment);
 
+        unit_text_mark_variables(&subject->text);
         unit_text_require(&subject->text, &l->options->require);
         static_check_service(
                 subject,
@@ -214,6 +216,7 @@ static bool holds_dependencies(const char *name) {
 }
 
 /* Of the links to directories, only those that systemd follows are followed. */
+/* NOLINTNEXTLINE(misc-no-recursion): the depth is limited. */
 static void lint_folder(Linter *l, const char *path, unsigned depth) {
         _cleanup_free_ char *followed = unit_tree_follow(&l->places.installed.tree, path);
         _cleanup_closedir_ DIR *dir = opendir(followed);

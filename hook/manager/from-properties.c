@@ -100,7 +100,9 @@ static bool read_entry(Sandbox *s, const Directive *d, const Strv *row, Setting 
                 known = parse_flag(strv_get(row, 2), &entry.optional);
         }
 
-        if (!known || (entry.path && entry.path[0] != '/' && d->syntax != SYNTAX_DEVICE))
+        if (!known ||
+            (entry.path && entry.path[0] != '/' && d->syntax != SYNTAX_DEVICE &&
+             d->syntax != SYNTAX_IO_LIMIT))
                 return false;
         sandbox_add_entry(s, setting, entry);
         return true;

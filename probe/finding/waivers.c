@@ -2,6 +2,7 @@
 
 #include "waivers.h"
 #include "generator/basic/escape.h"
+#include "generator/basic/map.h"
 #include "generator/gate/opt-in.h"
 #include "generator/model/directives.h"
 
@@ -31,13 +32,6 @@ static bool names_other_check(const char *name) {
         return false;
 }
 
-static const Directive *named_directive(const Waiver *w) {
-        FOREACH_DIRECTIVE(d)
-                if (strcaseeq(w->name, d->key) || strcaseeq(w->name, d->name))
-                        return d;
-        return NULL;
-}
-
 static bool names_misspelt_key(const Policy *policy, const Waiver *w, const Finding *f) {
         FOREACH_ARRAY(key, policy->waived_keys, policy->n_waived_keys) {
                 if (key->line != f->line || !f->file || !streq(key->key, w->name))
@@ -53,13 +47,6 @@ static bool names_misspelt_key(const Policy *policy, const Waiver *w, const Find
 static bool waiver_matches(const Policy *policy, const Waiver *w, const Finding *f) {
         if (f->status < STATUS_WARN || STR_IN_SET(f->name, CHECK_NAME_OPT_IN, CHECK_NAME_PLAN))
                 return false;
-
-        if (!isempty(w->path)) {
-                _cleanup_free_ char *path = escape_unprintable(w->path);
-
-                if (!f->path || !streq(f->path, path))
-                        return false;
-        }
 
         if (f->code != CODE_NONE && strcaseeq(w->name, codes[f->code].name))
                 return true;
@@ -118,7 +105,7 @@ _printf_(5, 6) static void add_remark(Report *report, const Waiver *w, Status st
 
 static void remark_on_unused(Report *report, Sight sight, const Waiver *w) {
         _cleanup_free_ char *word = waiver_format(w);
-        const Directive *d = named_directive(w);
+        const Directive *d = waiver_directive(w);
         Code code = code_from_string(w->name);
 
         if (!d && code == CODE_NONE && !names_other_check(w->name)) {
@@ -142,15 +129,33 @@ static void remark_on_review(Report *report, const Waiver *w) {
                            "the waiver %s has \"%s\" for a review date", word, w->review);
 }
 
+/* Waivers and findings meet by their paths, because there may be thousands of both. */
+static void waive(const Policy *policy, Report *report, bool *used) {
+        _cleanup_free_ const Waiver **next = xcalloc(policy->n_waivers + 1, sizeof(Waiver *));
+        _cleanup_(map_done) Map first_by_path = { 0 };
+
+        FOREACH_WAIVER(w, policy) {
+                _cleanup_free_ char *path = escape_unprintable(w->path);
+                void **first = map_ensure(&first_by_path, path);
+
+                next[w - policy->waivers] = *first;
+                *first = w;
+        }
+
+        FOREACH_FINDING(f, report)
+                FOREACH_STRING(path, "", f->path)
+                        for (const Waiver *w = map_get(&first_by_path, path); w;
+                             w = next[w - policy->waivers])
+                                if (waiver_matches(policy, w, f)) {
+                                        f->status = STATUS_WARN;
+                                        f->waived = used[w - policy->waivers] = true;
+                                }
+}
+
 void waivers_apply(const Policy *policy, Sight sight, Report *report) {
         _cleanup_free_ bool *used = xcalloc(policy->n_waivers + 1, sizeof(bool));
 
-        FOREACH_WAIVER(w, policy)
-                FOREACH_FINDING(f, report)
-                        if (waiver_matches(policy, w, f)) {
-                                f->status = STATUS_WARN;
-                                f->waived = used[w - policy->waivers] = true;
-                        }
+        waive(policy, report, used);
 
         FOREACH_WAIVER(w, policy) {
                 if (w->has_placeholder && (sight == SIGHT_TEXT || sight == SIGHT_FRAGMENT))

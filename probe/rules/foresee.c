@@ -53,7 +53,7 @@ void report_dropped_entry(const Sandbox *s, const Directive *d, const Entry *ent
                             entry->path);
 }
 
-static void foresee_dropped_entries(const Sandbox *s, Report *report) {
+static void foresee_dropped_entries(const Sandbox *s, const RuleIndex *rules, Report *report) {
         static const struct {
                 DirectiveId id;
                 RuleKind kind, opposite;
@@ -80,9 +80,7 @@ static void foresee_dropped_entries(const Sandbox *s, Report *report) {
                   .grants = true,
                   .state = "left not executable" },
         };
-        _cleanup_(rule_list_done) RuleList rules = { 0 };
 
-        rule_list_load(s, &rules);
         FOREACH_ELEMENT(list, lists)
                 FOREACH_ENTRY(entry, s->settings + list->id) {
                         _cleanup_free_ char *inside = sandbox_locate(s, entry),
@@ -95,7 +93,7 @@ static void foresee_dropped_entries(const Sandbox *s, Report *report) {
                          * what the unit says must be there. */
                         bool is_there = !entry->optional ||
                                 word_in(path, "/ /usr /etc /tmp /var /var/tmp /run /dev /proc /sys");
-                        const Rule *rule = rule_list_decide(&rules, path, list->kind | list->opposite);
+                        const Rule *rule = rule_index_decide(rules, path, list->kind | list->opposite);
                         bool harms = is_there && (rule && (rule->kind & list->kind)) == list->grants;
 
                         report_dropped_entry(s, directives + list->id, entry, harms ? list->state : NULL,
@@ -103,15 +101,43 @@ static void foresee_dropped_entries(const Sandbox *s, Report *report) {
                 }
 }
 
+/* On one path read-only wins, and nothing can be granted below an inaccessible one. */
+static void foresee_lost_grants(const Sandbox *s, const RuleIndex *rules, Report *report) {
+        FOREACH_ENTRY(entry, &s->read_write_paths) {
+                _cleanup_free_ char *path = sandbox_locate(s, entry);
+                const Rule *rule = path ? rule_index_decide(rules, path, RULE_READ_ONLY) : NULL;
+                bool hidden = rule && (rule->kind & RULE_INACCESSIBLE);
+
+                if (!rule || !rule->from || s->read_write_paths.escaped ||
+                    (!hidden && !streq(rule->path, path)))
+                        continue;
+
+                /* A path with "-" may not be there, and then grants nothing. */
+                report_cite(report,
+                            &(Citation){ .sandbox = s,
+                                         .directive = directives + DIRECTIVE_read_write_paths,
+                                         .item = entry->path,
+                                         .path = path },
+                            &(Finding){ .status = entry->optional ? STATUS_WARN : STATUS_FAIL,
+                                        .code = CODE_GRANT_LOST,
+                                        .fix = codes[CODE_GRANT_LOST].fix },
+                            "%s is granted, but %s through %s=", path, hidden ? "inaccessible" : "read-only",
+                            rule->from->key);
+        }
+}
+
 void rules_foresee(const Sandbox *s, Report *report) {
+        _cleanup_(rule_index_done) RuleIndex rules = { 0 };
         const Credentials credentials = sandbox_credentials(s);
 
         if (s->protect_proc.on && !s->protect_proc.unknown && !s->protect_proc.escaped &&
             proc_is_bypassed(s, &credentials))
                 report_proc_bypass(s, &credentials, report);
 
+        rule_index_load(s, &rules);
+        foresee_lost_grants(s, &rules, report);
         if (s->root_directory.on)
-                foresee_dropped_entries(s, report);
+                foresee_dropped_entries(s, &rules, report);
 }
 
 void rules_without_probe(const Sandbox *s, Report *report) {

@@ -46,6 +46,12 @@ is "a socket's dropped line is found, and --require is for services" "$(places -
     "1 typo.socket.j2 IPAddressDeny timers/typo.socket.j2:3"
 is "a missing one is an error" "$(places timers/b.timer)" 2
 
+# shellcheck disable=SC2016 # a template's variables
+service made/a.service.in TasksMax=@TASKS@ 'CPUQuota=${QUOTA}' SystemCallFilter=@system-service @MORE@ 'X-SandboxCheck=${MODE}' PrivateTmp=ys
+is "in the source of a unit, the variables of a build are placeholders" "$(places made)" "1 a.service PrivateTmp made/a.service.in:8"
+service made/b.service TasksMax=@TASKS@
+is "in a unit they are mistakes" "$(places made/b.service)" "1 b.service TasksMax made/b.service:3"
+
 # ---- Drop-ins ----
 
 service own/web.service User=web

@@ -43,6 +43,13 @@ met|DevicePolicy=closed CapabilityBoundingSet=~CAP_MKNOD SystemCallFilter=~@raw-
 missing|CapabilityBoundingSet=~CAP_SYS_ADMIN|PrivateDevices=yes
 missing|CapabilityBoundingSet|PrivateDevices=yes
 met|SystemCallFilter=~@clock @mount|ProtectClock=yes;SystemCallFilter=~@mount
+met|PrivateMounts=yes|ProtectHome=yes
+missing|PrivateMounts|NoNewPrivileges=yes
+weaker|DynamicUser=yes|DynamicUser=yes;User=root
+# A bare name wants a value that restricts something
+met|LimitCORE UMask|LimitCORE=0:infinity;UMask=0002
+weaker weaker weaker weaker|LimitCORE UMask RootDirectory AppArmorProfile|LimitCORE=infinity;UMask=0;RootDirectory=/;AppArmorProfile=unconfined
+missing|CapabilityBoundingSet|CapabilityBoundingSet=~
 # Names
 met|User|User=web
 weaker|User|User=0
@@ -56,6 +63,7 @@ met|MemoryMax=1G|MemoryMax=1024M
 weaker|MemoryMax=1G|MemoryMax=1025M
 missing|MemoryMax|MemoryMax=infinity
 met|MemoryMax=50%|MemoryMax=20%
+open|MemoryMax=1G|MemoryMax=1%
 weaker|MemoryMin=1G|MemoryMin=1M
 met|TasksMax=100 CPUQuota=50%|TasksMax=10;CPUQuota=50%
 weaker|CPUQuota=50%|CPUQuota=200%
@@ -68,7 +76,7 @@ weaker|OOMScoreAdjust=0|OOMScoreAdjust=-500
 met|AllowedCPUs=0-3,7|AllowedCPUs=1 2 7
 weaker|AllowedCPUs=0-3,7|AllowedCPUs=3-7
 met|"IOReadBandwidthMax=/dev/sda 5M"|IOReadBandwidthMax=/dev/sda 1M
-weaker|"IOReadBandwidthMax=/dev/sda 5M"|IOReadBandwidthMax=/dev/sda 9M
+weaker|IOReadBandwidthMax=/dev/sda 5M|IOReadBandwidthMax=/dev/sda 9M
 # Sets
 met|CapabilityBoundingSet=CAP_CHOWN CAP_KILL|CapabilityBoundingSet=CAP_KILL
 met|CapabilityBoundingSet=~CAP_SYS_ADMIN|CapabilityBoundingSet=
@@ -100,6 +108,13 @@ met|IPAddressDeny=10.1.0.0/16|IPAddressDeny=10.0.0.0/8
 weaker|IPAddressDeny=any|IPAddressDeny=0.0.0.0/0
 met|IPAddressDeny=any IPAddressAllow=localhost|IPAddressDeny=any;IPAddressAllow=127.0.0.1
 weaker|IPAddressAllow=10.0.0.0/9|IPAddressAllow=10.128.0.0/9
+met|IPAddressDeny=any|IPAddressDeny=0.0.0.0/1 128.0.0.0/1 ::/0
+weaker|IPAddressDeny=10.0.0.0/8|IPAddressDeny=10.0.0.0/9 10.128.0.1
+weaker|IPAddressDeny=fe80::1|IPAddressDeny=any;IPAddressAllow=link-local
+met|IPAddressDeny=255.255.255.255|IPAddressDeny=any;IPAddressAllow=::/1 255.255.255.254
+met|SocketBindDeny=any|SocketBindDeny=tcp;SocketBindDeny=udp
+weaker|SocketBindDeny=any|SocketBindDeny=ipv4
+weaker|SocketBindDeny=tcp:80|SocketBindDeny=any;SocketBindAllow=1-1024
 met|SocketBindDeny=tcp:80|SocketBindDeny=any
 met|SocketBindAllow=tcp:80-90|SocketBindAllow=ipv4:tcp:90
 weaker|SocketBindAllow=tcp:80-90|SocketBindAllow=tcp:90-91
@@ -111,6 +126,10 @@ weaker|ReadOnlyPaths=/etc/ssh/keys|ReadOnlyPaths=/etc;ReadWritePaths=/etc/ssh
 missing|ReadOnlyPaths=/home|ProtectSystem=strict
 missing|InaccessiblePaths=/etc|ReadOnlyPaths=/etc
 weaker|NoExecPaths=/usr/bin|NoExecPaths=/;ExecPaths=/usr
+weaker|InaccessiblePaths=/srv/a/keys|InaccessiblePaths=/srv/a/keys;BindReadOnlyPaths=/srv/a:/mnt
+met|InaccessiblePaths=/srv/a/keys|InaccessiblePaths=/srv/a/keys /mnt/keys;BindReadOnlyPaths=/srv/a:/mnt /srv
+weaker|ReadOnlyPaths=/srv/a|ReadOnlyPaths=/srv/a;BindPaths=/srv/a:/mnt
+met|ReadOnlyPaths=/srv/a|ReadOnlyPaths=/srv/a;BindReadOnlyPaths=/srv/a:/mnt;BindPaths=/srv /srv/b:/opt
 met|ReadWritePaths=/var/lib /run|ReadWritePaths=-/var/lib/a/
 weaker|ReadWritePaths=/var/lib|ReadWritePaths=/var/lib/a /var/log
 met|ReadWritePaths=%S/%N|ReadWritePaths=/var/lib/%p/data
@@ -118,7 +137,7 @@ weaker|ReadWritePaths=%S/%N|ReadWritePaths=/var/lib/other
 weaker|BindPaths=/srv|BindPaths=/opt:/srv
 weaker|TemporaryFileSystem=/var:ro|TemporaryFileSystem=/var
 met|"DeviceAllow=/dev/fuse rw"|DeviceAllow=/dev/fuse r;ProtectClock=yes
-weaker|"DeviceAllow=/dev/fuse r"|DeviceAllow=/dev/fuse
+weaker|DeviceAllow=/dev/fuse r|DeviceAllow=/dev/fuse
 missing|"DeviceAllow=/dev/fuse r"|
 # Hollow
 warned warned warned||ProtectSystem=strict;ReadWritePaths=/etc /usr /var
@@ -128,7 +147,13 @@ warned|ProtectSystem=full|ProtectSystem=strict;ReadWritePaths=/var
 hollow|ProtectSystem=full|ProtectSystem=strict;ReadWritePaths=/etc
 met|ProtectSystem=strict|ProtectSystem=strict;ReadWritePaths=/etc/a /var/lib /run
 met|ProtectSystem=yes|ProtectSystem=yes;ReadWritePaths=/etc /var
-met|ProtectSystem=strict|ProtectSystem=strict;ReadWritePaths=/etc;InaccessiblePaths=/etc
+FAIL grant-lost|ProtectSystem=strict|ProtectSystem=strict;ReadWritePaths=/etc;InaccessiblePaths=/etc
+FAIL grant-lost|ProtectSystem=full|ProtectSystem=full;ReadWritePaths=/etc
+FAIL grant-lost|ProtectHome|ProtectHome=yes;ReadWritePaths=/home/a
+met|ProtectHome|ProtectHome=read-only;ReadWritePaths=/home/a -/root
+hollow|ProtectSystem|ProtectSystem=strict;ReadWritePaths=/lib
+hollow|ProtectKernelTunables|ProtectKernelTunables=yes;BindPaths=/proc/sys:/mnt
+hollow|ProtectControlGroups|ProtectControlGroups=yes;BindPaths=/sys/fs/cgroup
 hollow|ProtectSystem=full|ProtectSystem=full;BindPaths=/:/mnt
 hollow|ReadOnlyPaths=/|ReadOnlyPaths=/;ReadWritePaths=/etc
 hollow|ProtectHome=tmpfs|ProtectHome=tmpfs;BindReadOnlyPaths=/home
@@ -136,6 +161,10 @@ warned|ProtectHome=read-only|ProtectHome=tmpfs;BindReadOnlyPaths=/home
 met|ProtectHome=tmpfs|ProtectHome=tmpfs;BindPaths=/home/a
 hollow|PrivateTmp|PrivateTmp=yes;BindPaths=/tmp
 hollow|IPAddressDeny=any|IPAddressDeny=any;IPAddressAllow=any
+hollow|IPAddressDeny=any|IPAddressDeny=any;IPAddressAllow=0.0.0.0/1 128.0.0.0/1
+warned||IPAddressDeny=10.1.0.0/16;IPAddressAllow=10.0.0.0/8
+met||IPAddressDeny=10.0.0.0/8;IPAddressAllow=10.1.0.0/16 ::/0
+hollow|SocketBindDeny|SocketBindDeny=any;SocketBindAllow=1-65535
 hollow|SocketBindDeny|SocketBindDeny=any;SocketBindAllow=any
 hollow|DevicePolicy=closed|DevicePolicy=closed;DeviceAllow=block-* rw
 # Mistakes
@@ -153,6 +182,18 @@ met|PrivateTmp # and ProtectHome, later|PrivateTmp=yes
 # Placeholders
 met|{{ baseline }}|
 open|ProtectSystem=full|ProtectSystem={{ level }}
+open|ProtectSystem=full|ProtectSystem=<%= @level %>
+open|PrivateTmp|{% if a %}PrivateTmp=yes{% endif %}
+open|PrivateTmp|{%- if a == 1 %};PrivateTmp=yes;{% else %};PrivateTmp=no;{% endif %}
+open|PrivateTmp|{{ if .A }};PrivateTmp=yes;{{ end }}
+open|PrivateTmp|{{ more_lines }}
+open|PrivateTmp|DynamicUser={{ dynamic }}
+met|PrivateTmp|{{ more_lines }};{% if a %};Nice=1;{% endif %};PrivateTmp=yes
+missing|PrivateTmp|{% if a %};Nice={{ nice }};{% endif %}
+# Perhaps for a newer systemd
+open|PrivateBPF|PrivateBPF=yes
+open|ProtectHostname=yes|ProtectHostname=yes:web
+met|BPFDelegateMaps=|
 END
 
 run lint --json table >/dev/null

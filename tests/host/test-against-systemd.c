@@ -178,6 +178,15 @@ static char *describe(const Directive *d, const Setting *setting) {
         return buffer_finish(&b);
 }
 
+/* The machine's boot ID, host name and the like. */
+static bool has_open_specifier(const Setting *setting) {
+        FOREACH_ENTRY(e, setting)
+                FOREACH_STRING(text, e->path, e->source, e->options)
+                        if (strchr(text, '%') && !strstr(text, "/a%"))
+                                return true;
+        return false;
+}
+
 /* After a bad field, systemd reads the next one as a bind of its own. The line is a FAIL either way. */
 static bool value_is_comparable(const Declaration *declaration) {
         const Directive *d = declaration->directive;
@@ -204,7 +213,7 @@ static void compare_loaded_unit(Trial *t, const LoadedUnit *unit) {
                 _cleanup_(declaration_done) Declaration declaration = { 0 };
 
                 declaration_parse(&unit->text, &context, d, &declaration);
-                if (!value_is_comparable(&declaration) ||
+                if (!value_is_comparable(&declaration) || has_open_specifier(sandbox_get(&written, d)) ||
                     (d->syntax == SYNTAX_FILE_SYSTEMS &&
                      word_in("-BPF_FRAMEWORK", table_get(&unit->properties, "Features"))))
                         continue;

@@ -116,6 +116,9 @@ static const Case cases[] = {
         FINDS("ProtectSystem=strict\n>/etc/service.d/b.conf\n[Service]\nProtectSystem=full", "WARN type-wide-override ProtectSystem:2"),
         CLEAN("PrivateTmp=no\nReadOnlyPaths=/a\n>/etc/service.d/b.conf\n[Service]\nPrivateTmp=yes\nReadOnlyPaths=/b"),
         CLEAN("PrivateTmp=yes\n>a.service.d/b.conf\n[Service]\nPrivateTmp=no"),
+        FINDS("SecureBits=noroot\nSecureBits=noroot-locked", "WARN not-loaded SecureBits:2"),
+        CLEAN("SecureBits=keep-caps\nSecureBits=\nSecureBits=noroot\nSecureBits=noroot noroot-locked"),
+        FINDS("Delegate=no\nDelegate=enabled", "FAIL rejected-value Delegate:3"),
 
         /* Versions */
         FINDS("PrivateTmp=disconnected", "FAIL needs-newer-systemd PrivateTmp:2"),

@@ -2,7 +2,7 @@
 
 #include "file-kind.h"
 #include "generator/basic/path.h"
-#include "generator/gate/unread-files.h"
+#include "generator/unit/template.h"
 #include "generator/unit/unit-name.h"
 #include "hook/cli/subject.h"
 

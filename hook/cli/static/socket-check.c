@@ -46,7 +46,7 @@ static void check_setting(const Lint *lint, const SocketSetting *s) {
         FOREACH_LINE(line, lint->text) {
                 if (!streq(line->key, s->key) || line->kind != LINE_ASSIGNMENT)
                         continue;
-                if (strstr(line->value, "{{"))
+                if (text_has_placeholder(line->value))
                         return;
 
                 if (!streq(line->section, "Socket"))

@@ -78,6 +78,7 @@ int static_check_socket(const UnitTree *tree, const char *operand, const StaticC
         if (r < 0)
                 return r;
 
+        unit_text_mark_variables(&subject.text);
         replace_string(&result->unit, xstrdup(subject.id));
         result->path = xstrdup(subject.fragment);
         static_check_service(&subject, how, &result->report);

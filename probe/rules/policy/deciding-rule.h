@@ -1,8 +1,18 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
+#include "generator/basic/map.h"
 #include "generator/model/mount-rules.h"
 
-/* The rule of one of these kinds that decides on a path, going by the names alone, or NULL. An inaccessible
- * path decides on all below it, whatever the kinds are. */
-const Rule *rule_list_decide(const RuleList *list, const char *path, unsigned kinds);
+/* A sandbox's mount rules by their paths, so that a question costs the depth of its path. */
+typedef struct RuleIndex {
+        RuleList list;
+        Map by_path;
+} RuleIndex;
+
+void rule_index_load(const Sandbox *s, RuleIndex *ret);
+void rule_index_done(RuleIndex *index);
+
+/* The rule of one of these kinds that decides on an absolute path, going by the names alone, or NULL. An
+ * inaccessible path decides on all below it, whatever the kinds are. */
+const Rule *rule_index_decide(const RuleIndex *index, const char *path, unsigned kinds);

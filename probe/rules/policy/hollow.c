@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "hollow.h"
-#include "deciding-rule.h"
+#include <sys/socket.h>
+
 #include "generator/basic/path.h"
+#include "hollow.h"
 #include "levels.h"
+#include "spans.h"
 
 #define EVERYTHING (~0U)
+#define WHOLE_TREE "a whole tree"
 
 typedef struct Tree {
         DirectiveId protected_by;
@@ -19,18 +22,25 @@ static const Tree trees[] = {
         { DIRECTIVE_protect_system, PROTECTS_USR, "/usr/bin" },
         { DIRECTIVE_protect_system, PROTECTS_USR, "/usr/sbin" },
         { DIRECTIVE_protect_system, PROTECTS_USR, "/usr/lib" },
+        { DIRECTIVE_protect_system, PROTECTS_USR, "/bin" },
+        { DIRECTIVE_protect_system, PROTECTS_USR, "/sbin" },
+        { DIRECTIVE_protect_system, PROTECTS_USR, "/lib" },
         { DIRECTIVE_protect_system, PROTECTS_USR, "/boot" },
         { DIRECTIVE_protect_system, PROTECTS_ETC, "/etc" },
         { DIRECTIVE_protect_system, PROTECTS_REST, "/var" },
         { DIRECTIVE_protect_home, HOME_READ_ONLY, "/home" },
         { DIRECTIVE_protect_home, HOME_READ_ONLY, "/root" },
         { DIRECTIVE_private_tmp, 1, "/tmp" },
+        { DIRECTIVE_private_tmp, 1, "/var/tmp" },
+        { DIRECTIVE_protect_kernel_tunables, 1, "/proc/sys" },
+        { DIRECTIVE_protect_kernel_tunables, 1, "/sys" },
+        { DIRECTIVE_protect_control_groups, 1, "/sys/fs/cgroup" },
 };
 
 static void add(Hollows *hollows, Hollow hollow) {
         /* One entry is one finding, however many trees it opens. */
         FOREACH_ARRAY(known, hollows->items, hollows->n)
-                if (known->directive == hollow.directive && known->by == hollow.by &&
+                if (hollow.item && known->directive == hollow.directive && known->by == hollow.by &&
                     streq(known->item, hollow.item)) {
                         known->lost |= hollow.lost;
                         return;
@@ -53,12 +63,13 @@ static void find_binds(const Sandbox *s, const Tree *tree, DirectiveId by, unsig
                                       .lost = lost,
                                       .by = directives + by,
                                       .item = entry->source,
+                                      .what = WHOLE_TREE,
                                       .path = entry->source });
 }
 
-static void find_grants(const Sandbox *s, const RuleList *rules, const Tree *tree, DirectiveId victim,
+static void find_grants(const Sandbox *s, const RuleIndex *rules, const Tree *tree, DirectiveId victim,
                         Hollows *hollows) {
-        const Rule *rule = rule_list_decide(rules, tree->path, RULE_READ_ONLY | RULE_WRITABLE);
+        const Rule *rule = rule_index_decide(rules, tree->path, RULE_READ_ONLY | RULE_WRITABLE);
 
         if (!rule || rule->from != directives + DIRECTIVE_read_write_paths)
                 return;
@@ -72,6 +83,7 @@ static void find_grants(const Sandbox *s, const RuleList *rules, const Tree *tre
                                       .lost = victim == tree->protected_by ? tree->level : EVERYTHING,
                                       .by = rule->from,
                                       .item = entry->path,
+                                      .what = WHOLE_TREE,
                                       .path = entry->path });
         }
 }
@@ -83,13 +95,10 @@ static bool is_read_only_by_path(const RuleList *rules, const char *path) {
         return false;
 }
 
-static void find_trees(const Sandbox *s, Hollows *hollows) {
-        _cleanup_(rule_list_done) RuleList rules = { 0 };
-
+static void find_trees(const Sandbox *s, const RuleIndex *rules, Hollows *hollows) {
         if (s->read_write_paths.n_entries + s->bind_paths.n_entries + s->bind_read_only_paths.n_entries == 0)
                 return;
 
-        rule_list_load(s, &rules);
         FOREACH_ELEMENT(tree, trees) {
                 const Setting *setting = s->settings + tree->protected_by;
                 unsigned level = setting->on ? level_of(directives + tree->protected_by, setting->word) : 0;
@@ -97,44 +106,79 @@ static void find_trees(const Sandbox *s, Hollows *hollows) {
 
                 if (!(level & tree->level)) {
                         if (tree->protected_by == DIRECTIVE_protect_system &&
-                            is_read_only_by_path(&rules, tree->path))
-                                find_grants(s, &rules, tree, DIRECTIVE_read_only_paths, hollows);
+                            is_read_only_by_path(&rules->list, tree->path))
+                                find_grants(s, rules, tree, DIRECTIVE_read_only_paths, hollows);
                         continue;
                 }
 
                 if (tree->protected_by == DIRECTIVE_protect_system)
-                        find_grants(s, &rules, tree, tree->protected_by, hollows);
+                        find_grants(s, rules, tree, tree->protected_by, hollows);
                 find_binds(s, tree, DIRECTIVE_bind_paths, tree->level, hollows);
                 if (home && (level & HOME_HIDDEN))
                         find_binds(s, tree, DIRECTIVE_bind_read_only_paths, HOME_HIDDEN, hollows);
         }
 }
 
-static void add_whole(Hollows *hollows, DirectiveId victim, DirectiveId by, const char *item) {
+static void add_whole(Hollows *hollows, DirectiveId victim, DirectiveId by, const char *item,
+                      const char *what) {
         add(hollows,
             (Hollow){ .directive = directives + victim,
                       .lost = EVERYTHING,
                       .by = directives + by,
-                      .item = item });
+                      .item = item,
+                      .what = what });
 }
 
-void hollows_find(const Sandbox *s, Hollows *ret) {
+static bool allows_all_denied(const Sandbox *s, const Spans *allowed, unsigned family) {
+        bool any = false;
+
+        FOREACH_ARRAY(denied, s->ip_address_deny.prefixes, s->ip_address_deny.n_prefixes) {
+                if (denied->family != family)
+                        continue;
+                if (!spans_cover_prefix(allowed, denied))
+                        return false;
+                any = true;
+        }
+        return any;
+}
+
+static void find_addresses(const Sandbox *s, Hollows *hollows) {
+        _cleanup_(spans_done) Spans allowed = { 0 };
+
+        spans_load(&s->ip_address_allow, &allowed);
+
+        bool v4 = allows_all_denied(s, &allowed, AF_INET), v6 = allows_all_denied(s, &allowed, AF_INET6);
+        if (v4 || v6)
+                add_whole(hollows, DIRECTIVE_ip_address_deny, DIRECTIVE_ip_address_allow, /* item= */ NULL,
+                          !v6         ? "every IPv4 address" :
+                                  !v4 ? "every IPv6 address" :
+                                        "every address");
+}
+
+static void find_ports(const Sandbox *s, Hollows *hollows) {
+        _cleanup_(spans_done) Spans allowed = { 0 };
+
+        spans_load(&s->socket_bind_allow, &allowed);
+        FOREACH_ARRAY(denied, s->socket_bind_deny.ports, s->socket_bind_deny.n_ports)
+                if (!spans_cover_ports(&allowed, denied))
+                        return;
+
+        if (s->socket_bind_deny.n_ports > 0 && !s->socket_bind_deny.unknown)
+                add_whole(hollows, DIRECTIVE_socket_bind_deny, DIRECTIVE_socket_bind_allow, /* item= */ NULL,
+                          "every port");
+}
+
+void hollows_find(const Sandbox *s, const RuleIndex *rules, Hollows *ret) {
         *ret = (Hollows){ 0 };
-        find_trees(s, ret);
 
-        /* An allow list always wins. */
-        FOREACH_ARRAY(allowed, s->ip_address_allow.prefixes, s->ip_address_allow.n_prefixes)
-                FOREACH_ARRAY(denied, s->ip_address_deny.prefixes, s->ip_address_deny.n_prefixes)
-                        if (allowed->length == 0 && allowed->family == denied->family)
-                                add_whole(ret, DIRECTIVE_ip_address_deny, DIRECTIVE_ip_address_allow, "any");
-
-        FOREACH_ARRAY(rule, s->socket_bind_allow.ports, s->socket_bind_allow.n_ports)
-                if (s->socket_bind_deny.on && rule->family == 0 && rule->protocol == 0 && rule->n_ports == 0)
-                        add_whole(ret, DIRECTIVE_socket_bind_deny, DIRECTIVE_socket_bind_allow, "any");
+        find_trees(s, rules, ret);
+        find_addresses(s, ret);
+        find_ports(s, ret);
 
         FOREACH_ENTRY(entry, &s->device_allow)
                 if (s->device_policy.on && STR_IN_SET(entry->path, "char-*", "block-*"))
-                        add_whole(ret, DIRECTIVE_device_policy, DIRECTIVE_device_allow, entry->path);
+                        add_whole(ret, DIRECTIVE_device_policy, DIRECTIVE_device_allow, entry->path,
+                                  "every device of a kind");
 }
 
 void hollows_done(Hollows *hollows) {

@@ -4,6 +4,7 @@
 #include "generator/basic/spelling.h"
 #include "generator/gate/opt-in.h"
 #include "generator/gate/policy.h"
+#include "generator/unit/template.h"
 
 static Finding finding_at(const Line *line, Status status, Code code, const char *key) {
         return (Finding){ .status = status,
@@ -22,7 +23,7 @@ static Status fail_if_loaded(const Line *line, const Strv *edited) {
 static void check_opt_in(const OptIn *opt_in, const Strv *edited, Report *report) {
         const Line *line = opt_in->line;
 
-        if (opt_in->invalid && !strstr(line->value, "{{")) {
+        if (opt_in->invalid && !text_has_placeholder(line->value)) {
                 Finding f = finding_at(line, fail_if_loaded(line, edited), CODE_BAD_OPT_IN, KEY_OPT_IN);
 
                 report_add(report, &f, "\"%.*s\" is not a value of %s=", (int) line->own_length, line->value,

@@ -18,6 +18,7 @@ void rules_policy(const PolicyCheck *check, Report *report) {
                                    .written = written,
                                    .edited = &check->edited,
                                    .partial = check->partial,
+                                   .text = check->text,
                                    .unit = check->unit },
                       report);
         if (check->index)

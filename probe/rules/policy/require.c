@@ -4,6 +4,7 @@
 #include "generator/basic/spelling.h"
 #include "generator/gate/opt-in.h"
 #include "generator/model/from-text.h"
+#include "generator/unit/template.h"
 #include "hollow.h"
 #include "levels.h"
 #include "strictness.h"
@@ -15,9 +16,11 @@
 typedef struct Judge {
         const Baseline *baseline;
         Report *report;
+        RuleIndex rules;
         Hollows hollows;
         char **broken; /* for each hollow, the requirement that it breaks, or NULL */
         Strv met;
+        bool is_template;
 } Judge;
 
 static void judge_done(Judge *j) {
@@ -25,6 +28,7 @@ static void judge_done(Judge *j) {
                 free(*word);
         free(j->broken);
         hollows_done(&j->hollows);
+        rule_index_done(&j->rules);
         strv_done(&j->met);
 }
 
@@ -100,39 +104,24 @@ static bool parse_wanted(const Judge *j, const Requirement *r, const Directive *
         return false;
 }
 
-static char *bare_shortfall(const Comparison *c) {
-        const Sandbox *s = c->loaded;
-        const Setting *have = comparison_setting(c);
-
-        switch (c->directive - directives) {
-        case DIRECTIVE_user:
-                return s->scope == SCOPE_SYSTEM && sandbox_credentials(s).root_user ?
-                        xstrdup("the service runs as root") :
-                        NULL;
-        case DIRECTIVE_group:
-                return s->scope == SCOPE_SYSTEM && sandbox_credentials(s).root_group ?
-                        xstrdup("the service is in group root") :
-                        NULL;
-        default:
-                return have && (have->on || c->directive->syntax != SYNTAX_CAPABILITIES) ?
-                        NULL :
-                        xstrdup("it is off");
-        }
-}
-
 static void report_shortfall(const Judge *j, const Requirement *r, const Comparison *c,
                              const char *shortfall) {
         const Directive *d = c->directive;
         const Setting *have = comparison_setting(c);
         const Source *source = have && have->on ? setting_source(have, NULL) : NULL;
-        bool weaker = have && have->on;
+        bool weaker = have && have->on,
+             is_switch = d->syntax == SYNTAX_BOOLEAN || (d->choices && word_in("BOOL", d->choices));
         _cleanup_free_ char *required = describe(r), *word = requirement_format(r);
         _cleanup_free_ char *fix = d->since > c->loaded->version ?
                 xformat("It needs systemd %u. Upgrade, or waive it with " KEY_IGNORE "=%s.", d->since,
                         d->key) :
                 xformat("Set %s%s in the unit if the service works with that, or waive it with " KEY_IGNORE
                         "=%s.",
-                        word, r->bare ? "=" : "", d->key);
+                        word,
+                        !r->bare          ? "" :
+                                is_switch ? "=yes" :
+                                            "=",
+                        d->key);
 
         /* A list may grow or be reset in the files that are not at hand. */
         if (j->baseline->partial && (!weaker || d->syntax >= SYNTAX_DEVICE))
@@ -152,24 +141,59 @@ static void report_shortfall(const Judge *j, const Requirement *r, const Compari
                    weaker || d->syntax == SYNTAX_PATHS || r->bare || have ? shortfall : "it is off");
 }
 
-static void report_unverified(const Judge *j, const Requirement *r, const Directive *d,
-                              const Setting *have) {
+static void report_unverified(const Judge *j, const Requirement *r, const Directive *d, Status status,
+                              const char *why, const char *fix) {
         _cleanup_free_ char *required = describe(r);
-        const Source *source = setting_source(have, NULL);
-        bool open = have->unknown && j->baseline->unit->has_placeholders;
+        const Source *source = setting_source(sandbox_get(j->baseline->loaded, d), NULL);
 
         report_add(j->report,
-                   &(Finding){ .status = open ? STATUS_WARN : status_of(j, r),
+                   &(Finding){ .status = status,
                                .code = CODE_REQUIREMENT_NOT_VERIFIED,
                                .name = d->name,
                                .directive = d->key,
                                .file = source ? source->file : NULL,
                                .line = source ? source->line : 0,
-                               .fix = open ? "Lint the rendered file too." : NULL },
-                   "%s, but %s", required,
-                   open                  ? "its value is a placeholder" :
-                           have->unknown ? "its value is newer than this check" :
-                                           "ExecStart= and the probe do not both run under it");
+                               .fix = fix },
+                   "%s, but %s", required, why);
+}
+
+static bool may_be_too_new(const Report *report, const Directive *d) {
+        FOREACH_FINDING(f, report)
+                if (f->code == CODE_NEEDS_NEWER_SYSTEMD && f->status == STATUS_WARN &&
+                    streq(f->directive, d->key))
+                        return true;
+        return false;
+}
+
+static bool is_share(const Directive *d, const char *value) {
+        return (d->syntax == SYNTAX_MEMORY || d->syntax == SYNTAX_TASKS) && strchr(value, '%');
+}
+
+/* A text that is not deployed yet leaves some answers to its variables, or to the machine that it goes to.
+ */
+static bool report_if_open(const Judge *j, const Requirement *r, const Directive *d, bool falls_short) {
+        const Baseline *b = j->baseline;
+        const Setting *have = sandbox_get(b->loaded, d);
+        const Source *source = have->on ? setting_source(have, NULL) : NULL;
+
+        if (!b->unit->has_placeholders)
+                return false;
+
+        if (have->unknown ||
+            (j->is_template &&
+             (template_makes_conditional(b->text, d->key) ||
+              (falls_short && (b->loaded->dynamic_user.unknown || template_inserts_lines(b->text))))))
+                report_unverified(j, r, d, STATUS_WARN, "the template leaves that open",
+                                  "Lint the rendered file too.");
+        else if (source && !r->bare && is_share(d, r->value) != is_share(d, source->value))
+                report_unverified(j, r, d, STATUS_WARN, "what a percentage comes to depends on the machine",
+                                  "Write both as amounts, or both as percentages.");
+        else if (falls_short && d->syntax < SYNTAX_DEVICE && may_be_too_new(j->report, d))
+                report_unverified(j, r, d, STATUS_WARN, "its line needs a newer systemd",
+                                  "Give the machine's version with --systemd-version=.");
+        else
+                return false;
+        return true;
 }
 
 static bool note_hollows(Judge *j, const Requirement *r, const Directive *d, unsigned level) {
@@ -202,24 +226,34 @@ static void check_requirement(Judge *j, const Requirement *r) {
         if (!r->bare && !parse_wanted(j, r, d, &wanted))
                 return;
 
+        /* The manager rounds a percentage in its own way. */
         const Setting *have = sandbox_get(b->loaded, d);
+        const Comparison c = { .loaded = have->on && is_share(d, r->value) ? b->written : b->loaded,
+                               .written = b->written,
+                               .rules = &j->rules,
+                               .directive = d,
+                               .wanted = &wanted };
+        _cleanup_free_ char *shortfall = r->bare ? comparison_bare_shortfall(&c) : comparison_shortfall(&c);
+
+        if (report_if_open(j, r, d, shortfall))
+                return;
         if (have->unknown || (have->on && have->escaped)) {
-                report_unverified(j, r, d, have);
+                report_unverified(j, r, d, status_of(j, r),
+                                  have->unknown ? "its value is newer than this check" :
+                                                  "ExecStart= and the probe do not both run under it",
+                                  /* fix= */ NULL);
                 return;
         }
 
-        /* The manager rounds a percentage in its own way. */
-        bool share = have->on && (d->syntax == SYNTAX_MEMORY || d->syntax == SYNTAX_TASKS) &&
-                strchr(r->value, '%');
-        const Comparison c = { .loaded = share ? b->written : b->loaded,
-                               .written = b->written,
-                               .directive = d,
-                               .wanted = &wanted };
-        _cleanup_free_ char *shortfall = r->bare ? bare_shortfall(&c) : comparison_shortfall(&c);
+        if (!shortfall &&
+            note_hollows(j, r, d, (r->bare ? 0 : level_of(d, sandbox_get(&wanted, d)->word)) ?: 1))
+                return;
+        if (!shortfall && !r->bare)
+                shortfall = comparison_given_back(&c);
 
         if (shortfall)
                 report_shortfall(j, r, &c, shortfall);
-        else if (!note_hollows(j, r, d, (r->bare ? 0 : level_of(d, sandbox_get(&wanted, d)->word)) ?: 1))
+        else
                 strv_consume(&j->met, requirement_format(r));
 }
 
@@ -241,14 +275,19 @@ static void report_hollow(const Judge *j, const Hollow *hollow, const char *brok
                                .line = source ? source->line : 0,
                                .fix = fix },
                    "%s%s%s=%s gives back %s that %s= takes away", broken ?: "", broken ? ", but " : "",
-                   hollow->by->key, hollow->item, hollow->path ? "a whole tree" : "all",
-                   hollow->directive->key);
+                   hollow->by->key, hollow->item ?: "", hollow->what, hollow->directive->key);
 }
 
 void rules_require(const Baseline *baseline, Report *report) {
         _cleanup_(judge_done) Judge j = { .baseline = baseline, .report = report };
 
-        hollows_find(baseline->loaded, &j.hollows);
+        if (baseline->unit->has_placeholders && baseline->policy->n_requirements > 0)
+                FOREACH_LINE(line, baseline->text)
+                        j.is_template = j.is_template || text_has_placeholder(line->key) ||
+                                text_has_placeholder(line->value);
+
+        rule_index_load(baseline->loaded, &j.rules);
+        hollows_find(baseline->loaded, &j.rules, &j.hollows);
         j.broken = xcalloc(j.hollows.n + 1, sizeof(char *));
 
         FOREACH_REQUIREMENT(r, baseline->policy)

@@ -8,6 +8,7 @@
 
 typedef struct Baseline {
         const Policy *policy;
+        const UnitText *text;
         const UnitContext *unit;
         const Sandbox *loaded;
         const Sandbox *written; /* as in a Comparison */

@@ -5,22 +5,24 @@
 #include <linux/capability.h>
 #include <linux/sched.h>
 
-#include "deciding-rule.h"
 #include "generator/basic/path.h"
 #include "generator/model/call-filter.h"
 #include "generator/model/from-text.h"
 #include "generator/unit/vocabulary.h"
 #include "levels.h"
+#include "spans.h"
 #include "strictness.h"
 
 #define ITEMS_SHOWN_MAX 8
 
 bool directive_grants(const Directive *d) {
-        return word_in(
-                d->key,
-                "AmbientCapabilities BindPaths BindReadOnlyPaths Delegate DelegateNamespaces DeviceAllow "
-                "ExecPaths ExtensionDirectories IPAddressAllow NotifyAccess ReadWritePaths SocketBindAllow "
-                "SupplementaryGroups SystemCallErrorNumber");
+        return word_in(d->key,
+                       "AmbientCapabilities BindPaths BindReadOnlyPaths Delegate DelegateNamespaces "
+                       "DeviceAllow "
+                       "ExecPaths ExtensionDirectories IPAddressAllow NotifyAccess ReadWritePaths "
+                       "SocketBindAllow "
+                       "SupplementaryGroups SystemCallErrorNumber") ||
+                startswith(d->key, "BPFDelegate");
 }
 
 const Setting *comparison_setting(const Comparison *c) {
@@ -193,13 +195,11 @@ static char *compare_calls(const Comparison *c) {
 /* Any directive may be what protects the path. */
 static char *compare_protected_paths(const Comparison *c, const Setting *wanted, RuleKind kind,
                                      RuleKind opposite) {
-        _cleanup_(rule_list_done) RuleList rules = { 0 };
         _cleanup_(strv_done) Strv open = { 0 };
 
-        rule_list_load(c->loaded, &rules);
         FOREACH_ENTRY(entry, wanted) {
                 _cleanup_free_ char *path = path_simplify(entry->path);
-                const Rule *rule = rule_list_decide(&rules, path, kind | opposite);
+                const Rule *rule = rule_index_decide(c->rules, path, kind | opposite);
 
                 if (!rule || !(rule->kind & (kind | RULE_INACCESSIBLE)))
                         strv_add(&open, path);
@@ -265,54 +265,38 @@ static char *compare_entries(const Comparison *c, const Setting *have, const Set
         return name_items(grants ? "it allows" : "it does less for", &unmatched);
 }
 
-static bool prefix_contains(const Prefix *outer, const Prefix *inner) {
-        if (outer->family != inner->family || outer->length > inner->length)
-                return false;
+/* The prefixes of one setting that the other covers, or that it does not. */
+static char *name_prefixes(const char *verb, const Setting *inner, const Setting *outer, bool covered) {
+        _cleanup_(spans_done) Spans spans = { 0 };
+        _cleanup_(strv_done) Strv found = { 0 };
 
-        for (unsigned bit = 0; bit < outer->length; bit++)
-                if ((outer->bytes[bit / 8] ^ inner->bytes[bit / 8]) & (0x80U >> bit % 8))
-                        return false;
-        return true;
-}
-
-static char *name_prefixes_outside(const char *verb, const Setting *inner, const Setting *outer) {
-        _cleanup_(strv_done) Strv outside = { 0 };
-
+        spans_load(outer, &spans);
         FOREACH_ARRAY(prefix, inner->prefixes, inner->n_prefixes) {
-                char text[INET6_ADDRSTRLEN];
-                bool contained = false;
+                char text[INET6_ADDRSTRLEN] = "?";
 
-                FOREACH_ARRAY(other, outer->prefixes, outer->n_prefixes)
-                        contained = contained || prefix_contains(other, prefix);
-                if (!contained)
-                        strv_consume(
-                                &outside,
-                                xformat("%s/%u",
-                                        inet_ntop((int) prefix->family, prefix->bytes, text, sizeof(text)) ?:
-                                                "?",
-                                        prefix->length));
+                if (spans_cover_prefix(&spans, prefix) != covered)
+                        continue;
+
+                (void) inet_ntop((int) prefix->family, prefix->bytes, text, sizeof(text));
+                strv_consume(&found, xformat("%s/%u", text, prefix->length));
         }
-        return name_items(verb, &outside);
+        return name_items(verb, &found);
 }
 
-static bool port_rule_contains(const PortRule *outer, const PortRule *inner) {
-        return (outer->family == 0 || outer->family == inner->family) &&
-                (outer->protocol == 0 || outer->protocol == inner->protocol) &&
-                (outer->n_ports == 0 ||
-                 (inner->n_ports > 0 && outer->first_port <= inner->first_port &&
-                  inner->first_port + inner->n_ports <= outer->first_port + outer->n_ports));
+static size_t count_covered_ports(const Setting *inner, const Setting *outer) {
+        _cleanup_(spans_done) Spans spans = { 0 };
+        size_t n = 0;
+
+        spans_load(outer, &spans);
+        FOREACH_ARRAY(rule, inner->ports, inner->n_ports)
+                n += spans_cover_ports(&spans, rule);
+        return n;
 }
 
-static bool ports_are_within(const Setting *inner, const Setting *outer) {
-        FOREACH_ARRAY(rule, inner->ports, inner->n_ports) {
-                bool contained = false;
-
-                FOREACH_ARRAY(other, outer->ports, outer->n_ports)
-                        contained = contained || port_rule_contains(other, rule);
-                if (!contained)
-                        return false;
-        }
-        return true;
+static char *compare_ports(const Setting *inner, const Setting *outer) {
+        return count_covered_ports(inner, outer) < inner->n_ports ?
+                xstrdup("it lets the service bind more") :
+                NULL;
 }
 
 static char *compare_settings(const Comparison *c, const Setting *have, const Setting *wanted) {
@@ -357,12 +341,10 @@ static char *compare_settings(const Comparison *c, const Setting *have, const Se
         case SYNTAX_INTERFACES:
                 return compare_filters(have, wanted);
         case SYNTAX_ADDRESSES:
-                return grants ? name_prefixes_outside("it allows", have, wanted) :
-                                name_prefixes_outside("it does not deny all of", wanted, have);
+                return grants ? name_prefixes("it allows", have, wanted, /* covered= */ false) :
+                                name_prefixes("it does not deny all of", wanted, have, /* covered= */ false);
         case SYNTAX_SOCKET_BIND:
-                return ports_are_within(grants ? have : wanted, grants ? wanted : have) ?
-                        NULL :
-                        xstrdup("it lets the service bind more");
+                return grants ? compare_ports(have, wanted) : compare_ports(wanted, have);
         case SYNTAX_WORDS:
         case SYNTAX_PROGRAM:
                 return grants ? name_those("it has", &have->words, &wanted->words, /* in_other= */ false) :
@@ -370,6 +352,56 @@ static char *compare_settings(const Comparison *c, const Setting *have, const Se
         default:
                 return compare_entries(c, have, wanted);
         }
+}
+
+static bool implies_mount_namespace(const Sandbox *s) {
+        FOREACH_DIRECTIVE(d)
+                if (d->mechanism == BY_MOUNT && sandbox_get(s, d)->on && !directive_grants(d))
+                        return true;
+        return false;
+}
+
+static bool restricts_nothing(const Directive *d, const Setting *have) {
+        switch (d - directives) {
+        case DIRECTIVE_capability_bounding_set:
+                return !have->on;
+        case DIRECTIVE_umask:
+                return have->number == 0;
+        case DIRECTIVE_root_directory:
+                return streq(have->word, "/");
+        case DIRECTIVE_apparmor_profile:
+                return streq(have->word, "unconfined");
+        default:
+                return d->syntax == SYNTAX_RLIMIT && have->soft == UINT64_MAX;
+        }
+}
+
+char *comparison_bare_shortfall(const Comparison *c) {
+        const Sandbox *s = c->loaded;
+        const Setting *have = comparison_setting(c);
+        const Credentials credentials =
+                s->scope == SCOPE_SYSTEM ? sandbox_credentials(s) : (Credentials){ 0 };
+
+        switch (c->directive - directives) {
+        case DIRECTIVE_user:
+                return credentials.root_user ? xstrdup("the service runs as root") : NULL;
+        case DIRECTIVE_group:
+                return credentials.root_group ? xstrdup("the service is in group root") : NULL;
+        case DIRECTIVE_dynamic_user:
+                if (have && credentials.root_user)
+                        return xstrdup("User= makes the service run as root");
+                break;
+        case DIRECTIVE_private_mounts:
+                if (implies_mount_namespace(s))
+                        return NULL;
+                break;
+        default:
+                break;
+        }
+
+        if (!have)
+                return xstrdup("it is off");
+        return restricts_nothing(c->directive, have) ? xstrdup("its value restricts nothing") : NULL;
 }
 
 char *comparison_shortfall(const Comparison *c) {
@@ -385,6 +417,9 @@ char *comparison_shortfall(const Comparison *c) {
                 return compare_protected_paths(c, wanted, RULE_NOEXEC, RULE_EXEC);
         case DIRECTIVE_system_call_filter:
                 return compare_calls(c);
+        case DIRECTIVE_dynamic_user:
+        case DIRECTIVE_private_mounts:
+                return comparison_bare_shortfall(c);
         case DIRECTIVE_device_allow:
                 if (!have && !s->device_policy.on && !s->private_devices.on)
                         return xstrdup("nothing restricts devices");
@@ -396,4 +431,58 @@ char *comparison_shortfall(const Comparison *c) {
         if (have)
                 return compare_settings(c, have, wanted);
         return directive_grants(c->directive) ? NULL : xstrdup("it is off");
+}
+
+/* The source of a bind is the host's, so it shows what is hidden or read-only in its own place. */
+static void add_second_routes(const Comparison *c, const Setting *binds, RuleKind kind, Strv *ret) {
+        _cleanup_(strv_map_done) Map targets = { 0 };
+
+        FOREACH_ENTRY(bind, binds) {
+                _cleanup_free_ char *source = path_simplify(bind->source),
+                                    *target = path_simplify(bind->path);
+
+                strv_map_add(&targets, source, target);
+        }
+
+        FOREACH_ENTRY(entry, sandbox_get(c->wanted, c->directive)) {
+                _cleanup_free_ char *path = path_simplify(entry->path), *source = xstrdup(path);
+
+                do {
+                        const Strv *found = map_get(&targets, source) ?: &(Strv){ 0 };
+
+                        STRV_FOREACH(target, found) {
+                                _cleanup_free_ char *joined = path_join(*target, path_below(path, source)),
+                                                    *route = path_simplify(joined);
+                                const Rule *rule = rule_index_decide(c->rules, route, kind | RULE_WRITABLE);
+
+                                if (!rule || !(rule->kind & (kind | RULE_INACCESSIBLE)))
+                                        strv_add(ret, route);
+                        }
+                } while (path_to_parent(source));
+        }
+}
+
+char *comparison_given_back(const Comparison *c) {
+        const Setting *wanted = sandbox_get(c->wanted, c->directive);
+        const Sandbox *s = c->loaded;
+        _cleanup_(strv_done) Strv routes = { 0 };
+
+        switch (c->directive - directives) {
+        case DIRECTIVE_ip_address_deny:
+                return name_prefixes("IPAddressAllow= gives back", wanted, &s->ip_address_allow,
+                                     /* covered= */ true);
+        case DIRECTIVE_socket_bind_deny:
+                return count_covered_ports(wanted, &s->socket_bind_allow) > 0 ?
+                        xstrdup("SocketBindAllow= gives those ports back") :
+                        NULL;
+        case DIRECTIVE_inaccessible_paths:
+                add_second_routes(c, &s->bind_paths, RULE_INACCESSIBLE, &routes);
+                add_second_routes(c, &s->bind_read_only_paths, RULE_INACCESSIBLE, &routes);
+                return name_items("a bind mount shows it again as", &routes);
+        case DIRECTIVE_read_only_paths:
+                add_second_routes(c, &s->bind_paths, RULE_READ_ONLY, &routes);
+                return name_items("a bind mount makes it writable as", &routes);
+        default:
+                return NULL;
+        }
 }

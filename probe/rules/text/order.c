@@ -44,6 +44,26 @@ static void lint_merges(const Lint *lint, const Declaration *declaration) {
         }
 }
 
+static uint64_t bits_of(const Assignment *a) {
+        uint64_t bits = 0;
+
+        FOREACH_ARRAY(item, a->value.items, a->value.n_items)
+                bits |= item->number;
+        return bits;
+}
+
+static void lint_lost_secure_bits(const Lint *lint, const Declaration *declaration) {
+        const Assignment *last = declaration->last;
+
+        if (declaration->directive->syntax == SYNTAX_SECURE_BITS &&
+            lint->unit.version <= KNOWN_SYSTEMD_VERSION && last > declaration->assignments &&
+            last->value.n_items > 0 && (bits_of(last - 1) & ~bits_of(last)))
+                lint_add(lint, STATUS_WARN, CODE_NOT_LOADED, declaration->directive, last[-1].line,
+                         xstrdup("Write all the bits on one line."),
+                         "systemd keeps only the last SecureBits= line, although its manual says that they "
+                         "add up");
+}
+
 static bool is_type_wide(const Line *line) {
         return strstr(line->path, "/service.d/") || strstr(line->path, "/socket.d/");
 }
@@ -87,6 +107,7 @@ void lint_order(const Lint *lint, const Declaration *declaration, bool on) {
                 return;
 
         lint_merges(lint, declaration);
+        lint_lost_secure_bits(lint, declaration);
         lint_type_wide_override(lint, declaration, on);
         lint_empty_allow_list(lint, declaration);
 }

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "unit-file.h"
+
+/* A unit that is not deployed yet may have the tags of a template language in it. */
+
+#define PLACEHOLDER "{{}}"
+
+/* Whether the text has a tag of Jinja, Mustache, Go's templates or ERB. */
+bool text_has_placeholder(const char *text);
+
+/* Replaces each tag by PLACEHOLDER, which makes it part of one word. */
+char *text_shorten_tags(const char *text);
+
+/* The end of a name such as a.service.j2, from which a build makes the real file. Otherwise NULL. */
+const char *source_suffix(const char *name);
+
+/* In a file with such a name, @NAME@ and ${NAME} are placeholders too. In any other they are mistakes. */
+void unit_text_mark_variables(UnitText *text);
+
+/* Whether a line that sets this key is there only for some values of the template's variables. */
+bool template_makes_conditional(const UnitText *text, const char *key);
+
+/* Whether a tag stands for whole lines, which may set anything. */
+bool template_inserts_lines(const UnitText *text);
