@@ -159,12 +159,25 @@ static void add_limits_out_of_reach(const Sandbox *s, Host *host) {
         }
 }
 
-void host_facts_collect(const Sandbox *s, Evidence *outside, Host *host) {
+static void add_container(Evidence *outside, Host *host) {
         char *container;
 
-        if (read_attribute("/run/systemd/container", &container) >= 0)
-                host->container = strv_keep(&host->strings, container);
+        if (read_attribute("/run/systemd/container", &container) < 0)
+                return;
 
+        _cleanup_(answer_done) Answer users = ask(outside, ASK_PROCESS_FILE, "uid_map");
+        Answer bounding = ask(outside, ASK_BOUNDING_SET, NULL);
+
+        host->container = strv_keep(&host->strings, container);
+        host->withheld_capabilities = bounding.result < 0 ? 0 : ~bounding.value;
+
+        /* It takes the capability in the first user namespace, which maps every user. */
+        host->oom_score_is_withheld = capability_in(host->withheld_capabilities, CAP_SYS_RESOURCE) ||
+                (users.text && !strstr(users.text, "4294967295"));
+}
+
+void host_facts_collect(const Sandbox *s, Evidence *outside, Host *host) {
+        add_container(outside, host);
         add_namespaces(outside, host);
         add_paths(s, outside, host);
         add_limits_out_of_reach(s, host);

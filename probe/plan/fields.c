@@ -119,6 +119,8 @@ static const Field driver_fields[] = {
 
 const Field host_fields[] = {
         FIELD(Host, container),
+        FIELD(Host, withheld_capabilities),
+        FIELD(Host, oom_score_is_withheld),
         FIELD(Host, lacks_bpf_framework),
         FIELD(Host, session_keyring),
         FIELD(Host, selinux_label),

@@ -39,7 +39,9 @@ typedef struct Host {
         Driver *drivers;
         size_t n_drivers;
 
-        const char *container; /* such as "systemd-nspawn", or "" */
+        const char *container;          /* such as "systemd-nspawn", or "" */
+        uint64_t withheld_capabilities; /* those that a container keeps from its manager */
+        bool oom_score_is_withheld;     /* A container keeps its manager from lowering that. */
         bool lacks_bpf_framework;
         uint64_t session_keyring;
         Strv capabilities;        /* their names, by number */

@@ -82,6 +82,10 @@ void check_oom_score_adjust(Check *c) {
                 check_unverified(c, r, "cannot read /proc/self/oom_score_adj");
         else if (streq(actual, wanted))
                 check_pass(c, "oom_score_adj is %s", actual);
+        else if (c->host->oom_score_is_withheld && (int64_t) c->setting->number < 0)
+                check_fail(c, CODE_HOST_CONTAINER,
+                           "Lower the container's own score, and remove the line or waive it.",
+                           "oom_score_adj is %s, not %s", actual, wanted);
         else if (c->evidence->running && strtol(actual, NULL, 10) > (int64_t) c->setting->number &&
                  !process_predates_line(c))
                 check_info(c, "oom_score_adj was raised from %s to %s, as any process may do", wanted,

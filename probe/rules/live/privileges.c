@@ -75,6 +75,14 @@ void check_ambient_capabilities(Check *c) {
         _cleanup_free_ char *missing = name_capabilities(c, wanted & ~ambient);
         _cleanup_free_ char *extra = name_capabilities(c, ambient & ~listed);
 
+        _cleanup_free_ char *withheld =
+                name_capabilities(c, wanted & ~bounding & c->host->withheld_capabilities);
+        if (!isempty(withheld)) {
+                check_fail(c, CODE_HOST_CONTAINER, "Give the container the capability, or remove it here.",
+                           "the service does not get %s", withheld);
+                return;
+        }
+
         if (c->evidence->running && !isempty(missing) &&
             (!process_predates_line(c) ||
              (wanted & ~ask(c->evidence, ASK_EFFECTIVE_SET, NULL).value) == 0)) {
