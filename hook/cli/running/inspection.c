@@ -43,6 +43,10 @@ int inspector_open(const Options *options, Inspector *ret) {
 
         ret->outside = (Observer){ .process = &ret->manager, .manager = &ret->manager };
         observer_init(&ret->outside);
+        if (ask(&ret->outside.evidence, ASK_FILE, "/proc").result == -ENOSYS)
+                return log_error_errno(
+                        ENOSYS,
+                        "This needs openat2(), which Linux has from 5.6 on, and RestrictSUIDSGID= denies.");
         dir_index_scan(&ret->index, "", &ret->session.tree.dirs);
         return 0;
 }

@@ -92,13 +92,19 @@ static bool is_new_failure(const Finding *f, Map *known) {
         return f->status == STATUS_FAIL && map_add_key(known, key);
 }
 
+/* A child that shuts itself in gives up what the unit grants, and furnishes its namespaces as it likes. */
+static bool is_childs_own_affair(const Finding *f) {
+        return f->code == CODE_GRANT_LOST || f->code == CODE_NETWORK_DEVICE ||
+                STR_IN_SET(f->directive, "ReadWritePaths", "ExecPaths", "BindPaths");
+}
+
 static void add_failures(const HeldProcess *p, const Report *own, Map *known, Report *report) {
         bool may_gain_privileges = answer_from_status(p->status, ASK_NO_NEW_PRIVS).value == 0;
 
         FOREACH_FINDING(f, own) {
                 Finding copy = *f;
 
-                if (!is_new_failure(f, known))
+                if (is_childs_own_affair(f) || !is_new_failure(f, known))
                         continue;
 
                 /* No directive but NoNewPrivileges= promises that sudo will not work. */

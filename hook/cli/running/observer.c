@@ -126,7 +126,8 @@ static Answer predates(const Observer *o, const char *file) {
         struct timespec now, uptime;
         struct stat st;
 
-        if (stat(file, &st) < 0 || clock_gettime(CLOCK_REALTIME, &now) < 0 ||
+        /* A generator writes its files anew at every reload. */
+        if (path_is_generated(file) || stat(file, &st) < 0 || clock_gettime(CLOCK_REALTIME, &now) < 0 ||
             clock_gettime(CLOCK_BOOTTIME, &uptime) < 0)
                 return failure(-EUNSEEN);
 

@@ -77,7 +77,7 @@ static int open_inode(RootWalk *w, Inode *inode) {
                 w->outdated = true;
                 return -EUNSEEN;
         }
-        return r == -ENOSYS ? -EUNSEEN : r;
+        return r;
 }
 
 static const Inode *step(RootWalk *w, const Inode *parent, const char *name) {

@@ -72,7 +72,8 @@ static bool needs_restart(const Check *c, const Finding *f) {
 
         return f->code == CODE_NOT_RESTARTED ||
                 (f->status == STATUS_FAIL && f->code != CODE_LATE_MOUNT && f->code != CODE_SOURCE_REPLACED &&
-                 f->code != CODE_STAYS_EXECUTABLE && !applies_at_once && process_predates_line(c));
+                 f->code != CODE_STAYS_EXECUTABLE && f->code != CODE_NETWORK_DEVICE && !applies_at_once &&
+                 process_predates_line(c));
 }
 
 _printf_(4, 0) static void add(Check *c, Finding f, const char *what_happened, const char *format,
@@ -163,9 +164,10 @@ void check_unverified(Check *c, int error, const char *format, ...) {
         va_end(ap);
 
         c->unverified = true;
-        if (error == -EUNSEEN || c->evidence->running)
+        if (error == -EUNSEEN || c->evidence->running) {
                 strv_add_unique(&c->run->unseen, c->directive->key);
-        else if (error == 0)
+                c->run->unseen_is_new = c->run->unseen_is_new || process_predates_line(c);
+        } else if (error == 0)
                 check_warn(c, CODE_NOT_VERIFIED, NULL, "not verified: %s", what);
         else
                 check_warn(c, CODE_NOT_VERIFIED, NULL, "not verified: %s: %s", what,

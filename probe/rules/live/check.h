@@ -17,6 +17,7 @@ typedef struct Run {
         int filter_errno_seen; /* The errno it gave for the calls that have none of their own, or
                                   ANSWER_KILL. */
         Strv unseen;           /* the directives about which the evidence could not tell all */
+        bool unseen_is_new;    /* One of them is in a file that was written after the process started. */
 } Run;
 
 const FileTree *run_tree(Run *run);

@@ -60,6 +60,7 @@ void check_device_allow(Check *c);
 /* namespaces.c */
 bool expect_own_namespace(Check *c, const char *type);
 void check_own_namespace(Check *c);
+void check_private_network(Check *c);
 void check_mount_flags(Check *c);
 void check_namespace_path(Check *c);
 void check_private_users(Check *c);

@@ -98,7 +98,8 @@ static Outcome test_private_tmp(Check *c, const Covered *entry) {
 
         if (!shared && !bound_over &&
             (!place->mount || (place->is_mount_point && strstr(place->mount->root, "/systemd-private-")) ||
-             (streq(c->setting->word, "disconnected") && place_is_fresh_tmpfs(c, place))))
+             ((streq(c->setting->word, "disconnected") || c->evidence->running) &&
+              place_is_fresh_tmpfs(c, place))))
                 return OUTCOME_HOLDS;
 
         if (streq(entry->path, "/var/tmp") && streq(c->setting->word, "disconnected") && !bound_over &&

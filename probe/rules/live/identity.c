@@ -89,6 +89,8 @@ void check_dynamic_user(Check *c) {
                            "the service runs as root, because a static user takes precedence");
         else if (uid != 0 && (is_id_of(c, name, /* is_group= */ false, uid) || runs_as_named_user(c)))
                 check_info(c, "a static user %s exists, so systemd uses that (ID %" PRIu64 ")", name, uid);
+        else if (uid != 0 && c->evidence->running && !process_predates_line(c))
+                check_unverified(c, -EUNSEEN, "it may be a static user that is in no local file");
         else
                 check_not_enforced(c, "the user ID %" PRIu64 " is not a dynamic one", uid);
 }

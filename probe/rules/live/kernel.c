@@ -94,7 +94,11 @@ void check_protect_proc(Check *c) {
         c->path = "/proc";
         if (!proc)
                 check_unverified(c, c->tree->mounts_error, "cannot read the mount options of /proc");
-        else if (!has_option(proc->super_options, option) && c->tree->own_namespace > 0)
+        else if (c->evidence->running && !has_option(proc->super_options, option) &&
+                 !process_predates_line(c) && process_has_own_namespace(c, "pid") > 0)
+                check_info(c, "/proc has no hidepid=, but the process has a PID namespace of its own");
+        else if (!has_option(proc->super_options, option) && c->tree->own_namespace > 0 &&
+                 !c->evidence->running)
                 check_fail(c, isempty(c->host->container) ? CODE_PROC_OPTIONS : CODE_HOST_CONTAINER, NULL,
                            "/proc is not mounted with %s", option);
         else if (!has_option(proc->super_options, option))

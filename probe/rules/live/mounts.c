@@ -153,7 +153,11 @@ static bool test_bind(Check *c, const Entry *bind, const HostPath *host, const M
                 else
                         check_fail(c, CODE_GRANT_LOST, "Remove the setting that makes it read-only.",
                                    "%s is granted, but read-only", target);
-        } else
+        } else if (read_only && c->evidence->running)
+                /* What the host mounts below the source later arrives with its own flags. */
+                return test_read_only(c, &(Covered){ .path = target, .listed = true, .place = place }) !=
+                        OUTCOME_NOTHING;
+        else
                 return true;
         return false;
 }

@@ -30,6 +30,33 @@ void check_own_namespace(Check *c) {
                 check_pass(c, "the service is not in the host's %s namespace", c->directive->subject);
 }
 
+/* With the module of a tunnel loaded, every namespace gets an idle device of that kind. */
+#define DEVICES_OF_EVERY_NAMESPACE "lo sit0 tunl0 gre0 gretap0 erspan0 ip_vti0 ip6_vti0 ip6tnl0 ip6gre0"
+
+static void expect_only_loopback(Check *c) {
+        _cleanup_(answer_done) Answer devices = ask(c->evidence, ASK_PROCESS_FILE, "net/dev");
+        _cleanup_(strv_done) Strv lines = { 0 };
+
+        strv_split(&lines, devices.text ?: "", "\n");
+        STRV_FOREACH(line, &lines) {
+                const char *start = *line + strspn(*line, " "), *colon = strchr(start, ':');
+                _cleanup_free_ char *name = colon ? xstrndup(start, (size_t) (colon - start)) : NULL;
+
+                if (name && !word_in(name, DEVICES_OF_EVERY_NAMESPACE)) {
+                        check_fail(c, CODE_NETWORK_DEVICE, NULL,
+                                   "the device %s was added to the service's private network", name);
+                        return;
+                }
+        }
+}
+
+void check_private_network(Check *c) {
+        if (c->evidence->running && !c->sandbox->network_namespace_path.on &&
+            process_has_own_namespace(c, "net") > 0)
+                expect_only_loopback(c);
+        check_own_namespace(c);
+}
+
 void check_mount_flags(Check *c) {
         if (streq(c->setting->word, "shared"))
                 check_info(c, "shared propagation restricts nothing");

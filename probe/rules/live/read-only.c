@@ -144,9 +144,11 @@ static bool is_side_door(Check *c, const Covered *entry) {
                                    "already");
         } else if (streq(place->mount->type, "autofs") ||
                    (place->mount->covers_read_only && !(rule->kinds & RULE_BIND))) {
-                if (c->evidence->running && !mount_is_kernel_api(place->mount))
+                if (c->evidence->running && !mount_is_kernel_api(place->mount) &&
+                    service_can_write(c->tree, place->path))
                         report_late_mount(c, place->mount, "writable");
-                else if (privileged || service_can_write(c->tree, place->path))
+                else if (privileged || service_can_write(c->tree, place->path) ||
+                         (c->evidence->running && !mount_is_kernel_api(place->mount)))
                         check_warn(
                                 c, CODE_LATE_MOUNT, "Order the service after that mount.",
                                 "%s stays writable: its file system is mounted after the sandbox is built",
@@ -293,10 +295,13 @@ void check_own_directories(Run *run) {
 
                 c.path = *path;
                 place_inspect(&run->tree, *path, &place);
-                if (place.error == 0 && !path_below(*path, "/etc") && !source_is_gone(&c, *path, &place) &&
-                    place.read_only && !place.is_mount_point && !is_read_only_on_host(&place, place.host) &&
+                bool removed = place.error == -ENOENT && !place_is_masked(&run->tree, &place);
+                if ((place.error == 0 || removed) && !path_below(*path, "/etc") &&
+                    !source_is_gone(&c, *path, &place) && place.read_only && !place.is_mount_point &&
+                    !is_read_only_on_host(&place, place.host) &&
                     !file_tree_rule(&run->tree, place.path, RULE_BIND | RULE_TMPFS))
-                        check_drifted(&c, CODE_MOUNT_DETACHED, "it was replaced after the start",
-                                      "the service's own directory %s is read-only", *path);
+                        check_drifted(&c, CODE_MOUNT_DETACHED, "it was replaced or removed after the start",
+                                      "the service's own directory %s is %s", *path,
+                                      removed ? "gone" : "read-only");
         }
 }

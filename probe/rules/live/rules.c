@@ -37,7 +37,7 @@ static void (*const rules[_DIRECTIVE_MAX])(Check *c) = {
         [DIRECTIVE_proc_subset] = check_proc_subset,
         [DIRECTIVE_private_mounts] = check_own_namespace,
         [DIRECTIVE_mount_flags] = check_mount_flags,
-        [DIRECTIVE_private_network] = check_own_namespace,
+        [DIRECTIVE_private_network] = check_private_network,
         [DIRECTIVE_private_ipc] = check_own_namespace,
         [DIRECTIVE_network_namespace_path] = check_namespace_path,
         [DIRECTIVE_ipc_namespace_path] = check_namespace_path,
@@ -156,11 +156,15 @@ static void report_unseen(const Run *run) {
 
         if (run->unseen.n > 0)
                 report_add(run->report,
-                           &(Finding){ .status = STATUS_INFO,
+                           &(Finding){ .status = run->unseen_is_new ? STATUS_WARN : STATUS_INFO,
+                                       .fix = run->unseen_is_new ?
+                                               "Restart the service, or use --read-filters." :
+                                               NULL,
                                        .code = CODE_NOT_VISIBLE,
                                        .name = "not_visible",
                                        .directive = KEY_OPT_IN },
-                           "not verified, because it cannot be seen from outside: %s=", keys);
+                           "not verified, because it cannot be seen from outside%s: %s=",
+                           run->unseen_is_new ? ", and the unit has changed since the start" : "", keys);
 }
 
 void rules_run(const Sandbox *sandbox, const Host *host, Evidence *evidence, Report *report) {
