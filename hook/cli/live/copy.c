@@ -155,7 +155,7 @@ int stand_in_prepare(Model *model, StandInFor purpose, StandIn *ret) {
 }
 
 int stand_in_start(StandIn *s) {
-        int r = temporary_unit_load(&s->unit, s->text.text, s->secret);
+        int r = temporary_unit_write(&s->unit, s->text.text, s->secret);
 
         return r < 0 ? r : temporary_unit_start(&s->unit);
 }

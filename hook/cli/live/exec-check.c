@@ -101,7 +101,7 @@ int exec_check(Model *model, unsigned seconds, Report *report) {
 
         r = stand_in_start(&s);
         if (r >= 0)
-                r = temporary_unit_wait(&s.unit, seconds, -EBADF, NULL, &state);
+                r = temporary_unit_wait(&s.unit, seconds, &state);
         if (r < 0 && r != -ETIMEDOUT)
                 return r;
 

@@ -103,7 +103,6 @@ static int explain_silence(const StandIn *s, const Subject *subject) {
 static int run_probe(Model *model, bool thorough, Report *ret) {
         _cleanup_(stand_in_done) StandIn s = { 0 };
         _cleanup_(buffer_done) Buffer output = { 0 };
-        _cleanup_(table_done) Table state = { 0 };
         _cleanup_(plan_done) Plan answer = { 0 };
         _cleanup_free_ char *probe = find_probe();
         unsigned seconds = thorough ? THOROUGH_PROBE_SECONDS : PROBE_SECONDS;
@@ -145,7 +144,7 @@ static int run_probe(Model *model, bool thorough, Report *ret) {
 
         r = stand_in_start(&s);
         if (r >= 0)
-                r = temporary_unit_wait(&s.unit, seconds, fd, &output, &state);
+                r = temporary_unit_collect(&s.unit, seconds, fd, &output);
         if (r == -ETIMEDOUT)
                 return log_error_errno(r,
                                        "Cannot check %s: no report after %u seconds. \"systemctl%s "

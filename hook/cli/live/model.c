@@ -78,7 +78,7 @@ int model_load(const Session *session, const Subject *subject, Model *ret) {
                                             ret->settings);
 
         temporary_unit_init(&unit, session, subject->run_as);
-        int r = temporary_unit_load(&unit, text, /* secret= */ false);
+        int r = temporary_unit_write(&unit, text, /* secret= */ false);
         if (r < 0)
                 return r;
 

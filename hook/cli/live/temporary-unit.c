@@ -98,25 +98,20 @@ static int write_unit(TemporaryUnit *unit, const char *text, bool secret) {
         return RET_NERRNO(utimensat(AT_FDCWD, dir, (struct timespec[]){ now, now }, 0));
 }
 
-int temporary_unit_load(TemporaryUnit *unit, const char *text, bool secret) {
+int temporary_unit_write(TemporaryUnit *unit, const char *text, bool secret) {
+        int r = write_unit(unit, text, secret);
+
+        return r < 0 ? log_error_errno(r, "Cannot write the temporary unit %s: %m", unit->name) : 0;
+}
+
+/* One could have commands in it. */
+static int refuse_new_drop_ins(const TemporaryUnit *unit) {
         _cleanup_(table_done) Table t = { 0 };
 
-        int r = write_unit(unit, text, secret);
-        if (r < 0)
-                return log_error_errno(r, "Cannot write the temporary unit %s: %m", unit->name);
-
-        r = session_query(unit->session, unit->name, INTERFACE_UNIT, STRINGS("LoadState", "DropInPaths"),
-                          &t);
+        int r = session_query(unit->session, unit->name, INTERFACE_UNIT, STRINGS("DropInPaths"), &t);
         if (r < 0)
                 return r;
 
-        if (!table_is(&t, "LoadState", "loaded"))
-                return log_error_errno(ENOEXEC,
-                                       "systemd does not load a unit with these settings (%s). "
-                                       "\"systemd-analyze verify\" tells why.",
-                                       table_get(&t, "LoadState"));
-
-        /* It could have commands in it. */
         FOREACH_ROW(row, table_record(&t, "DropInPaths"))
                 if (!startswith(strv_get(row, 0), unit->path))
                         return log_error_errno(
@@ -125,14 +120,45 @@ int temporary_unit_load(TemporaryUnit *unit, const char *text, bool secret) {
         return 0;
 }
 
+static int on_job_removed(sd_bus_message *m, void *userdata, _unused_ sd_bus_error *error) {
+        TemporaryUnit *unit = userdata;
+        const char *name, *result;
+
+        if (sd_bus_message_read(m, "uoss", NULL, NULL, &name, &result) > 0 && streq(name, unit->name) &&
+            unit->job == JOB_PENDING)
+                unit->job = streq(result, "done") ? JOB_DONE : JOB_FAILED;
+        return 0;
+}
+
+static int explain_refused_start(const TemporaryUnit *unit, int error) {
+        _cleanup_(table_done) Table t = { 0 };
+
+        if (session_query(unit->session, unit->name, INTERFACE_UNIT, STRINGS("LoadState"), &t) < 0 ||
+            table_is(&t, "LoadState", "loaded"))
+                return error;
+        return log_error_errno(ENOEXEC,
+                               "systemd does not load a unit with these settings (%s). "
+                               "\"systemd-analyze verify\" tells why.",
+                               table_get(&t, "LoadState"));
+}
+
 int temporary_unit_start(TemporaryUnit *unit) {
+        int r = refuse_new_drop_ins(unit);
+        if (r < 0)
+                return r;
         if (is_interrupted())
                 return -EINTR;
+
+        r = sd_bus_match_signal(unit->session->bus, &unit->job_slot, NULL, MANAGER_PATH, INTERFACE_MANAGER,
+                                "JobRemoved", on_job_removed, unit);
+        if (r < 0)
+                return log_error_errno(r, "Cannot watch the service manager's jobs: %m");
 
         unit->started = true;
 
         /* With "fail", nobody's queued job gives way to ours. */
-        return session_call(unit->session, "StartUnit", "ss", unit->name, "fail");
+        r = session_call(unit->session, "StartUnit", "ss", unit->name, "fail");
+        return r < 0 ? explain_refused_start(unit, r) : 0;
 }
 
 static uint64_t now_msec(void) {
@@ -143,38 +169,61 @@ static uint64_t now_msec(void) {
 }
 
 /* The manager announces each change on its private socket, so anything that arrives is a reason to look. */
-static void wait_for_news(sd_bus *bus, int other_fd) {
+static int wait_for_news(sd_bus *bus, int other_fd) {
         struct pollfd fds[] = { { .fd = sd_bus_get_fd(bus), .events = POLLIN },
                                 { .fd = other_fd, .events = POLLIN } };
 
-        (void) poll(fds, ELEMENTSOF(fds), POLL_MSEC);
-        while (sd_bus_process(bus, NULL) > 0)
+        /* A call may have read some ahead. */
+        int r = sd_bus_process(bus, NULL);
+        if (r == 0)
+                (void) poll(fds, ELEMENTSOF(fds), POLL_MSEC);
+        while (r >= 0 && (r = sd_bus_process(bus, NULL)) > 0)
                 continue;
+        return r < 0 ? log_error_errno(r, "Lost the connection to the service manager: %m") : 0;
 }
 
 static void drain(int fd, Buffer *output) {
         char chunk[4096];
 
-        for (ssize_t n; fd >= 0 && (n = read(fd, chunk, sizeof(chunk))) > 0;)
+        for (ssize_t n; (n = read(fd, chunk, sizeof(chunk))) > 0;)
                 buffer_add_bytes(output, chunk, (size_t) n);
 }
 
-int temporary_unit_wait(const TemporaryUnit *unit, unsigned seconds, int output_fd, Buffer *output,
-                        Table *ret_state) {
+int temporary_unit_collect(TemporaryUnit *unit, unsigned seconds, int output_fd, Buffer *output) {
+        uint64_t deadline = now_msec() + seconds * UINT64_C(1000);
+
+        while (unit->job == JOB_PENDING) {
+                if (now_msec() >= deadline)
+                        return -ETIMEDOUT;
+
+                int r = wait_for_news(unit->session->bus, output_fd);
+                if (r < 0)
+                        return r;
+                if (is_interrupted())
+                        return -EINTR;
+                drain(output_fd, output);
+        }
+
+        unit->ended_well = unit->job == JOB_DONE;
+        return 0;
+}
+
+int temporary_unit_wait(const TemporaryUnit *unit, unsigned seconds, Table *ret_state) {
         uint64_t deadline = now_msec() + seconds * UINT64_C(1000);
 
         for (;;) {
-                wait_for_news(unit->session->bus, output_fd);
+                int r = wait_for_news(unit->session->bus, -EBADF);
+                if (r < 0)
+                        return r;
                 if (is_interrupted())
                         return -EINTR;
 
                 /* The job comes first: without one, the state that follows is the outcome. */
-                int r = session_query(unit->session, unit->name, INTERFACE_UNIT,
-                                      STRINGS("Job", "ActiveState", "SubState"), ret_state);
+                r = session_query(unit->session, unit->name, INTERFACE_UNIT, STRINGS("Job", "SubState"),
+                                  ret_state);
                 if (r < 0)
                         return r;
 
-                drain(output_fd, output);
                 if (table_is(ret_state, "Job", "0") &&
                     STR_IN_SET(table_get(ret_state, "SubState"), "dead", "exited", "failed"))
                         return 0;
@@ -206,7 +255,7 @@ static void stop(const TemporaryUnit *unit) {
             session_call(unit->session, "StopUnit", "ss", unit->name, "replace") >= 0)
                 while (session_unit_activity(unit->session, unit->name) > ACTIVITY_STOPPED &&
                        now_msec() < deadline)
-                        wait_for_news(unit->session->bus, -EBADF);
+                        (void) wait_for_news(unit->session->bus, -EBADF);
 
         (void) session_call(unit->session, "ResetFailedUnit", "s", unit->name);
 }
@@ -224,7 +273,8 @@ static void remove_files(const TemporaryUnit *unit) {
 }
 
 void temporary_unit_done(TemporaryUnit *unit) {
-        if (unit->started)
+        sd_bus_slot_unref(unit->job_slot);
+        if (unit->started && !unit->ended_well)
                 stop(unit);
         if (unit->path)
                 remove_files(unit);
