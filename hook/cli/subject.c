@@ -70,6 +70,16 @@ int operand_to_service_name(const char *operand, char **ret) {
         return 0;
 }
 
+int operand_to_gateable_name(const char *operand, char **ret) {
+        if (!endswith(operand, SOCKET_SUFFIX))
+                return operand_to_service_name(operand, ret);
+        if (unit_name_kind(operand) == NAME_INVALID)
+                return log_error_errno(EINVAL, "\"%s\" is not the name of a socket.", operand);
+
+        *ret = xstrdup(operand);
+        return 0;
+}
+
 static void read_file_in(const UnitTree *tree, const char *path, UnitText *text) {
         _cleanup_free_ char *followed = unit_tree_follow(tree, path);
 

@@ -26,6 +26,9 @@ bool operand_is_file(const char *operand);
 /* "foo" means foo.service. */
 int operand_to_service_name(const char *operand, char **ret);
 
+/* The same, but a socket's name is taken too. */
+int operand_to_gateable_name(const char *operand, char **ret);
+
 /* Reads a unit even if it is masked or has no main file. */
 void subject_read(const UnitTree *tree, Scope scope, const char *name, Subject *ret);
 

@@ -43,7 +43,7 @@ _printf_(2, 3) static void say(const Request *request, const char *format, ...) 
 static int find_for_disabling(const Session *session, const char *operand, Subject *ret) {
         _cleanup_free_ char *name = NULL;
 
-        int r = operand_to_service_name(operand, &name);
+        int r = operand_to_gateable_name(operand, &name);
         if (r < 0)
                 return r;
 
@@ -56,6 +56,20 @@ static int find_for_disabling(const Session *session, const char *operand, Subje
                                        "%s status\" lists those that opted in.",
                                        name, scope_option(session->scope));
         return 0;
+}
+
+static int find_for_enabling(const Session *session, const char *operand, Subject *ret) {
+        _cleanup_free_ char *name = NULL;
+
+        int r = operand_to_gateable_name(operand, &name);
+        if (r < 0)
+                return r;
+        if (!endswith(name, SOCKET_SUFFIX))
+                return subject_find_unit(&session->tree, session->scope, name, ret);
+
+        r = subject_find_socket(&session->tree, name, ret);
+        ret->scope = session->scope;
+        return r;
 }
 
 static Action choose_for_disabling(const Request *request, const Subject *subject, const char *path) {
@@ -100,7 +114,8 @@ static int choose_action(const Request *request, const Subject *subject, const c
 static ExitStatus try_out(const Request *request, const Subject *subject, Result *result) {
         const Options *options = request->options;
 
-        if (options->dry_run)
+        /* A copy of a socket could not listen where the original does. */
+        if (options->dry_run || subject->text.is_socket)
                 static_check_service(subject, &(StaticCheck){ .forecast = true }, &result->report);
         else if (live_check(&request->session, subject, options, &result->report) < 0) {
                 result_take_error(result);
@@ -158,9 +173,8 @@ static ExitStatus change_unit(const Request *request, const char *operand, Resul
         const Session *session = &request->session;
         const Options *options = request->options;
 
-        int r = request->mode == MODE_NO ?
-                find_for_disabling(session, operand, &subject) :
-                subject_find_unit(&session->tree, session->scope, operand, &subject);
+        int r = (request->mode == MODE_NO ? find_for_disabling : find_for_enabling)(session, operand,
+                                                                                    &subject);
         if (r < 0)
                 return give_up(result);
 
@@ -177,8 +191,7 @@ static ExitStatus change_unit(const Request *request, const char *operand, Resul
 
                 if (status != EXIT_NO_FAIL && !options->warn) {
                         log_error("%s is not enabled, because it %s then fail to start. Fix that, or use "
-                                  "--warn "
-                                  "to only log, or --force.",
+                                  "--warn to only log, or --force.",
                                   subject.id, status == EXIT_FAIL ? "would" : "might");
                         return status;
                 }

@@ -91,7 +91,8 @@ static void add_unit(Review *review, const char *name, bool even_if_off) {
         gate_state_read(&subject, review->manager.load_usec, &state);
 
         size_t n_overdue = list_waivers(&subject, &review->results.waivers);
-        _cleanup_free_ char *unread = can_start ? find_unread_opt_in(&review->index, &subject) : NULL;
+        _cleanup_free_ char *unread =
+                can_start && !subject.text.is_socket ? find_unread_opt_in(&review->index, &subject) : NULL;
         _cleanup_free_ char *override = find_override(&subject);
         bool off = state.asked == MODE_NO && state.gated == MODE_NO;
         if (off && !unread && !override && !even_if_off)
@@ -119,7 +120,7 @@ static int add_named_units(Review *review) {
         STRV_FOREACH(operand, &review->options->operands) {
                 _cleanup_free_ char *name = NULL;
 
-                int r = operand_to_service_name(*operand, &name);
+                int r = operand_to_gateable_name(*operand, &name);
                 if (r < 0)
                         return r;
                 add_unit(review, name, /* even_if_off= */ true);
@@ -131,10 +132,12 @@ static int add_all_units(Review *review) {
         _cleanup_(strv_done) Strv names = { 0 }, reported = { 0 };
         const char *boot = review->options->boot;
 
-        /* Instances have no file to be found by. */
         unit_tree_list(&review->tree, &names);
+        unit_tree_list_sockets(&review->tree, &names);
+
+        /* Instances have no file to be found by. */
         MAP_FOREACH(unit, &review->manager.units)
-                if (!boot && service_name_kind(unit->key) == NAME_INSTANCE)
+                if (!boot && unit_name_kind(unit->key) == NAME_INSTANCE)
                         strv_add(&names, unit->key);
         strv_sort(&names);
 
@@ -184,7 +187,7 @@ static void explain_no_report(const Options *options, Result *result) {
                 log_error("There is no unit %s, and no report of one. \"systemctl%s list-unit-files\" lists "
                           "the units.",
                           result->unit, scope);
-        else if (service_name_kind(result->unit) == NAME_TEMPLATE)
+        else if (unit_name_kind(result->unit) == NAME_TEMPLATE)
                 log_error("%s is a template. Name one of its instances.", result->unit);
         else if (result->notes[NOTE_NO_VERDICT])
                 log_error("%s has no report of its last start. \"" PROGRAM_NAME

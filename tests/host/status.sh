@@ -46,6 +46,12 @@ put overruled.service.d/off.conf X-SandboxCheck=no
 run --user status >/dev/null
 ok "a gate that a later file turns off is shown" printed "^overruled.service is weakened by $units/overruled.service.d/off.conf:2: "
 
+printf '%s\n' '[Socket]' ListenStream=4000 X-SandboxCheck=yes IPAdressDeny=any >"$units/on.socket"
+printf '%s\n' '[Socket]' ListenStream=4001 IPAddressDeny=any >"$units/off.socket"
+is "a socket that opts in is listed, and no other" \
+    "$(quietly status --json | jq -c '[.units[] | select(.unit | endswith(".socket")) | [.unit, .gated, (.notes | keys)]]')" \
+    '[["on.socket",false,["would-be-refused"]]]'
+
 # ---- Metrics ----
 
 quietly status --output=prometheus >"$out"
@@ -81,6 +87,10 @@ is "disable has nothing to do for a unit that is off" "$(would disable plain)" "
 is "it would remove its drop-in" "$(would disable enabled)" "remove 0"
 is "and override a unit's own line" "$(would disable on)" "write 0"
 is "or a template's drop-in that its own has hidden" "$(would disable many@own)" "write 0"
+is "a socket can be enabled" "$(would enable off.socket)" "write 0"
+is "and held to warn mode, as its refusal advises" "$(would enable --warn on.socket)" "write 0"
+is "and disabled" "$(would disable on.socket)" "write 0"
+is "a timer cannot" "$(would enable on.timer)" "none 2"
 is "a unit that does not exist is an error" "$(would enable missing)" "none 2"
 run --user enable --dry-run plain >/dev/null
 ok "the text names the file" printed "^Would write X-SandboxCheck=yes to $units/plain.service.d/$ours.$"

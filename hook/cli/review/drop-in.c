@@ -17,21 +17,22 @@ char *drop_in_path(const Subject *subject) {
         return xformat("%s/systemd/user/%s.d/" DROP_IN_NAME, config, subject->id);
 }
 
-static char *drop_in_text(Mode mode) {
+static char *drop_in_text(const char *path, Mode mode) {
         return xformat("# Written by " PROGRAM_NAME
-                       ", which may replace or remove this file.\n[Service]\n" KEY_OPT_IN "=%s\n",
+                       ", which may replace or remove this file.\n[%s]\n" KEY_OPT_IN "=%s\n",
+                       endswith(path, SOCKET_SUFFIX ".d/" DROP_IN_NAME) ? "Socket" : "Service",
                        mode_to_string(mode));
 }
 
 bool drop_in_holds(const char *path, Mode mode) {
-        _cleanup_free_ char *wanted = drop_in_text(mode);
+        _cleanup_free_ char *wanted = drop_in_text(path, mode);
         _cleanup_(buffer_done) Buffer text = { 0 };
 
         return read_file(path, &text) >= 0 && streq(text.text ?: "", wanted);
 }
 
 int drop_in_write(const char *path, Mode mode) {
-        _cleanup_free_ char *text = drop_in_text(mode);
+        _cleanup_free_ char *text = drop_in_text(path, mode);
 
         for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
                 _cleanup_free_ char *dir = xstrndup(path, (size_t) (slash - path));
@@ -68,7 +69,7 @@ static char *find_hidden(const UnitTree *tree, const char *id, const char *ours)
         unit_tree_names(tree, id, &names);
         STRV_FOREACH(name, &names)
                 service_name_variants(*name, &variants);
-        strv_add(&variants, "service");
+        strv_add(&variants, unit_name_type(id));
 
         STRV_FOREACH(variant, &variants)
                 STRV_FOREACH(dir, &tree->dirs) {

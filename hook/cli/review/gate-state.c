@@ -38,7 +38,8 @@ static char *explain_full_directory(Scope scope) {
                 return NULL;
 
         /* A gate takes a directory and a file, below a directory of the manager's. */
-        bool no_inodes = st.f_files > 0 && st.f_ffree<3, no_space = st.f_blocks> 0 && st.f_bfree == 0;
+        bool no_inodes = st.f_files > 0 && st.f_ffree < 3;
+        bool no_space = st.f_blocks > 0 && st.f_bfree == 0;
         return no_inodes || no_space ?
                 xformat("%s is out of %s, so the generator cannot write the gate. Free some", dir,
                         no_inodes ? "inodes" : "space") :
@@ -60,8 +61,7 @@ static char *explain_weaker_gate(const Subject *subject, uint64_t load_usec, Gat
         if (changes.edit_usec < load_usec)
                 return xformat(
                         "not %s: the generator did not write its gate at the last reload, as happens when "
-                        "it "
-                        "is masked or when /run is out of space or inodes. See \"journalctl -b --grep "
+                        "it is masked or when /run is out of space or inodes. See \"journalctl -b --grep "
                         "generator\", and then run \"systemctl%s daemon-reload\".",
                         state->gated == MODE_NO ? "gated" : "enforced", scope);
 

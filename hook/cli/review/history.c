@@ -163,7 +163,7 @@ static void read_start_report(History *history, const LogEntry *e) {
         bool from_hook = startswith(unit, HOOK_PREFIX);
         if (from_hook)
                 unit = log_entry_get(e, "SANDBOX_CHECK_UNIT");
-        if (service_name_kind(unit) == NAME_INVALID)
+        if (unit_name_kind(unit) == NAME_INVALID)
                 return;
 
         UnitReader *u = reader_of(history, unit);

@@ -38,8 +38,9 @@ int manager_view_open(Scope scope, ManagerView *ret) {
                                                           manager_connect(scope, &bus);
         if (r >= 0)
                 r = manager_query(bus, queries, ELEMENTSOF(queries), &t);
-        if (r >= 0)
-                r = manager_list_units(bus, "*" SERVICE_SUFFIX, &t);
+        FOREACH_STRING(pattern, "*" SERVICE_SUFFIX, "*" SOCKET_SUFFIX)
+                if (r >= 0)
+                        r = manager_list_units(bus, pattern, &t);
         if (r < 0)
                 return r;
 

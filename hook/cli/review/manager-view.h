@@ -6,7 +6,7 @@
 /* The manager as any user may see it. Looking loads no unit. */
 typedef struct ManagerView {
         sd_bus *bus;        /* NULL if there is no manager, and then all else is empty */
-        Map units;          /* the names of the loaded services */
+        Map units;          /* the names of the loaded services and sockets */
         uint64_t load_usec; /* When it last ran the generators and loaded the units. */
         unsigned version;
 } ManagerView;
