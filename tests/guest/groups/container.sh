@@ -21,8 +21,13 @@ verdicts() {
         oneshot "bare-$name.service" X-SandboxCheck=no "$name=${skipped[$name]% *}" \
             "StandardOutput=file:/run/$name" "ExecStart=$TESTS/guest/witness ${skipped[$name]#* }"
     done
+    # It has no CAP_SYS_TIME either, and with a user namespace it may lower no OOM score.
+    local withheld=(User=tester AmbientCapabilities=CAP_SYS_TIME OOMScoreAdjust=-500) expected=AmbientCapabilities
+    [[ $where != 'user namespace' ]] || expected+=' OOMScoreAdjust'
+    oneshot withheld.service X-SandboxCheck=yes "${withheld[@]}"
+    oneshot running.service Type=exec "${withheld[@]}" Protect{System=strict,Home=yes} Private{Tmp,Devices}=yes 'ExecStart=/bin/sleep 1d'
     reload
-    start_all sound sound-root mistaken {,bare-}{IPAddressDeny,SocketBindDeny}
+    start_all sound sound-root mistaken withheld running {,bare-}{IPAddressDeny,SocketBindDeny}
 
     codes() {
         journalctl --unit="$1" --output=json SANDBOX_CHECK_STATUS=FAIL | jq --raw-output .SANDBOX_CHECK_CODE | sort -u
@@ -39,6 +44,11 @@ verdicts() {
         ok "$where: $name= is refused" outcome_is "$name" refused
         is "$where: and blamed on the container" "$(codes "$name")" host-container
     done
+    for name in $expected; do ok "$where: $name= is refused" reported withheld FAIL "$name"; done
+    is "$where: and blamed on the container" "$(codes withheld)" host-container
+    is "$where: as by inspect, which finds nothing else" "$(systemd-sandbox-check inspect --json running |
+        jq --raw-output '.units[].findings[] | select(.status == "FAIL") | .directive + " " + .code' | xargs)" \
+        "${expected// / host-container } host-container"
 }
 
 rescue() {
