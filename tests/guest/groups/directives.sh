@@ -2,31 +2,8 @@
 # seconds: 200
 # Every check can pass and can fail, as root and as an unprivileged user. The cases are in cases/directives.table.
 # For some rows only, run a script that sets ONLY to a regular expression and then sources this file.
-
-prepare_host() {
-    mkdir -p /srv/{a,b,root-only} /srv/root/{bin,dev,proc,sys,run,tmp,var/tmp,usr,etc,root} /run/test-namespaces
-    chmod 777 /srv/{a,b}
-    echo text >/srv/a/file
-    cp /bin/busybox /srv/root/bin/true
-    mksquashfs /srv/root /srv/root.squashfs -quiet -no-progress -noI -noD -noF -noX
-    install -D /etc/os-release /srv/extension/usr/lib/extension-release.d/extension-release.extension
-    mksquashfs /srv/extension /srv/extension.raw -quiet -no-progress -noI -noD -noF -noX
-    "$TESTS/guest/pin-program" /sys/fs/bpf/test
-    touch /run/test-namespaces/{net,ipc,user}
-    unshare --user=/run/test-namespaces/user --map-root-user true
-    unshare --net=/run/test-namespaces/net --ipc=/run/test-namespaces/ipc true
-    apparmor_parser --replace <<<'profile test-profile flags=(attach_disconnected) { file, capability, network, unix, signal, ptrace, }'
-    # With one CPU, AllowedCPUs= would exclude nothing.
-    echo 1 >/sys/devices/system/cpu/cpu1/online
-    "$TESTS/guest/switch-tasks-rarely"
-}
-
-restore_host() {
-    echo 0 >/sys/devices/system/cpu/cpu1/online
-    apparmor_parser --remove <<<'profile test-profile { }'
-    umount /run/test-namespaces/{net,ipc,user}
-    rm -r /srv/{a,b,root-only,root,root.squashfs,extension,extension.raw} /run/test-namespaces /sys/fs/bpf/test
-}
+# shellcheck source=tests/guest/lib-directives.sh
+. "$TESTS/guest/lib-directives.sh"
 
 # write_service NAME root|user SETTINGS LINE
 write_service() {
