@@ -26,7 +26,9 @@ static const unsigned code_sights[_CODE_MAX] = {
 static bool names_other_check(const char *name) {
         FOREACH_STRING(other, "PermissionsStartOnly", "permissions_start_only", "RootDirectoryStartOnly",
                        "root_directory_start_only", "unknown_key", "unit_files", "unread_file",
-                       "privileged_command", "mount_undo", "no_probe", "PAMName", "pam_name", "exec_check")
+                       "privileged_command", "workload", "ExecStart", "ExecCondition", "ExecStartPre",
+                       "ExecStartPost", "ExecReload", "ExecStop", "ExecStopPost", "mount_undo", "no_probe",
+                       "PAMName", "pam_name", "exec_check")
                 if (strcaseeq(name, other))
                         return true;
         return false;

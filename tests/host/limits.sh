@@ -30,9 +30,14 @@ write_unit keys 'ReadOnlyPath=/%g' 10000
 is "10,000 misspelt keys" "$(lint_counts keys)" "1 10000 unknown-key"
 write_unit interfaces 'RestrictNetworkInterfaces=eth%g' 30000
 is "30,000 lines that add up" "$(lint_counts interfaces)" "0 "
-write_unit groups 'SystemCallFilter=@system-service @known#%g' 10000
-sed -i 's/#.*//' groups.service
+write_unit groups $'SystemCallFilter=@system-service @known\n#%g' 10000
 is "10,000 lines of groups" "$(lint_counts groups)" "0 "
+write_unit required 'X-SandboxCheckRequire=ReadOnlyPaths=/%g' 20000
+seq --format=ReadOnlyPaths=/%g 19999 >>required.service
+is "20,000 required paths" "$(lint_counts required)" "1 1 requirement-weaker"
+write_unit waived 'X-SandboxCheckIgnore=path-without-plus:/%g' 19999
+{ seq --format=NoExecPaths=/%g 20000 && echo RootDirectory=/srv/root; } >>waived.service
+is "20,000 waivers" "$(lint_counts waived)" "1 1 path-without-plus"
 write_unit dropped 'InaccessiblePaths=/%g' 30000
 echo RootDirectory=/srv/root >>dropped.service
 is "30,000 entries outside the root" "$(lint_counts dropped)" "1 30000 path-without-plus"

@@ -33,6 +33,7 @@ gives "an empty line resets them" "1 FAIL PrivateTmp:3" PrivateTmp=ys $ignore=Pr
 gives "a waiver for a directive that is not there" "0 WARN unused-waiver:3" $ignore=PrivateTmp
 gives "one that only the gate can use" "0" PrivateTmp=yes $ignore=PrivateTmp
 gives "a mistyped one" "0 WARN unknown-waiver:3" $ignore=PrivatTmp
+gives "one for a command, with none that needs it" "0" $ignore=ExecStartPre
 gives "a placeholder" "0" "$ignore={{ waivers }}"
 
 gives "a review that is to come" "0 waived PrivateTmp:3" PrivateTmp=ys "$ignore=PrivateTmp # a bug, review=9999-12-31"

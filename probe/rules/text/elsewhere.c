@@ -48,6 +48,7 @@ typedef struct Client {
 
 #define FIX_CONTAINER \
         "Restrict the container with its own options, such as --read-only, --cap-drop and --network."
+#define FIX_USER "Run the program directly, with User=."
 #define FIX_UNIT "Move the sandbox lines to the unit that it starts."
 
 static const Client clients[] = {
@@ -86,6 +87,24 @@ static const Client clients[] = {
         { .programs = "at batch", .runner = "atd", .fix = "Run the program directly, from a timer unit." },
 };
 
+/* These run the workload themselves, but in another control group. */
+static const Client movers[] = {
+        { .programs = "systemd-run",
+          .verbs = "--scope",
+          .runner = "a scope of its own",
+          .fix = "Run the program directly, or pass the settings on with --property=." },
+        { .programs = "su", .runner = "a login session", .fix = FIX_USER },
+        { .programs = "runuser", .verbs = "- -l --login", .runner = "a login session", .fix = FIX_USER },
+        { .programs = "cgexec",
+          .runner = "the control group that it names",
+          .fix = "Run the program directly." },
+        { .programs = "podman",
+          .verbs = "run start",
+          .unless = "--cgroups=split split --cgroups=disabled disabled",
+          .runner = "the container's scope",
+          .fix = "Create the container with --cgroups=split." },
+};
+
 /* Looks through env(1), and through a shell that is given one plain command. */
 static void unwrap(const Strv *words, Strv *ret) {
         const char *program = path_basename(strv_get(words, 0));
@@ -108,7 +127,9 @@ typedef struct Workload {
         const Line *last;
         const Line *request; /* The last command that asks a daemon, */
         const Client *client;
-        char *program; /* and its name. */
+        char *program;    /* and its name. */
+        const Line *move; /* The last command that leaves the control group. */
+        const Client *mover;
         bool has_own;
 } Workload;
 
@@ -117,6 +138,11 @@ static bool has_any(const Strv *words, const char *list) {
                 if (word_in(words->items[i], list))
                         return true;
         return false;
+}
+
+static bool client_matches(const Client *client, const Strv *words) {
+        return word_in(path_basename(strv_get(words, 0)), client->programs) &&
+                !has_any(words, client->unless) && (!client->verbs || has_any(words, client->verbs));
 }
 
 static void add_command(Workload *w, const Command *command) {
@@ -130,12 +156,17 @@ static void add_command(Workload *w, const Command *command) {
                 return;
 
         FOREACH_ELEMENT(client, clients)
-                if (word_in(program, client->programs) && !has_any(&words, client->unless) &&
-                    (!client->verbs || has_any(&words, client->verbs))) {
+                if (client_matches(client, &words)) {
                         w->request = command->line;
                         w->client = client;
                         replace_string(&w->program, xstrdup(program));
                         return;
+                }
+
+        FOREACH_ELEMENT(mover, movers)
+                if (client_matches(mover, &words)) {
+                        w->move = command->line;
+                        w->mover = mover;
                 }
         w->has_own = true;
 }
@@ -183,17 +214,32 @@ static bool stands_for_others(const Lint *lint) {
                  ((reload.last && !reload.has_own) || pulls_in_service(lint->text)));
 }
 
+/* The first of the service's settings that holds only within its control group. */
+static const Directive *find_cgroup_setting(const Sandbox *s) {
+        FOREACH_DIRECTIVE(d)
+                if (sandbox_get(s, d)->on &&
+                    (d->mechanism == BY_CGROUP || d->mechanism == BY_BPF || d->mechanism == BY_LIBBPF) &&
+                    d->syntax != SYNTAX_DELEGATE)
+                        return d;
+        return NULL;
+}
+
 void lint_workload(const Lint *lint, const Sandbox *s) {
         static const Directive exec_start = { .key = "ExecStart", .name = "workload" };
         _cleanup_(workload_done) Workload w = { 0 };
-        bool isolated = false;
+        const Directive *of_cgroup = find_cgroup_setting(s);
+        bool restricted = of_cgroup;
 
         FOREACH_DIRECTIVE(d)
-                isolated = isolated || (sandbox_get(s, d)->on && directive_isolates(d));
-        if (!isolated)
+                restricted = restricted || (sandbox_get(s, d)->on && directive_isolates(d));
+        if (!restricted)
                 return;
 
         workload_load(lint, "ExecStart", &w);
+        if (w.move && of_cgroup)
+                lint_add(lint, STATUS_WARN, CODE_LEAVES_CGROUP, &exec_start, w.move, xstrdup(w.mover->fix),
+                         "this command moves the workload to %s, where %s= does not apply", w.mover->runner,
+                         of_cgroup->key);
         if (w.has_own || !w.last)
                 return;
 
