@@ -63,8 +63,16 @@ typedef enum Topic {
                       */
         ASK_SEND,    /* subject: an IP address → result: 0, or -EPERM if a packet to it is dropped */
         ASK_BIND,    /* family, protocol, port → result: 0, or -EPERM if the binding is refused */
+
+        ASK_IO_URING, /* → result: 0, or why the kernel would give it no ring */
+        /* → text: with spaces between them, the PIDs of some processes in other mount namespaces, whose
+         * /proc/PID/root it may enter */
+        ASK_PEERS,
+        ASK_PEER_MOUNTS, /* subject: one of those → text: as in mountinfo */
         _TOPIC_MAX,
 } Topic;
+
+#define PEERS_MAX 16
 
 typedef enum ForeignCall {
         FOREIGN_CALL_RUNS,

@@ -44,6 +44,9 @@ static const char *const topic_names[_TOPIC_MAX] = {
         [ASK_PROGRAM] = "program",
         [ASK_SEND] = "send",
         [ASK_BIND] = "bind",
+        [ASK_IO_URING] = "io-uring",
+        [ASK_PEERS] = "peers",
+        [ASK_PEER_MOUNTS] = "peer-mounts",
 };
 
 void recording_done(Recording *recording) {

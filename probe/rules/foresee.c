@@ -2,6 +2,7 @@
 
 #include <linux/capability.h>
 
+#include "doors/doors.h"
 #include "foresee.h"
 #include "generator/basic/path.h"
 #include "probe/rules/policy/deciding-rule.h"
@@ -138,6 +139,7 @@ void rules_foresee(const Sandbox *s, Report *report) {
         foresee_lost_grants(s, &rules, report);
         if (s->root_directory.on)
                 foresee_dropped_entries(s, &rules, report);
+        doors_run(s, /* evidence= */ NULL, report);
 }
 
 void rules_without_probe(const Sandbox *s, Report *report) {

@@ -15,6 +15,7 @@ static void drop_unprovable(const Subject *subject, Sandbox *s) {
         if (subject->partial || subject->scope != SCOPE_SYSTEM || s->user.unknown || s->group.unknown ||
             s->dynamic_user.unknown || s->capability_bounding_set.unknown)
                 s->protect_proc.on = false;
+        s->is_partial = subject->partial || subject->text.is_socket;
         if (s->root_directory.unknown)
                 s->root_directory.on = false;
 }

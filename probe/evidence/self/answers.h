@@ -26,6 +26,11 @@ int try_privileged_call(const char *name);
 Answer try_denied_calls(const Sandbox *s, bool thorough);
 int try_foreign_call(const Sandbox *s, const char *abi);
 int try_write_execute(void);
+int try_io_uring(void);
+
+/* peers.c */
+Answer list_peers(void);
+Answer peer_mounts(const char *pid);
 
 /* packets.c */
 int try_send(const char *address);

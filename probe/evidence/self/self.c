@@ -132,6 +132,12 @@ static Answer self_ask(Evidence *e, const Question *q) {
                 return result(try_send(q->subject));
         case ASK_BIND:
                 return result(try_bind(argument, (int) q->arguments[1], (uint16_t) q->arguments[2]));
+        case ASK_IO_URING:
+                return result(try_io_uring());
+        case ASK_PEERS:
+                return list_peers();
+        case ASK_PEER_MOUNTS:
+                return peer_mounts(q->subject);
         default:
                 return result(-EUNSEEN);
         }

@@ -195,3 +195,10 @@ int try_write_execute(void) {
                 return WRITE_EXECUTE_IS_SWITCHED_OFF;
         return r == -EFILTERED ? r : error;
 }
+
+int try_io_uring(void) {
+        /* The kernel reads the parameters only once it would make a ring. */
+        int r = TRY_CALL(SYS_io_uring_setup, 0, NULL);
+
+        return r == -EFAULT ? 0 : r;
+}

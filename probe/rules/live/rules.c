@@ -3,6 +3,7 @@
 #include "rules.h"
 #include "checks.h"
 #include "generator/gate/opt-in.h"
+#include "probe/rules/doors/doors.h"
 
 static void (*const rules[_DIRECTIVE_MAX])(Check *c) = {
         [DIRECTIVE_system_call_filter] = check_system_call_filter,
@@ -180,7 +181,9 @@ void rules_run(const Sandbox *sandbox, const Host *host, Evidence *evidence, Rep
 
         if (evidence->running)
                 check_own_directories(&run);
-        if (!evidence->expired)
+        if (!evidence->expired) {
                 warn_if_mounts_can_be_undone(&run);
+                doors_run(sandbox, evidence, report);
+        }
         report_unseen(&run);
 }

@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <linux/capability.h>
+
+#include "generator/basic/path.h"
+#include "peers.h"
+
+/* Whether file permissions leave the rule anything to do for this user. */
+static bool rule_matters(const Search *search, const Rule *rule) {
+        const Setting *setting = rule->from ? sandbox_get(search->sandbox, rule->from) : NULL;
+
+        if (!setting || !is_promised(setting) || (rule->kind & RULE_BIND))
+                return false;
+        if (search->credentials.root_user ||
+            capability_in(search->credentials.capabilities, CAP_DAC_OVERRIDE))
+                return true;
+
+        return rule->from->syntax == SYNTAX_PATHS || rule->from->syntax == SYNTAX_TMPFS ||
+                setting == &search->sandbox->protect_home || streq(rule->path, "/");
+}
+
+static bool shows_the_same(const Mount *a, const Mount *b) {
+        return streq(a->device, b->device) && streq(a->root, b->root);
+}
+
+static bool peer_is_free_of(const Rule *rule, const Mount *own, const Mount *peers) {
+        if (!own || !peers || mount_is_inaccessible(peers))
+                return false;
+        if (rule->kind == RULE_INACCESSIBLE)
+                return mount_is_inaccessible(own);
+        if (rule->kind == RULE_READ_ONLY)
+                return own->read_only && !peers->read_only;
+        if (rule->kind == RULE_NOEXEC)
+                return own->noexec && !peers->noexec;
+
+        return (rule->kind & RULE_TMPFS) && streq(own->path, rule->path) && !streq(peers->path, rule->path);
+}
+
+/* A peer may have a sandbox too, such as another instance of the same template. */
+static const Directive *undone_by_peer(Search *search, const char *pid) {
+        _cleanup_(mount_table_done) MountTable theirs = { 0 };
+        const MountTable *own = search_mounts(search);
+        char *text;
+
+        if (ask_text(search->evidence, ASK_PEER_MOUNTS, pid, &text) < 0)
+                return NULL;
+        mount_table_parse(text, &theirs);
+
+        const Mount *own_root = mount_table_find(own, "/"), *their_root = mount_table_find(&theirs, "/");
+        if (sandbox_has_root(search->sandbox) && own_root && their_root &&
+            !shows_the_same(own_root, their_root))
+                return promise_about_files(search->sandbox);
+
+        FOREACH_ARRAY(rule, search->rules.rules, search->rules.n_rules) {
+                if (!rule_matters(search, rule))
+                        continue;
+
+                _cleanup_(answer_done) Answer resolved = ask(search->evidence, ASK_RESOLVED, rule->path);
+                const Rule real = { .path = resolved.text ?: rule->path, .kind = rule->kind };
+                if (peer_is_free_of(&real, mount_table_find(own, real.path),
+                                    mount_table_find(&theirs, real.path)))
+                        return rule->from;
+        }
+        return NULL;
+}
+
+static void report_peer(Search *search, const Directive *undone, const char *pid) {
+        bool by_capability = capability_in(search->credentials.capabilities, CAP_SYS_PTRACE);
+        _cleanup_free_ char *path = xformat("/proc/%s/root", pid);
+
+        report_door(search, undone,
+                    (Finding){ .status = STATUS_WARN,
+                               .code = CODE_PROC_ROOT,
+                               .name = CHECK_NAME_WAY_OUT,
+                               .directive = by_capability ? "CapabilityBoundingSet" : "User",
+                               /* Not the process's path, which no waiver could name twice. */
+                               .path = "/proc",
+                               .fix = by_capability ?
+                                       "Add CapabilityBoundingSet=~CAP_SYS_PTRACE, unless the service looks "
+                                       "into other users' processes." :
+                                       "Run the service as a user of its own. Or add PrivateUsers=yes, "
+                                       "unless it needs a capability, as for a port below 1024, or the "
+                                       "files of another group." },
+                    "%s gives the service the files that its own mounts deny it, because %s", path,
+                    by_capability ? "it has CAP_SYS_PTRACE" : "that process has the same user");
+}
+
+static bool sees_init(const Search *search) {
+        const Sandbox *s = search->sandbox;
+
+        return !s->private_pids.on && (!sandbox_has_root(s) || s->mount_api_vfs) &&
+                !settings_hide(search, "/proc/1/root", NULL);
+}
+
+void find_peers(Search *search) {
+        const Sandbox *s = search->sandbox;
+        const Directive *undone = promise_about_files(s);
+        _cleanup_(strv_done) Strv pids = { 0 };
+
+        /* A security module has a say here, and would log a denial for each process that we tried. */
+        if (!undone || s->apparmor_profile.on || s->selinux_context.on || s->smack_process_label.on)
+                return;
+
+        _cleanup_(answer_done) Answer peers = ask(search->evidence, ASK_PEERS, NULL);
+        if ((peers.result == -EUNSEEN || peers.result == -EFILTERED) &&
+            capability_in(search->credentials.capabilities, CAP_SYS_PTRACE) && sees_init(search))
+                report_peer(search, undone, "1");
+
+        strv_split(&pids, peers.text ?: "", " ");
+        STRV_FOREACH(pid, &pids) {
+                undone = undone_by_peer(search, *pid);
+                if (undone) {
+                        report_peer(search, undone, *pid);
+                        return;
+                }
+        }
+}
