@@ -59,6 +59,20 @@ const Source *setting_source(const Setting *setting, const char *item) {
         return setting->n_sources > 0 ? setting->sources + setting->n_sources - 1 : NULL;
 }
 
+bool prefix_contains(const Prefix *p, const Prefix *inner) {
+        for (unsigned bit = 0; bit < MIN(p->length, 128); bit++)
+                if ((p->bytes[bit / 8] ^ inner->bytes[bit / 8]) & (0x80 >> bit % 8))
+                        return false;
+        return p->family == inner->family && p->length <= inner->length;
+}
+
+bool setting_covers(const Setting *list, const Prefix *inner) {
+        FOREACH_ARRAY(p, list->prefixes, list->n_prefixes)
+                if (prefix_contains(p, inner))
+                        return true;
+        return false;
+}
+
 bool sandbox_has_root(const Sandbox *s) {
         return s->root_directory.on || s->root_image.on;
 }

@@ -113,6 +113,11 @@ static inline const Setting *sandbox_get(const Sandbox *s, const Directive *d) {
 /* The last line that has this item (or any, for NULL), or else the last line. NULL if it has none. */
 const Source *setting_source(const Setting *setting, const char *item);
 
+bool prefix_contains(const Prefix *p, const Prefix *inner);
+
+/* Whether one prefix of a list of addresses contains this one. */
+bool setting_covers(const Setting *list, const Prefix *inner);
+
 bool sandbox_has_root(const Sandbox *s);
 
 /* Where systemd applies an entry of a path list, seen from inside. NULL if it names a host path outside of

@@ -10,20 +10,6 @@
 
 static const Prefix loopback4 = { .family = AF_INET, .bytes = { 127, 0, 0, 1 }, .length = 32 };
 
-static bool prefix_contains(const Prefix *p, const Prefix *inner) {
-        for (unsigned bit = 0; bit < MIN(p->length, 128); bit++)
-                if ((p->bytes[bit / 8] ^ inner->bytes[bit / 8]) & (0x80 >> bit % 8))
-                        return false;
-        return p->family == inner->family && p->length <= inner->length;
-}
-
-static bool list_contains(const Setting *list, const Prefix *inner) {
-        FOREACH_ARRAY(p, list->prefixes, list->n_prefixes)
-                if (prefix_contains(p, inner))
-                        return true;
-        return false;
-}
-
 static char *format_address(const Prefix *p) {
         char text[INET6_ADDRSTRLEN];
 
@@ -47,7 +33,7 @@ static bool pick_address(const Prefix *p, const Setting *avoid, Prefix *ret) {
                                    { .family = AF_INET, .bytes = { 192, 0, 2, 251 }, .length = 32 },
 
                                    first })) {
-                if (!prefix_contains(p, candidate) || list_contains(avoid, candidate) ||
+                if (!prefix_contains(p, candidate) || setting_covers(avoid, candidate) ||
                     (candidate->family == AF_INET &&
                      (candidate->bytes[0] == 0 || candidate->bytes[0] == 255)))
                         continue;
@@ -86,7 +72,7 @@ static void fail_if_slice_allows(Check *c, const Prefix *denied) {
                         prefix_contains(allowed, denied)              ? denied :
                                                                         NULL;
 
-                if (!both || list_contains(&c->sandbox->ip_address_allow, both))
+                if (!both || setting_covers(&c->sandbox->ip_address_allow, both))
                         continue;
 
                 _cleanup_free_ char *text = format_address(both);
@@ -107,7 +93,7 @@ void check_ip_address_deny(Check *c) {
         FOREACH_ARRAY(denied, c->setting->prefixes, c->setting->n_prefixes) {
                 Prefix address;
 
-                all_allowed = all_allowed && list_contains(allow, denied);
+                all_allowed = all_allowed && setting_covers(allow, denied);
                 fail_if_slice_allows(c, denied);
                 if (c->n_problems > 0 || loopback_is_denied(c) || !pick_address(denied, allow, &address))
                         continue;
@@ -170,10 +156,10 @@ void check_ip_address_allow(Check *c) {
 
 void check_restrict_network_interfaces(Check *c) {
         bool address_denied = c->sandbox->slice_denies_addresses ||
-                list_contains(&c->sandbox->ip_address_deny, &loopback4);
+                setting_covers(&c->sandbox->ip_address_deny, &loopback4);
 
         if (!loopback_is_denied(c) ||
-            (address_denied && !list_contains(&c->sandbox->ip_address_allow, &loopback4))) {
+            (address_denied && !setting_covers(&c->sandbox->ip_address_allow, &loopback4))) {
                 report_untested(c, 0, "only a packet on another device than lo could tell");
                 return;
         }

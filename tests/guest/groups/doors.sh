@@ -10,7 +10,7 @@ stand_ins=()
 
 # stand_in PATH MODE GROUP
 stand_in() {
-    socat "UNIX-LISTEN:$1,fork,mode=$2,group=$3" OPEN:/srv/doors/secret,rdonly &
+    socat -U "UNIX-LISTEN:$1,fork,mode=$2,group=$3" OPEN:/srv/doors/secret,rdonly &
     stand_ins+=($!)
     until [[ -S $1 ]]; do sleep 0.1; done
 }
@@ -44,8 +44,8 @@ door() {
 stand_in /run/doors/manager 600 root
 stand_in /run/doors/bus 666 root
 stand_in /run/docker.sock 660 games
-mkdir /run/nscd
-stand_in /run/nscd/socket 666 root
+mkdir /run/tor
+stand_in /run/tor/socks 666 root
 systemd-run --quiet --unit=door-peer --service-type=exec -p User=games sleep infinity
 peer=$(systemctl show -P MainPID door-peer)
 
@@ -57,10 +57,10 @@ door manager broker-socket "$ask /run/systemd/private" "$hidden" "${managers[@]}
 door bus broker-socket "$ask /run/dbus/system_bus_socket" "$hidden" "${managers[@]}" -- \
     'InaccessiblePaths=-/run/systemd/private -/run/dbus -/run/docker.sock'
 door docker broker-socket "$ask /run/docker.sock" "$hidden" User=daemon SupplementaryGroups=games -- InaccessiblePaths=-/run/docker.sock
-door resolver network-broker "$ask /run/nscd/socket" User=daemon PrivateNetwork=yes -- InaccessiblePaths=-/run/nscd
+door resolver network-broker "$ask /run/tor/socks" User=daemon PrivateNetwork=yes -- InaccessiblePaths=-/run/tor
 door peer proc-root "/run/doors/witness peer $peer" "$hidden" User=games Group=games InaccessiblePaths=/run/docker.sock -- PrivateUsers=yes
 door ring io-uring "$road ring-socket" User=daemon 'RestrictAddressFamilies=AF_UNIX' "$native" SystemCallFilter=@system-service \
-    InaccessiblePaths=/run/nscd -- "$no_ring"
+    InaccessiblePaths=/run/tor -- "$no_ring"
 door ring-call io-uring "$road ring-socket" User=daemon "$native" 'SystemCallFilter=~@network-io' -- "$no_ring"
 door ring-setuid io-uring "$road ring-setuid /run/doors/setuid" User=daemon RestrictSUIDSGID=yes -- "$no_ring"
 door deny-list family-deny-list "$road wide-socket" User=daemon "$native" "$no_ring" 'RestrictAddressFamilies=~AF_INET' -- \
@@ -107,4 +107,4 @@ ok "the WARN names the peer" reported door-peer-open WARN User "/proc/$peer/root
 kill "${stand_ins[@]}"
 wait "${stand_ins[@]}"
 systemctl stop door-peer
-rm -rf /run/doors /srv/doors /run/nscd /run/docker.sock
+rm -rf /run/doors /srv/doors /run/tor /run/docker.sock

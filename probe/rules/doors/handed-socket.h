@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "generator/model/sandbox.h"
+#include "generator/unit/unit-file.h"
+#include "probe/finding/report.h"
+
+/* A socket unit whose sockets the service is handed. */
+typedef struct HandedSocket {
+        const char *name;
+        const UnitText *text;
+        const Sandbox *sandbox;
+} HandedSocket;
+
+/* Reports the service's network settings that do not cover those sockets. It needs no evidence: a socket
+ * stays in the cgroup and the namespace where it was made. */
+void doors_judge_socket(const Sandbox *service, const HandedSocket *socket, Report *report);
