@@ -38,9 +38,13 @@ fuzz-build: build-packages
 fuzz: fuzz-build
 	@! BUILD=$(BUILD_ABSOLUTE) tests/fuzz/run | tee /dev/stderr | grep -q '^not ok'
 
+$(BUILD)/bin/door-witness: $(BUILD)/tests/guest/door-witness.o
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(OWN_LDFLAGS) $(LDFLAGS) -o $@ $^
+
 # What the guests get installed.
 STAGE_DIR := $(BUILD_ABSOLUTE)/stage
-GUEST_TESTS := $(addprefix $(BUILD)/guest/bin/,test-against-systemd test-vocabulary)
+GUEST_TESTS := $(addprefix $(BUILD)/guest/bin/,test-against-systemd test-vocabulary door-witness)
 stage: build-packages
 	@echo "Building..."
 	@$(RM) -r $(STAGE_DIR)

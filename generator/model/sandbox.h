@@ -79,7 +79,7 @@ typedef struct Sandbox {
         /* What no directive is named after, but changes what one does. */
         Scope scope;
         unsigned version; /* of systemd */
-        bool is_partial;  /* These are not all the settings of a service, as with a drop-in alone. */
+        bool is_partial;  /* Not a whole service: a drop-in alone, or a socket. */
         bool mount_api_vfs;
         bool has_pam;
         bool has_subgroup;

@@ -52,10 +52,12 @@ static void judge(Linter *l, Place *place, Subject *subject) {
 
         unit_text_mark_variables(&subject->text);
         unit_text_require(&subject->text, &l->options->require);
-        static_check_service(
-                subject,
-                &(StaticCheck){ .version = l->version, .index = has_neighbours ? &place->index : NULL },
-                &result->report);
+        static_check_service(subject,
+                             &(StaticCheck){ .version = l->version,
+                                             .index = has_neighbours ? &place->index : NULL,
+                                             .tree = place ? &place->tree : NULL,
+                                             .sockets = place ? &place->sockets : NULL },
+                             &result->report);
         listing_conclude(l->options, &l->results, 0);
 }
 

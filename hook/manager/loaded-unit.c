@@ -114,6 +114,7 @@ int loaded_unit_fetch(sd_bus *bus, Scope scope, const char *id, LoadedUnit *ret)
                   .interface = INTERFACE_SERVICE,
                   .name = "PermissionsStartOnly" }, /* hidden from GetAll */
                 { .unit = id, .interface = INTERFACE_UNIT, .name = "FragmentPath" },
+                { .unit = id, .interface = INTERFACE_UNIT, .name = "TriggeredBy" },
                 { .unit = id, .interface = INTERFACE_UNIT, .name = "DropInPaths" },
                 { .unit = id, .interface = INTERFACE_UNIT, .name = "NeedDaemonReload" },
                 { .interface = INTERFACE_MANAGER, .name = "Version" },

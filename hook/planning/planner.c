@@ -8,8 +8,10 @@
 #include "hook/manager/from-properties.h"
 #include "host-facts.h"
 #include "probe/evidence/self/self.h"
+#include "probe/rules/doors/handed-socket.h"
 #include "probe/rules/policy/policy-rules.h"
 #include "probe/rules/text/lint.h"
+#include "socket-units.h"
 
 static void read_probe_command(const LoadedUnit *unit, Plan *plan) {
         FOREACH_ROW(command, table_record(&unit->properties, "ExecStartPre"))
@@ -101,6 +103,25 @@ static void index_neighbours(const LoadedUnit *unit, PlanFor purpose, DirIndex *
         ret->is_repository = true;
 }
 
+/* The manager knows which sockets a unit has. For a copy, only the files do. */
+static void judge_sockets(const SocketUser *service, PlanFor purpose, const DirIndex *index,
+                          Report *report) {
+        _cleanup_(socket_index_done) SocketIndex sockets = { 0 };
+        _cleanup_(unit_tree_done) UnitTree tree = { 0 };
+        _cleanup_(strv_done) Strv triggers = { 0 };
+
+        FOREACH_ROW(row, table_record(service->unit->properties, "TriggeredBy"))
+                strv_add(&triggers, strv_get(row, 0));
+        if (!doors_care_about_sockets(service->sandbox) || (purpose != PLAN_FOR_COPY && triggers.n == 0))
+                return;
+
+        unit_tree_scan(&tree, index->root, &index->dirs, TREE_WHOLE);
+        if (purpose == PLAN_FOR_COPY)
+                socket_units_judge_written(&tree, &sockets, service, report);
+        else
+                socket_units_judge(&tree, &triggers, service, report);
+}
+
 static void build(LoadedUnit *unit, PlanFor purpose, Evidence *outside, const DirIndex *index, Plan *ret) {
         _cleanup_(sandbox_done) Sandbox written = { 0 };
         const UnitContext context = { .name = unit->id,
@@ -131,6 +152,10 @@ static void build(LoadedUnit *unit, PlanFor purpose, Evidence *outside, const Di
                            .report = &plan->report },
                   &plan->sandbox);
         host_facts_collect(&plan->sandbox, outside, &plan->host);
+
+        plan->sandbox.is_partial = unit->text.is_socket;
+        judge_sockets(&(SocketUser){ .unit = &context, .text = &unit->text, .sandbox = &plan->sandbox },
+                      purpose, index, &plan->report);
 
         rules_policy(&(PolicyCheck){ .text = &unit->text,
                                      .unit = &context,

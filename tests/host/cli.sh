@@ -17,7 +17,8 @@ run() {
 }
 said() { grep -E -- "$1" out || { cat out && false; }; }
 service() { printf '%s\n' '[Service]' ExecStart=/bin/true "${@:2}" >"$1.service"; }
-findings() { jq -r '[.units[].findings[] | .status + " " + .directive] | join(", ")' out; }
+# The ways out are the subject of doors.sh.
+findings() { jq -r '[.units[].findings[] | select(.name | IN("way_out", "second_road") | not) | .status + " " + .directive] | join(", ")' out; }
 
 # lints DESCRIPTION "STATUS FINDINGS" LINE...
 lints() {
@@ -47,7 +48,7 @@ lints "ptraceable, without that capability" "0 " ProtectProc=ptraceable Capabili
 lints "as another user" "0 " ProtectProc=invisible User=a
 lints "as a dynamic user" "0 " ProtectProc=invisible DynamicUser=yes
 
-service b ProtectSystem=strict
+service b ProtectSystem=strict User=a
 mkdir b.service.d
 printf '[Service]\nPrivateTmp=ys\n' >b.service.d/x.conf
 is "a drop-in beside the file applies" "$(run lint ./b.service)" 1

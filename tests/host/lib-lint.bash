@@ -17,9 +17,11 @@ put() {
 service() { put "$1" ExecStart=/bin/true "${@:2}"; }
 
 # found FILTER ARGUMENT...: lint's exit status, and what the jq filter makes of each WARN and FAIL.
+# Any unit that runs as root has ways out, so those count only where WITH_DOORS is set.
 found() {
     "$BIN/systemd-sandbox-check" lint --json "${@:2}" >"$out" 2>"$work/errors"
     echo "$?$(jq -r --arg work "$work/" '[.units[] | .unit as $unit | .findings[] | select(.status == "WARN" or .status == "FAIL") |
+        select(env.WITH_DOORS or (.name | IN("way_out", "second_road") | not)) |
         ((.file // "") | ltrimstr($work)) as $file | " " + ('"$1"')] | join(",")' "$out")"
 }
 

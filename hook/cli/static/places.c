@@ -11,6 +11,7 @@
 static void place_done(Place *place) {
         unit_tree_done(&place->tree);
         dir_index_done(&place->index);
+        socket_index_done(&place->sockets);
         map_done(&place->judged);
 }
 

@@ -3,11 +3,13 @@
 
 #include "generator/gate/unread-files.h"
 #include "hook/cli/subject.h"
+#include "hook/planning/socket-units.h"
 
 /* Where units are looked up: a search path, or one directory in front of it. */
 typedef struct Place {
         UnitTree tree;
         DirIndex index;
+        SocketIndex sockets;
         Map judged; /* for the caller, to judge each unit once */
 } Place;
 

@@ -64,6 +64,11 @@ void static_check_service(const Subject *subject, const StaticCheck *how, Report
 
         drop_unprovable(subject, &sandbox);
         rules_foresee(&sandbox, report);
+        if (how->tree && !subject->partial)
+                socket_units_judge_written(
+                        how->tree, how->sockets,
+                        &(SocketUser){ .unit = &lint.unit, .text = &subject->text, .sandbox = &sandbox },
+                        report);
         policy_settle(&policy,
                       how->forecast            ? SIGHT_FORECAST :
                               subject->partial ? SIGHT_FRAGMENT :

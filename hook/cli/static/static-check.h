@@ -4,10 +4,13 @@
 #include "generator/gate/unread-files.h"
 #include "hook/cli/output/result.h"
 #include "hook/cli/subject.h"
+#include "hook/planning/socket-units.h"
 
 typedef struct StaticCheck {
         unsigned version;      /* of systemd, or 0 for the newest that we know */
         const DirIndex *index; /* where to look for files that systemd does not read, or NULL */
+        const UnitTree *tree;  /* where to look for its socket units, or NULL */
+        SocketIndex *sockets;  /* of that tree */
         bool forecast;         /* Judge as the gate would, rather than as for a repository. */
 } StaticCheck;
 

@@ -5,9 +5,18 @@
 #include "answers.h"
 #include "generator/basic/fileio.h"
 
+static bool is_among(FileId id, const FileId *ids, size_t n) {
+        FOREACH_ARRAY(each, ids, n)
+                if (same_file(*each, id))
+                        return true;
+        return false;
+}
+
+/* One for each mount namespace, so that a daemon's many workers do not crowd out the rest. */
 Answer list_peers(void) {
+        FileId namespaces[PEERS_MAX];
         Buffer pids = { 0 };
-        unsigned n = 0;
+        size_t n = 0;
 
         if (!may_call(SYS_getdents64) || !may_call(SYS_newfstatat))
                 return (Answer){ .result = -EFILTERED };
@@ -27,11 +36,13 @@ Answer list_peers(void) {
                 /* The kernel guards this link as it does "root", and following it touches no file server. */
                 _cleanup_free_ char *path = xformat("/proc/%s/ns/mnt", entry->d_name);
                 Answer theirs = answer_file(path, 0);
-                if (theirs.result < 0 || same_file(theirs.file.id, own.file.id))
+                if (theirs.result < 0 || same_file(theirs.file.id, own.file.id) ||
+                    is_among(theirs.file.id, namespaces, n))
                         continue;
 
                 buffer_addf(&pids, "%s%s", n > 0 ? " " : "", entry->d_name);
-                if (++n == PEERS_MAX)
+                namespaces[n++] = theirs.file.id;
+                if (n == PEERS_MAX)
                         break;
         }
         return (Answer){ .text = buffer_finish(&pids) };

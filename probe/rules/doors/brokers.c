@@ -203,17 +203,15 @@ static char *advise(const Found *found) {
                             found->programs.n > 0 ? "those daemons" :
                             also_bus              ? "host names or D-Bus" :
                                                     "host names or those daemons");
-        if (found->as_root)
-                buffer_add(&b, " Or set User=, if it can do without root.");
         return buffer_finish(&b);
 }
 
-bool find_brokers(Search *search) {
+void find_brokers(Search *search, Door *ret) {
         _cleanup_(found_done) Found found = { 0 };
 
         if (!may_open_family(search->sandbox, &search->filter, AF_UNIX) ||
             !call_filter_allows(&search->filter, "connect"))
-                return false;
+                return;
 
         _cleanup_free_ char *runtime = runtime_directory(search);
         FOREACH_ARRAY(b, brokers, n_brokers)
@@ -225,17 +223,17 @@ bool find_brokers(Search *search) {
                         try_broker(search, b, path, &found);
                 }
         if (!found.undone)
-                return false;
+                return;
 
         bool programs = found.programs.n > 0;
-        _cleanup_free_ char *seen = describe(&found), *fix = advise(&found);
-        report_door(search, found.undone,
-                    (Finding){ .status = STATUS_WARN,
-                               .code = programs ? CODE_BROKER_SOCKET : CODE_NETWORK_BROKER,
-                               .name = CHECK_NAME_WAY_OUT,
-                               .directive = programs ? "User" : found.undone->key,
-                               .path = strv_get(programs ? &found.programs : &found.network, 0),
-                               .fix = fix },
-                    "%s", seen);
-        return programs;
+        *ret = (Door){
+                .undone = found.undone,
+                .finding = { .status = STATUS_WARN,
+                             .code = programs ? CODE_BROKER_SOCKET : CODE_NETWORK_BROKER,
+                             .name = CHECK_NAME_WAY_OUT,
+                             .directive = programs ? "User" : found.undone->key },
+                .path = xstrdup(strv_get(programs ? &found.programs : &found.network, 0)),
+                .seen = describe(&found),
+                .fix = advise(&found),
+        };
 }

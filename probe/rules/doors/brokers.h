@@ -3,6 +3,6 @@
 
 #include "search.h"
 
-/* Reports the sockets in reach whose owners would undo a promise on request, all in one finding. Returns
- * whether one of them starts programs. No socket is connected to. */
-bool find_brokers(Search *search);
+/* Finds the sockets in reach whose owners would undo a promise on request, all as one door. No socket is
+ * connected to. */
+void find_brokers(Search *search, Door *ret);

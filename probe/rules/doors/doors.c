@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "doors.h"
+#include <linux/capability.h>
+
 #include "brokers.h"
+#include "doors.h"
 #include "peers.h"
 #include "second-roads.h"
 
@@ -12,6 +14,26 @@ static bool knows_every_setting(const Sandbox *s) {
         return true;
 }
 
+static void append(char **text, const char *between, const char *more) {
+        replace_string(text, xformat("%s%s%s", *text, between, more));
+}
+
+/* What comes of running as root is one finding, because it has one cause. */
+static void report_ways_out(const Search *search, Door *brokers, Door *peer) {
+        if (search->credentials.root_user && brokers->finding.code == CODE_BROKER_SOCKET) {
+                if (peer->undone) {
+                        append(&brokers->seen, "; and ", peer->seen);
+                        append(&brokers->fix, " ", peer->fix);
+                        peer->undone = NULL;
+                }
+                append(&brokers->fix, " ", "Or set User=, if it can do without root.");
+        } else if (peer->undone && !capability_in(search->credentials.capabilities, CAP_SYS_PTRACE))
+                append(&peer->fix, " ", "Or run it as a user of its own.");
+
+        door_report(search, brokers);
+        door_report(search, peer);
+}
+
 void doors_run(const Sandbox *sandbox, Evidence *evidence, Report *report) {
         /* What is missing may be just what closes the door. */
         if (sandbox->is_partial || sandbox->system_call_filter.unknown ||
@@ -19,13 +41,15 @@ void doors_run(const Sandbox *sandbox, Evidence *evidence, Report *report) {
                 return;
 
         _cleanup_(search_done) Search search;
+        _cleanup_(door_done) Door brokers = { 0 }, peer = { 0 };
         size_t n_before = report->n_findings;
 
         search_init(&search, sandbox, evidence, report);
 
-        bool starts_programs = find_brokers(&search);
-        find_peers(&search);
-        find_second_roads(&search, starts_programs);
+        find_brokers(&search, &brokers);
+        find_peers(&search, &peer);
+        report_ways_out(&search, &brokers, &peer);
+        find_second_roads(&search, brokers.finding.code == CODE_BROKER_SOCKET);
 
         if (evidence && evidence->expired)
                 report->n_findings = n_before;

@@ -61,6 +61,11 @@ static void report_socket(const Sandbox *service, DirectiveId id, Status status,
                     socket->name);
 }
 
+bool doors_care_about_sockets(const Sandbox *service) {
+        return is_promised(&service->ip_address_deny) ||
+                is_promised(&service->restrict_network_interfaces) || promise_about_network(service);
+}
+
 void doors_judge_socket(const Sandbox *service, const HandedSocket *socket, Report *report) {
         const Setting *interfaces = &service->restrict_network_interfaces;
         const char *address = find_address(socket->text);

@@ -12,6 +12,9 @@ typedef struct HandedSocket {
         const Sandbox *sandbox;
 } HandedSocket;
 
+/* Whether it has a network setting that a handed socket could get round. */
+bool doors_care_about_sockets(const Sandbox *service);
+
 /* Reports the service's network settings that do not cover those sockets. It needs no evidence: a socket
  * stays in the cgroup and the namespace where it was made. */
 void doors_judge_socket(const Sandbox *service, const HandedSocket *socket, Report *report);

@@ -64,25 +64,26 @@ static const Directive *undone_by_peer(Search *search, const char *pid) {
         return NULL;
 }
 
-static void report_peer(Search *search, const Directive *undone, const char *pid) {
+static Door peer_door(const Search *search, const Directive *undone, const char *pid) {
         bool by_capability = capability_in(search->credentials.capabilities, CAP_SYS_PTRACE);
-        _cleanup_free_ char *path = xformat("/proc/%s/root", pid);
 
-        report_door(search, undone,
-                    (Finding){ .status = STATUS_WARN,
-                               .code = CODE_PROC_ROOT,
-                               .name = CHECK_NAME_WAY_OUT,
-                               .directive = by_capability ? "CapabilityBoundingSet" : "User",
-                               /* Not the process's path, which no waiver could name twice. */
-                               .path = "/proc",
-                               .fix = by_capability ?
+        return (Door){
+                .undone = undone,
+                .finding = { .status = STATUS_WARN,
+                             .code = CODE_PROC_ROOT,
+                             .name = CHECK_NAME_WAY_OUT,
+                             .directive = by_capability ? "CapabilityBoundingSet" : "User" },
+                /* Not the process's path, which no waiver could name twice. */
+                .path = xstrdup("/proc"),
+                .seen = xformat(
+                        "/proc/%s/root gives the service the files that its own mounts deny it, because %s",
+                        pid, by_capability ? "it has CAP_SYS_PTRACE" : "that process has the same user"),
+                .fix = xstrdup(by_capability ?
                                        "Add CapabilityBoundingSet=~CAP_SYS_PTRACE, unless the service looks "
                                        "into other users' processes." :
-                                       "Run the service as a user of its own. Or add PrivateUsers=yes, "
-                                       "unless it needs a capability, as for a port below 1024, or the "
-                                       "files of another group." },
-                    "%s gives the service the files that its own mounts deny it, because %s", path,
-                    by_capability ? "it has CAP_SYS_PTRACE" : "that process has the same user");
+                                       "Add PrivateUsers=yes, unless the service needs a capability, as for "
+                                       "a port below 1024, or must tell other users apart."),
+        };
 }
 
 static bool sees_init(const Search *search) {
@@ -92,7 +93,7 @@ static bool sees_init(const Search *search) {
                 !settings_hide(search, "/proc/1/root", NULL);
 }
 
-void find_peers(Search *search) {
+void find_peers(Search *search, Door *ret) {
         const Sandbox *s = search->sandbox;
         const Directive *undone = promise_about_files(s);
         _cleanup_(strv_done) Strv pids = { 0 };
@@ -104,13 +105,13 @@ void find_peers(Search *search) {
         _cleanup_(answer_done) Answer peers = ask(search->evidence, ASK_PEERS, NULL);
         if ((peers.result == -EUNSEEN || peers.result == -EFILTERED) &&
             capability_in(search->credentials.capabilities, CAP_SYS_PTRACE) && sees_init(search))
-                report_peer(search, undone, "1");
+                *ret = peer_door(search, undone, "1");
 
         strv_split(&pids, peers.text ?: "", " ");
         STRV_FOREACH(pid, &pids) {
                 undone = undone_by_peer(search, *pid);
                 if (undone) {
-                        report_peer(search, undone, *pid);
+                        *ret = peer_door(search, undone, *pid);
                         return;
                 }
         }

@@ -3,5 +3,5 @@
 
 #include "search.h"
 
-/* Reports a process whose /proc/PID/root gives the service files that its own mounts deny it. */
-void find_peers(Search *search);
+/* Finds a process whose /proc/PID/root gives the service files that its own mounts deny it. */
+void find_peers(Search *search, Door *ret);

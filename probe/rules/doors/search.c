@@ -67,16 +67,24 @@ bool settings_hide(const Search *search, const char *path, const char *bind_targ
         return false;
 }
 
-void report_door(Search *search, const Directive *undone, Finding f, const char *format, ...) {
-        const Source *source = setting_source(sandbox_get(search->sandbox, undone), NULL);
-        va_list ap;
+void door_done(Door *door) {
+        free(door->path);
+        free(door->seen);
+        free(door->fix);
+}
 
+void door_report(const Search *search, const Door *door) {
+        if (!door->undone)
+                return;
+
+        const Source *source = setting_source(sandbox_get(search->sandbox, door->undone), NULL);
+        Finding f = door->finding;
+
+        f.path = door->path;
+        f.fix = door->fix;
         if (source) {
                 f.file = source->file;
                 f.line = source->line;
         }
-
-        va_start(ap, format);
-        report_addv(search->report, &f, format, ap);
-        va_end(ap);
+        report_add(search->report, &f, "%s", door->seen);
 }

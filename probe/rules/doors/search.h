@@ -33,5 +33,12 @@ char *path_without_var_run(const char *path);
  * mount, that is its target, or else NULL. */
 bool settings_hide(const Search *search, const char *path, const char *bind_target);
 
-/* Adds a finding, with the line of the promise that the door undoes. */
-void report_door(Search *search, const Directive *undone, Finding f, const char *format, ...) _printf_(4, 5);
+/* A finding before it is reported. */
+typedef struct Door {
+        const Directive *undone; /* It gives the line. NULL if there is no such door. */
+        Finding finding;
+        char *path, *seen, *fix;
+} Door;
+
+void door_done(Door *door);
+void door_report(const Search *search, const Door *door);

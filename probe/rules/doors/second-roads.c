@@ -26,7 +26,6 @@ typedef struct Gains {
 typedef struct Road {
         const char *through;
         Code code;
-        DirectiveId closed_by;
         const char *fix;
         void (*find)(Search *search, Gains *gains);
 } Road;
@@ -99,8 +98,7 @@ static void find_io_uring(Search *search, Gains *gains) {
         gain_families(search, gains);
         gain_calls(search,
                    "socket connect accept4 sendmsg recvmsg sendto recvfrom shutdown openat openat2 unlinkat "
-                   "renameat2 "
-                   "mkdirat symlinkat linkat setxattr fsetxattr fallocate fsync splice",
+                   "renameat2 mkdirat symlinkat linkat setxattr fsetxattr fallocate fsync splice",
                    gains);
         if (is_promised(suid))
                 gain(gains, DIRECTIVE_restrict_suid_sgid,
@@ -193,31 +191,27 @@ static void find_sched_setattr(Search *search, Gains *gains) {
 
         /* Without its argument the call does nothing. */
         int r = ask(search->evidence, ASK_CALL, "sched_setattr").result;
-        if (r == -EINVAL || r == -EUNSEEN)
+        if (r == -EINVAL || r == 0 || r == -EUNSEEN)
                 gain(gains, DIRECTIVE_restrict_realtime, WORTH_SOME, "switch to real-time scheduling");
 }
 
 static const Road roads[] = {
         { .through = "io_uring",
           .code = CODE_IO_URING,
-          .closed_by = DIRECTIVE_system_call_filter,
           .fix = "Add SystemCallFilter=~io_uring_setup:EPERM as the last such line, unless the service "
                  "cannot do without io_uring.",
           .find = find_io_uring },
         { .through = "the 32-bit x86 calls, such as socketcall()",
           .code = CODE_FOREIGN_ABI,
-          .closed_by = DIRECTIVE_system_call_architectures,
           .fix = "Set SystemCallArchitectures=native, unless the service runs 32-bit programs.",
           .find = find_x86 },
         { .through = "a family number with its upper bits set, which a deny list does not match",
           .code = CODE_FAMILY_DENY_LIST,
-          .closed_by = DIRECTIVE_restrict_address_families,
           .fix = "List the families that the service needs instead, without \"~\". The C library uses "
                  "AF_UNIX and AF_NETLINK.",
           .find = find_wide_family },
         { .through = "sched_setattr()",
           .code = CODE_SCHED_SETATTR,
-          .closed_by = DIRECTIVE_system_call_filter,
           .fix = "Add SystemCallFilter=~sched_setattr:EPERM as the last such line. nice() and setpriority() "
                  "still work.",
           .find = find_sched_setattr },
@@ -232,14 +226,16 @@ void find_second_roads(Search *search, bool wider_door) {
                         continue;
 
                 _cleanup_free_ char *text = strv_join(&gains.texts, ", and ");
-                report_door(search, gains.undone,
-                            (Finding){ .status = gains.worth >= (wider_door ? WORTH_MUCH : WORTH_SOME) ?
-                                               STATUS_WARN :
-                                               STATUS_INFO,
-                                       .code = road->code,
-                                       .name = "second_road",
-                                       .directive = directives[road->closed_by].key,
-                                       .fix = road->fix },
-                            "through %s, the service can %s", road->through, text);
+                bool warn = gains.worth >= (wider_door ? WORTH_MUCH : WORTH_SOME);
+                _cleanup_(door_done) Door door = {
+                        .undone = gains.undone,
+                        .finding = { .status = warn ? STATUS_WARN : STATUS_INFO,
+                                     .code = road->code,
+                                     .name = "second_road",
+                                     .directive = gains.undone->key },
+                        .seen = xformat("through %s, the service can %s", road->through, text),
+                        .fix = xstrdup(road->fix),
+                };
+                door_report(search, &door);
         }
 }
