@@ -13,24 +13,27 @@
 typedef struct Exempt {
         Strv homes;
         Strv others;
-        bool lock_directory;
+        Strv commonplace;
 } Exempt;
 
 static void exempt_done(Exempt *exempt) {
         strv_done(&exempt->homes);
         strv_done(&exempt->others);
+        strv_done(&exempt->commonplace);
+}
+
+/* Every strict unit leaves these writable: scratch space like /dev/shm, and two mounts of a container's. */
+static bool is_commonplace(const Check *c, const char *path) {
+        return streq(path, "/run/lock") ||
+                (!isempty(c->host->container) &&
+                 STR_IN_SET(path, "/run/host/unix-export", "/sys/fs/fuse/connections"));
 }
 
 static void exempt_add(Exempt *exempt, const MergedRule *rule, const Mount *m) {
         Strv *group = rule->from == directives + DIRECTIVE_protect_system ? &exempt->homes : &exempt->others;
 
         /* The mounts come in order, and the fix for one covers those below it. */
-        if (group->n > 0 && path_below(m->path, group->items[group->n - 1]))
-                return;
-
-        if (streq(m->path, "/run/lock"))
-                exempt->lock_directory = true;
-        else
+        if (group->n == 0 || !path_below(m->path, group->items[group->n - 1]))
                 strv_add(group, m->path);
 }
 
@@ -58,13 +61,12 @@ static void report_exempt(Check *c, const Exempt *exempt) {
                 "Add ProtectHome=read-only, and ReadWritePaths= for what the service writes there.");
         report_exempt_group(c, &exempt->others, fix);
 
-        /* Nearly every strict unit has this, and it is scratch space like /dev/shm. */
-        if (exempt->lock_directory)
-                report_cite(
-                        c->run->report,
-                        &(Citation){ .sandbox = c->sandbox, .directive = c->directive, .path = "/run/lock" },
-                        &(Finding){ .status = STATUS_INFO, .code = CODE_STAYS_WRITABLE },
-                        "/run/lock stays writable, as for any user, unless ReadOnlyPaths= names it");
+        STRV_FOREACH(path, &exempt->commonplace)
+                report_cite(c->run->report,
+                            &(Citation){ .sandbox = c->sandbox, .directive = c->directive, .path = *path },
+                            &(Finding){ .status = STATUS_INFO, .code = CODE_STAYS_WRITABLE },
+                            "%s stays writable, as in every such unit, unless ReadOnlyPaths= names it",
+                            *path);
 }
 
 static void judge_writable_submount(Check *c, const Covered *entry, const Mount *m, Exempt *exempt) {
@@ -106,6 +108,10 @@ static void judge_writable_submount(Check *c, const Covered *entry, const Mount 
                 return;
         }
 
+        if (!automount && is_commonplace(c, m->path)) {
+                strv_add_unique(&exempt->commonplace, m->path);
+                return;
+        }
         if (own_entry && !automount) {
                 exempt_add(exempt, rule, m);
                 return;
@@ -139,7 +145,8 @@ static bool is_side_door(Check *c, const Covered *entry) {
 
         if (streq(place->path, "/sys") && !entry->listed) {
                 if (privileged)
-                        check_warn(c, CODE_STAYS_WRITABLE, "Add BindReadOnlyPaths=/sys.",
+                        check_warn(c, CODE_STAYS_WRITABLE,
+                                   "Add BindReadOnlyPaths=/sys, unless the service writes there.",
                                    "/sys stays writable: newer managers skip it when they find it mounted "
                                    "already");
         } else if (streq(place->mount->type, "autofs") ||
@@ -255,7 +262,8 @@ static Outcome test_writable(Check *c, const Covered *entry) {
         else if (c->evidence->running && place->mount && place->mount->file_system_read_only &&
                  !process_predates_line(c))
                 check_warn(c, CODE_GRANT_LOST,
-                           "Remount it writable. The kernel makes a file system read-only after an error.",
+                           "Check the file system before you remount it: the kernel makes one read-only "
+                           "after an error.",
                            "%s is granted, but its file system is read-only", entry->path);
         else if (!entry->dropped && is_read_only_on_host(place, place->host))
                 check_warn(c, CODE_GRANT_LOST, NULL, "%s is read-only, as it is outside the sandbox",

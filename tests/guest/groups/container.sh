@@ -36,6 +36,7 @@ verdicts() {
     for name in sound sound-root; do
         ok "$where: $name starts" outcome_is $name started
         ok "$where: $name has its paths hidden" reported $name PASS InaccessiblePaths
+        not_ok "$where: $name gets no WARN for the container's own mounts" reported $name WARN '.*' 'unix-export|fuse/connections'
     done
     ok "$where: a mistake in the unit is refused" outcome_is mistaken refused
     ok "$where: and not blamed on the container" grep -vx -e host-container -e null <(codes mistaken)
