@@ -53,6 +53,7 @@ int inspector_open(const Options *options, Inspector *ret) {
 
 void inspector_done(Inspector *inspector) {
         listeners_done(&inspector->listeners);
+        peers_done(&inspector->peers);
         dir_index_done(&inspector->index);
         observer_done(&inspector->outside);
         held_process_done(&inspector->manager);
@@ -215,6 +216,7 @@ static int attempt(Inspector *inspector, const char *name, Result *result, Surve
                 .main = &main_process,
                 .members = &members,
                 .manager = &inspector->manager,
+                .peers = &inspector->peers,
                 .read_filters = inspector->options->read_filters,
         };
         return judge_unit(inspector, &state, &service, result, survey);

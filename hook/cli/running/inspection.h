@@ -16,6 +16,7 @@ typedef struct Inspector {
         Observer outside; /* The host as the manager sees it: we may be in a sandbox ourselves. */
         DirIndex index;
         Listeners listeners;
+        Peers peers;
 } Inspector;
 
 /* Says why it failed. */

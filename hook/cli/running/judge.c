@@ -41,6 +41,7 @@ static int judge_process(const Service *service, const Plan *plan, const Sandbox
                 .start_usec = service->main->start_usec,
                 .has_own_root = has_own_root(service, plan, p),
                 .read_filters = service->read_filters,
+                .peers = p == service->main ? service->peers : NULL,
         };
 
         observer_init(&o);

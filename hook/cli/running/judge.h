@@ -3,6 +3,7 @@
 
 #include "hook/manager/loaded-unit.h"
 #include "members.h"
+#include "peers.h"
 #include "probe/plan/plan.h"
 
 typedef struct Service {
@@ -11,6 +12,7 @@ typedef struct Service {
         const HeldProcess *main;
         const Pids *members;
         const HeldProcess *manager;
+        Peers *peers;
         bool read_filters;
 } Service;
 

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <linux/nsfs.h>
 #include <sys/ioctl.h>
 #include <sys/xattr.h>
@@ -237,6 +238,38 @@ static Answer ask_about_programs(const Observer *o, const Question *q) {
                                  cgroup_programs_bind(cgroup, (unsigned) q->arguments[0]) };
 }
 
+static Answer ask_about_io_uring(Observer *o) {
+        _cleanup_(answer_done) Answer disabled = text_at(AT_FDCWD, "/proc/sys/kernel/io_uring_disabled"),
+                                      group = text_at(AT_FDCWD, "/proc/sys/kernel/io_uring_group"),
+                                      own_groups = groups(o);
+        long level = strtol(disabled.text ?: "", NULL, 10);
+        _cleanup_free_ char *gid = xformat("%ld", strtol(group.text ?: "", NULL, 10));
+        bool admitted = capability_in(capabilities(o, ASK_EFFECTIVE_SET).value, CAP_SYS_ADMIN) ||
+                word_in(gid, own_groups.text);
+
+        if (level > 1 || (level == 1 && !admitted))
+                return (Answer){ .result = -EPERM };
+        return ask_about_calls(o, &(Question){ .topic = ASK_CALL, .subject = "io_uring_setup" });
+}
+
+static Answer ask_about_peers(Observer *o) {
+        if (!o->peers || load_walk(o) < 0)
+                return failure(-EUNSEEN);
+
+        const Mount *proc = mount_table_find(&o->walk.mounts, "/proc");
+        bool sees_them = proc && streq(proc->type, "proc") &&
+                same_file(held_process_namespace(o->process, "pid"),
+                          held_process_namespace(o->manager, "pid"));
+
+        return (Answer){ .text = sees_them ? peers_open_to(o->peers, o->process, o->manager) : xstrdup("") };
+}
+
+static Answer peer_mounts(const char *pid) {
+        _cleanup_free_ char *path = xformat("/proc/%s/mountinfo", pid);
+
+        return text_at(AT_FDCWD, path);
+}
+
 static Answer observe(Evidence *e, const Question *q) {
         Observer *o = (Observer *) e;
         FileId id;
@@ -294,6 +327,12 @@ static Answer observe(Evidence *e, const Question *q) {
         case ASK_SEND:
         case ASK_BIND:
                 return ask_about_programs(o, q);
+        case ASK_IO_URING:
+                return ask_about_io_uring(o);
+        case ASK_PEERS:
+                return ask_about_peers(o);
+        case ASK_PEER_MOUNTS:
+                return peer_mounts(q->subject);
         default:
                 return failure(-EUNSEEN);
         }

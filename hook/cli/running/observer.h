@@ -3,6 +3,7 @@
 
 #include "filters.h"
 #include "generator/model/sandbox.h"
+#include "peers.h"
 #include "permissions.h"
 
 /* Evidence about another process. Only with read_filters does that notice anything. */
@@ -17,6 +18,7 @@ typedef struct Observer {
         uint64_t start_usec;     /* when it got its sandbox, by CLOCK_BOOTTIME */
         bool has_own_root;       /* The unit's paths mean nothing there. */
         bool read_filters;
+        Peers *peers; /* NULL leaves ASK_PEERS unanswered. */
 
         bool has_own_users;
 
