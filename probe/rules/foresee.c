@@ -27,9 +27,9 @@ void report_proc_bypass(const Sandbox *s, const Credentials *credentials, Report
                         .status = STATUS_FAIL,
                         .code = CODE_PROC_BYPASS,
                         .fix = by_capability ?
-                                "Set User= and grant no CAP_SYS_PTRACE; or drop that capability and use "
-                                "ProtectProc=ptraceable." :
-                                "Run as a user and group other than root, or use ProtectProc=ptraceable." },
+                                codes[CODE_PROC_BYPASS].fix :
+                                "Use ProtectProc=ptraceable, unless the service looks at other processes. "
+                                "Or run it as a user and group other than root, if it can do without." },
                 "other users' processes are visible, because %s hidepid=%s",
                 by_capability ? "CAP_SYS_PTRACE bypasses" : "group 0 and PID 1's own user bypass",
                 s->protect_proc.word);

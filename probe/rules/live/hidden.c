@@ -52,8 +52,10 @@ static Outcome test_empty_home(Check *c, const Covered *entry) {
                 return entry_fail(c, entry, "not replaced by an empty tmpfs");
 
         if (!place->read_only && service_can_write(c->tree, place->path))
-                check_warn(c, CODE_STAYS_WRITABLE, "Use ProtectHome=yes, or TemporaryFileSystem= with :ro.",
-                           "the tmpfs on %s is writable, although the manual says read-only", entry->path);
+                check_warn(
+                        c, CODE_STAYS_WRITABLE,
+                        "Use TemporaryFileSystem= with :ro, or ProtectHome=yes if nothing is bound there.",
+                        "the tmpfs on %s is writable, although the manual says read-only", entry->path);
         return OUTCOME_HOLDS;
 }
 
@@ -104,7 +106,7 @@ static Outcome test_private_tmp(Check *c, const Covered *entry) {
 
         if (streq(entry->path, "/var/tmp") && streq(c->setting->word, "disconnected") && !bound_over &&
             c->sandbox->version > KNOWN_SYSTEMD_VERSION) {
-                check_warn(c, CODE_TMP_SHARED, "Use PrivateTmp=yes.",
+                check_warn(c, CODE_TMP_SHARED, codes[CODE_TMP_SHARED].fix,
                            "/var/tmp is the host's, as newer managers leave it for early services");
                 return OUTCOME_NOTHING;
         }

@@ -85,7 +85,8 @@ void check_dynamic_user(Check *c) {
         if (uid_is_dynamic(uid))
                 check_pass(c, "the user ID %" PRIu64 " is a dynamic one", uid);
         else if (uid == 0 && is_id_of(c, name, /* is_group= */ false, 0))
-                check_warn(c, CODE_NO_EFFECT, "Remove User=, or name another user.",
+                check_warn(c, CODE_NO_EFFECT,
+                           "Remove User=, or name another user, if the service can do without root.",
                            "the service runs as root, because a static user takes precedence");
         else if (uid != 0 && (is_id_of(c, name, /* is_group= */ false, uid) || runs_as_named_user(c)))
                 check_info(c, "a static user %s exists, so systemd uses that (ID %" PRIu64 ")", name, uid);

@@ -31,13 +31,15 @@ static void warn_if_limit_is_idle(Check *c, uint64_t soft) {
                 return;
 
         if (resource == RLIMIT_RSS)
-                check_warn(c, CODE_NO_EFFECT, "Use MemoryMax= instead.",
+                check_warn(c, CODE_NO_EFFECT,
+                           "Remove the line, or use MemoryMax=, above which the service is killed.",
                            "Linux stores this limit but never enforces it");
         else if (resource == RLIMIT_LOCKS)
                 check_warn(c, CODE_NO_EFFECT, NULL, "Linux stores this limit but never enforces it");
         else if (resource == RLIMIT_NPROC &&
                  (process_uid(c) == 0 || (privileged && process_has_own_namespace(c, "user") == 0)))
-                check_warn(c, CODE_NO_EFFECT, "Use TasksMax= instead, or run without privileges.",
+                check_warn(c, CODE_NO_EFFECT,
+                           "Use TasksMax= instead, with room for every thread of the service.",
                            "the kernel does not apply this limit to a privileged process");
 }
 

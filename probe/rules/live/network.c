@@ -121,8 +121,10 @@ void check_ip_address_allow(Check *c) {
         int error = 0;
 
         if (!c->sandbox->ip_address_deny.on && !c->sandbox->slice_denies_addresses) {
-                check_warn(c, CODE_NO_EFFECT, "Add IPAddressDeny=any.",
-                           "an allow list alone restricts nothing");
+                check_warn(
+                        c, CODE_NO_EFFECT,
+                        "Add IPAddressDeny=any, once the list has all the service's peers and name servers.",
+                        "an allow list alone restricts nothing");
                 return;
         }
 
@@ -137,7 +139,8 @@ void check_ip_address_allow(Check *c) {
 
                 /* The host's firewall answers with EPERM too, and is not the sandbox's doing. */
                 if (r == -EPERM && address.family == AF_INET && address.bytes[0] == 127)
-                        check_fail(c, CODE_GRANT_LOST, "Remove the filter or firewall rule that drops it.",
+                        check_fail(c, CODE_GRANT_LOST,
+                                   "Exempt the address from the filter or firewall rule that drops it.",
                                    "%s is allowed, but a packet to it is dropped", text);
                 else if (r == -EPERM)
                         check_warn(c, CODE_GRANT_LOST, NULL,
@@ -234,7 +237,8 @@ void check_socket_bind_allow(Check *c) {
         int error = 0;
 
         if (!c->sandbox->socket_bind_deny.on) {
-                check_warn(c, CODE_NO_EFFECT, "Add SocketBindDeny=any.",
+                check_warn(c, CODE_NO_EFFECT,
+                           "Add SocketBindDeny=any, once the list has all the ports that the service binds.",
                            "an allow list alone restricts nothing");
                 return;
         }

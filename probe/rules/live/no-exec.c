@@ -19,7 +19,8 @@ static void judge_executable_submount(Check *c, const Covered *entry, const Moun
         bool own_entry = nearest != decisive;
         bool rooted = c->sandbox->root_directory.on;
         _cleanup_free_ char *fix =
-                xformat("Add NoExecPaths=%s%s, or ExecPaths= if that is meant.", rooted ? "+" : "", m->path);
+                xformat("Add NoExecPaths=%s%s, or ExecPaths= if the service runs or loads code from there.",
+                        rooted ? "+" : "", m->path);
 
         /* It need not be writable: what is on it can be run. */
         if (c->evidence->running && !own_entry && !mount_is_self_bind(m) && !path_below(m->path, "/run")) {

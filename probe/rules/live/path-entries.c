@@ -91,7 +91,9 @@ static void report_drifted_entry(Check *c, const Covered *entry, const char *sta
         /* The services of early boot start before it is made. */
         if (streq(entry->path, "/run/user") && !entry->listed && !place->is_mount_point &&
             !process_predates_line(c))
-                check_warn(c, CODE_PATH_APPEARED, "Add After=systemd-tmpfiles-setup.service.",
+                check_warn(c, CODE_PATH_APPEARED,
+                           "Add After=systemd-tmpfiles-setup.service, unless the service must start before "
+                           "that.",
                            "%s is %s: it was created after the start", entry->path, state);
         else if (place->is_mount_point && !place->mount->covers_read_only &&
                  STR_IN_SET(state, "writable", "executable") &&
@@ -174,7 +176,8 @@ void warn_of_second_routes(Check *c, RuleKind kind, bool (*is_open)(const Check 
 
                         STRV_FOREACH(target, targets) {
                                 _cleanup_free_ char *route = path_join(*target, path_below(on_host, source));
-                                _cleanup_free_ char *fix = xformat("Cover %s too.", route);
+                                _cleanup_free_ char *fix =
+                                        xformat("Cover %s too, or bind only what the service needs.", route);
                                 _cleanup_(place_done) Place place = { 0 };
 
                                 place_inspect(c->tree, route, &place);

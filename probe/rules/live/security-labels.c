@@ -80,8 +80,9 @@ void check_apparmor_profile(Check *c) {
         else if (mode && STR_IN_SET(mode, " (enforce)", " (kill)"))
                 report_label(c, label);
         else
-                check_warn(c, CODE_NOT_ENFORCING, "Load the profile in enforce mode.", "the label is %s",
-                           label);
+                check_warn(c, CODE_NOT_ENFORCING,
+                           "Load the profile in enforce mode, once its log shows no denial.",
+                           "the label is %s", label);
 }
 
 static void report_selinux_mode(Check *c, const char *label) {
@@ -90,10 +91,12 @@ static void report_selinux_mode(Check *c, const char *label) {
         strv_split(&fields, label, ":");
         if (c->host->selinux_permissive)
                 check_warn(c, CODE_NOT_ENFORCING,
-                           "Run \"setenforce 1\", and set SELINUX=enforcing in /etc/selinux/config.",
+                           "Set SELINUX=enforcing in /etc/selinux/config, once the audit log shows no "
+                           "denial: it applies to every service.",
                            "the label is %s, but SELinux is in permissive mode", label);
         else if (c->host->selinux_permissive_domain)
-                check_warn(c, CODE_NOT_ENFORCING, "Enforce it with \"semanage permissive --delete\".",
+                check_warn(c, CODE_NOT_ENFORCING,
+                           "Run \"semanage permissive --delete\", once its audit log shows no denial.",
                            "the label is %s, but %s is a permissive domain", label, strv_get(&fields, 2));
         else
                 report_label(c, label);

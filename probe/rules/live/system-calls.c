@@ -89,8 +89,10 @@ void check_system_call_error_number(Check *c) {
         const char *name = strerrorname_np(wanted) ?: number;
 
         if (!c->sandbox->system_call_filter.on)
-                check_warn(c, CODE_NO_EFFECT, "Add SystemCallFilter=, or remove the line.",
-                           "it does nothing without a system call filter");
+                check_warn(
+                        c, CODE_NO_EFFECT,
+                        "Remove the line, or add a SystemCallFilter= that allows all the service's calls.",
+                        "it does nothing without a system call filter");
         else if (seen == wanted)
                 check_pass(c, "denied calls fail with %s", name);
         else if (c->evidence->running && seen != 0 && !process_predates_line(c))
