@@ -23,6 +23,7 @@ system_unit_dir = $(call systemd_dir,systemd_system_unit_dir,system)
 user_unit_dir = $(call systemd_dir,systemd_user_unit_dir,user)
 system_generator_dir = $(call systemd_dir,systemd_system_generator_dir,system-generators)
 user_generator_dir = $(call systemd_dir,systemd_user_generator_dir,user-generators)
+wants_dirs = $(DESTDIR)$(system_unit_dir)/sysinit.target.wants $(DESTDIR)$(user_unit_dir)/basic.target.wants
 catalog_dir = $(call systemd_dir,catalog_dir,catalog)
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
@@ -105,12 +106,15 @@ on_running_system = $(if $(DESTDIR),,$(1))
 install: all
 	install -D -t $(DESTDIR)$(libexecdir) $(addprefix $(BUILD)/bin/,generator probe hook) generator/reload-managers
 	install -m 644 /dev/null $(DESTDIR)$(libexecdir)/plan
+	$(RM) $(DESTDIR)$(libexecdir)/version-*
+	install -m 644 /dev/null $(DESTDIR)$(libexecdir)/version-$(VERSION)
 	for dir in $(system_generator_dir) $(user_generator_dir); do \
 		install -d $(DESTDIR)$$dir && ln -sfr $(DESTDIR)$(libexecdir)/generator $(DESTDIR)$$dir/$(NAME)-generator || exit; \
 	done
 	for dir in $(system_unit_dir) $(user_unit_dir); do for unit in $(HOOK_UNITS); do \
 		sed 's|@libexecdir@|$(libexecdir)|g; s|@bindir@|$(bindir)|g' hook/units/$$unit.in | install -D -m 644 /dev/stdin $(DESTDIR)$$dir/$$unit || exit; \
 	done; done
+	for dir in $(wants_dirs); do install -d $$dir && ln -sf ../$(NAME)-plan.path $$dir/ || exit; done
 	install -D -m 644 -t $(DESTDIR)$(catalog_dir) probe/$(NAME).catalog
 	install -D -t $(DESTDIR)$(bindir) $(BUILD)/bin/$(NAME)
 	install -D -m 644 hook/cli/completion.bash $(DESTDIR)$(bash_completion)
@@ -122,6 +126,7 @@ uninstall:
 	$(call on_running_system,generator/reload-managers removing)
 	$(RM) $(addsuffix /$(NAME)-generator,$(DESTDIR)$(system_generator_dir) $(DESTDIR)$(user_generator_dir))
 	$(RM) $(foreach dir,$(system_unit_dir) $(user_unit_dir),$(addprefix $(DESTDIR)$(dir)/,$(HOOK_UNITS)))
+	$(RM) $(addsuffix /$(NAME)-plan.path,$(wants_dirs))
 	$(RM) $(DESTDIR)$(catalog_dir)/$(NAME).catalog $(foreach page,$(MAN_PAGES),$(call man_path,$(page)))
 	$(RM) $(addprefix $(DESTDIR),$(bindir)/$(NAME) $(bash_completion) $(zsh_completion))
 	$(RM) -r $(DESTDIR)$(libexecdir)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The generator: finds the services that opted in, and writes each one its gate. */
+/* The generator: finds the services and sockets that opted in, and writes each one its gate. */
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -13,6 +13,8 @@
 #include "generator/gate/gate.h"
 #include "generator/gate/layout.h"
 #include "generator/gate/rescue.h"
+#include "generator/gate/reserve.h"
+#include "generator/gate/schedule.h"
 #include "generator/unit/unit-name.h"
 #include "generator/unit/unit-tree.h"
 
@@ -26,6 +28,8 @@ typedef struct Generator {
         uint64_t hook_stamp;
         Map mentions; /* drop-in path → whether it mentions our settings, since many units share some */
         Map gated;
+        Map slices;
+        Strv kept, enforced;
         bool any_gate_is_inherited;
         int error; /* One unit's trouble must not cost another its gate, so the run goes on. */
 } Generator;
@@ -35,6 +39,9 @@ static void generator_done(Generator *g) {
         free(g->gate_file_name);
         map_done(&g->mentions);
         map_done(&g->gated);
+        slice_cache_done(&g->slices);
+        strv_done(&g->kept);
+        strv_done(&g->enforced);
 }
 
 /* journald may not run yet, and the manager is waiting for us. */
@@ -46,13 +53,17 @@ static void log_to_kmsg(int priority, const char *text) {
                 fprintf(stderr, "%s\n", text);
 }
 
+static void write_output(Generator *g, const char *path, const char *text) {
+        int r = write_file_with_reserve(g->scope, path, text);
+        if (r < 0)
+                g->error = log_error_errno(r, "Cannot write %s: %m", path);
+}
+
 static void write_drop_in(Generator *g, const char *dir, const char *name, const char *file_name,
                           const char *text) {
         _cleanup_free_ char *path = xformat("%s/%s.d/%s", dir, name, file_name);
 
-        int r = write_file(path, text);
-        if (r < 0)
-                g->error = log_error_errno(r, "Cannot write %s: %m", path);
+        write_output(g, path, text);
 }
 
 static bool file_mentions_opt_in(const Generator *g, const char *path) {
@@ -97,7 +108,7 @@ static char *name_for_drop_in(Generator *g, const char *id, const char *hash) {
         if (strlen(id) + strlen(".d") <= UNIT_NAME_MAX)
                 return xstrdup(id);
 
-        char *alias = xformat("sandboxcheck%s%s", hash, strchr(id, '@') ?: SERVICE_SUFFIX);
+        char *alias = xformat("sandboxcheck%s%s", hash, strchr(id, '@') ?: strrchr(id, '.'));
         _cleanup_free_ char *path = path_join(g->normal_dir, alias);
 
         if (symlink(id, path) < 0)
@@ -125,18 +136,35 @@ static void generate_unit(Generator *g, const char *id) {
                                     mistake);
         }
 
+        if (opt_in.overridden && opt_in.mode == MODE_NO) {
+                _cleanup_free_ char *what = opt_in_describe_override(&opt_in);
+
+                log_warning("%s:%u: %s: %s.", opt_in.line->path, opt_in.line->number, id, what);
+        }
+
         Mode mode = MIN(opt_in.mode, g->mode_limit);
         if (mode == MODE_NO)
                 return;
 
         _cleanup_free_ char *instance = gate_hook_instance(id), *name = name_for_drop_in(g, id, instance);
-        uint64_t stamp = gate_stamp(hash_string(stamp_hook(g, instance), id), &text);
-        _cleanup_free_ char *gate = gate_format(id, &text, g->scope, mode, stamp);
+        const UnitContext unit = { .name = id, .fragment = sources.fragment, .scope = g->scope };
+        const Limits limits = limits_of_unit(&g->tree, &unit, &text, &g->slices);
+        _cleanup_free_ char *gate = gate_format(&(Gate){
+                .id = id,
+                .text = &text,
+                .scope = g->scope,
+                .mode = mode,
+                .stamp = gate_stamp(hash_string(stamp_hook(g, instance), id), &text),
+                .obstacle = obstacle_find(&text, &unit, &limits),
+        });
 
         write_drop_in(g, g->normal_dir, name, g->gate_file_name, gate);
         (void) map_add_key(&g->gated, id);
-        g->any_gate_is_inherited |=
-                endswith(id, "@" SERVICE_SUFFIX) || endswith(id, "-" SERVICE_SUFFIX) || strstr(id, "-@");
+        if (sources.fragment && schedule_keeps_loaded(id, &text))
+                strv_add(&g->kept, id);
+        if (mode == MODE_YES)
+                strv_add(&g->enforced, id);
+        g->any_gate_is_inherited |= strstr(id, "@.") || strstr(id, "-.") || strstr(id, "-@");
 }
 
 /* A template's gate reaches all its instances, and that of "a-.service" every "a-*.service", under whichever
@@ -168,6 +196,20 @@ static void shadow_shared_drop_ins(Generator *g, const char *template) {
         shadow_inherited_gate(g, template);
 }
 
+static void write_schedule(Generator *g) {
+        _cleanup_free_ char *kept = schedule_format_kept(&g->kept),
+                            *conditions = schedule_format_conditions(g->scope),
+                            *enforced = strv_join(&g->enforced, "\n"),
+                            *enforced_path = path_join(g->normal_dir, LOAD_DIR_NAME "/" LOAD_FILE_ENFORCED),
+                            *reloaded_path = path_join(g->normal_dir, LOAD_DIR_NAME "/" LOAD_FILE_RELOADED);
+
+        write_drop_in(g, g->normal_dir, WATCHER_UNIT, "keep-loaded.conf", kept);
+        write_drop_in(g, g->normal_dir, HOOK_PREFIX SERVICE_SUFFIX, "skip.conf", conditions);
+        if (g->enforced.n > 0)
+                write_output(g, enforced_path, enforced);
+        write_output(g, reloaded_path, "");
+}
+
 static void generate(Generator *g) {
         _cleanup_(strv_done) Strv ids = { 0 };
 
@@ -175,8 +217,9 @@ static void generate(Generator *g) {
         g->hook_stamp = stamp_hook(g, "");
 
         unit_tree_list(&g->tree, &ids);
+        unit_tree_list_sockets(&g->tree, &ids);
         STRV_FOREACH(id, &ids)
-                if (!startswith(*id, HOOK_PREFIX) && !startswith(*id, DISCARD_PREFIX))
+                if (!unit_is_ours(*id))
                         generate_unit(g, *id);
         if (g->gated.n == 0)
                 return;
@@ -185,8 +228,10 @@ static void generate(Generator *g) {
                 if (g->any_gate_is_inherited && !map_contains(&g->gated, *id))
                         shadow_inherited_gate(g, *id);
 
-        shadow_shared_drop_ins(g, HOOK_PREFIX SERVICE_SUFFIX);
-        shadow_shared_drop_ins(g, DISCARD_PREFIX SERVICE_SUFFIX);
+        FOREACH_STRING(name, HOOK_PREFIX SERVICE_SUFFIX, DISCARD_PREFIX SERVICE_SUFFIX,
+                       FAILURE_PREFIX SERVICE_SUFFIX, PLANNER_UNIT, FORECAST_UNIT)
+                shadow_shared_drop_ins(g, name);
+        write_schedule(g);
 }
 
 static void print_resolved(const UnitTree *tree, const char *path) {

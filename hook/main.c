@@ -1,124 +1,76 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The hook: runs outside the sandbox before each start of a gated service, and writes its plan. */
+/* The hook: the part of the gate that runs outside the sandbox. Each of the gate's units runs one job. */
 
 #include <sys/stat.h>
-#include <systemd/sd-journal.h>
 #include <unistd.h>
 
-#include "generator/gate/gate.h"
+#include "generator/basic/log.h"
 #include "generator/gate/layout.h"
-#include "generator/unit/unit-name.h"
-#include "hook/planning/plan-store.h"
-#include "hook/planning/planner.h"
-#include "probe/finding/settle.h"
-#include "probe/journal.h"
-#include "probe/rules/foresee.h"
+#include "hook/planning/failure.h"
+#include "hook/planning/forecast.h"
+#include "hook/planning/renew.h"
+#include "hook/planning/unit-log.h"
 
 #define RETRY_USEC 100000
-#define RETRIES_MAX 200
+#define RETRIES_MAX 6000
 
-static Scope scope;
-static const char *subject;
+/* One function is set. It returns an ExitStatus or an error. */
+typedef struct Job {
+        const char *option;
+        int (*for_unit)(sd_bus *bus, Scope scope, const char *instance);
+        int (*for_all)(sd_bus *bus, Scope scope);
+        const char *unit; /* that runs for_all */
+} Job;
 
-/* The OBJECT_ field files the line under the service that is about to be refused. */
-static void log_to_journal(int priority, const char *text) {
-        (void) sd_journal_send("MESSAGE=%s", text, "PRIORITY=%d", priority,
-                               "MESSAGE_ID=" MESSAGE_ID_HOOK_ERROR, "SYSLOG_IDENTIFIER=" PROGRAM_NAME,
-                               "SANDBOX_CHECK_UNIT=%s", subject, "%s=%s",
-                               scope == SCOPE_SYSTEM ? "OBJECT_SYSTEMD_UNIT" : "USER_UNIT", subject, NULL);
-}
+static const Job jobs[] = {
+        { .option = "", .for_unit = renew_plan },
+        { .option = "--failed", .for_unit = failure_record },
+        { .option = "--pending", .for_all = renew_pending_plans, .unit = PLANNER_UNIT },
+        { .option = "--forecast", .for_all = forecast_refusals, .unit = FORECAST_UNIT },
+};
 
-/* Where the instance is a hash, the unit is the one that pulled the hook in. */
-static int find_unit(sd_bus *bus, const char *instance, char **ret) {
-        _cleanup_free_ char *hook = xformat(HOOK_PREFIX "%s" SERVICE_SUFFIX, instance);
-        _cleanup_(table_done) Table t = { 0 };
-
-        if (service_name_kind(instance) == NAME_INVALID) {
-                int r = manager_query(
-                        bus,
-                        &(PropertyQuery){ .unit = hook, .interface = INTERFACE_UNIT, .name = "WantedBy" }, 1,
-                        &t);
-                if (r < 0)
-                        return r;
-
-                instance = table_get(&t, "WantedBy");
-                if (service_name_kind(instance) == NAME_INVALID)
-                        return -ENXIO;
-        }
-
-        *ret = xstrdup(instance);
-        return 0;
-}
-
-static int fetch(const char *instance, sd_bus **ret_bus, LoadedUnit *ret) {
+static int try_job(const Job *job, Scope scope, const char *instance) {
         _cleanup_(sd_bus_close_unrefp) sd_bus *bus = NULL;
-        _cleanup_free_ char *id = NULL;
 
         int r = manager_connect(scope, &bus);
-        if (r >= 0)
-                r = find_unit(bus, instance, &id);
-        if (r >= 0)
-                r = loaded_unit_fetch(bus, scope, id, ret);
-        if (r >= 0)
-                *ret_bus = TAKE(bus);
-        return r;
+        if (r < 0)
+                return r;
+
+        /* The unit's time limit is the only one, so that a busy manager is waited for. */
+        (void) sd_bus_set_method_call_timeout(bus, UINT64_MAX);
+        return job->for_unit ? job->for_unit(bus, scope, instance) : job->for_all(bus, scope);
 }
 
-/* For a unit that can have no probe. Its gate requires the hook, if it is enforced. */
-static ExitStatus give_verdict(const LoadedUnit *unit, Plan *plan) {
-        plan->mode = gate_read_mode(loaded_unit_gate(unit));
-        rules_without_probe(&plan->sandbox, &plan->report);
-        policy_settle(&plan->policy, SIGHT_START, &plan->report);
-        journal_send_report(plan);
-        return plan->mode == MODE_WARN ? EXIT_NO_FAIL : report_exit_status(&plan->report);
-}
-
-/* Returns an ExitStatus, or an error that it has logged. */
-static int run(const char *instance) {
-        _cleanup_(sd_bus_close_unrefp) sd_bus *bus = NULL;
-        _cleanup_(loaded_unit_done) LoadedUnit unit = { 0 };
-        _cleanup_(plan_done) Plan plan = { 0 };
+static int run(const Job *job, Scope scope, const char *instance) {
         int r;
+
+        unit_log_errors(scope, instance ?: job->unit);
+        umask(0022);
 
         /* "systemctl daemon-reexec" drops the connection, and the socket is gone for a moment. */
         for (unsigned tries = 0;
-             manager_error_is_transient(r = fetch(instance, &bus, &unit)) && tries < RETRIES_MAX; tries++)
+             manager_error_is_transient(r = try_job(job, scope, instance)) && tries < RETRIES_MAX; tries++)
                 (void) usleep(RETRY_USEC);
-        if (r < 0)
-                return log_error_errno(r, "Cannot ask the service manager about %s: %m", instance);
 
-        plan_build(&unit, PLAN_FOR_UNIT, &plan);
-        if (!isempty(plan.obstacle))
-                return (int) give_verdict(&unit, &plan);
-        if (isempty(plan.stamp))
-                log_error(
-                        "%s is not checked, because the probe is not among its ExecStartPre= commands. Run "
-                        "\"systemctl daemon-reload\".",
-                        unit.id);
+        if (r >= 0)
+                return r;
 
-        r = plan_store_write(scope, instance, &plan);
-        if (r < 0) {
-                _cleanup_free_ char *path = plan_store_path(scope, instance);
-
-                return log_error_errno(r, "Cannot write the plan %s: %m", path);
-        }
-
-        (void) plan_store_collect_garbage(bus, scope, instance);
-        return 0;
+        (void) log_error_errno(r, "Cannot ask the service manager about %s: %m", instance ?: "its units");
+        return EXIT_CANNOT_CHECK;
 }
 
 int main(int argc, char **argv) {
-        if (argc != 3 || argv[1][0] != '/' || strchr(argv[2], '/')) {
-                log_error("Usage: %s RUNTIME-DIR UNIT", argv[0]);
-                return EXIT_CANNOT_CHECK;
-        }
+        bool has_option = argc > 1 && argv[1][0] == '-';
+        char **args = argv + 1 + has_option;
 
-        scope = streq(argv[1], "/run") ? SCOPE_SYSTEM : SCOPE_USER;
-        subject = argv[2];
-        log_set_target(log_to_journal);
-        umask(0022);
+        FOREACH_ELEMENT(job, jobs)
+                if (streq(job->option, has_option ? argv[1] : "") &&
+                    argv + argc - args == (job->for_unit ? 2 : 1) && args[0][0] == '/' &&
+                    !strchr(args[1] ?: "", '/'))
+                        return run(job, streq(args[0], "/run") ? SCOPE_SYSTEM : SCOPE_USER, args[1]);
 
-        int r = run(argv[2]);
-        return r < 0 ? EXIT_CANNOT_CHECK : r;
+        log_error("Usage: %s [--failed] RUNTIME-DIR UNIT | --pending RUNTIME-DIR | --forecast RUNTIME-DIR",
+                  argv[0]);
+        return EXIT_CANNOT_CHECK;
 }

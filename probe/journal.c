@@ -16,12 +16,14 @@
 #include "generator/gate/layout.h"
 #include "journal.h"
 #include "probe/evidence/calls.h"
+#include "refusal-text.h"
 
 #define PATIENCE_MSEC 3000
 
 typedef struct Journal {
         const Plan *plan;
         char *unit;
+        const char *invocation_id; /* or NULL */
         int socket_fd;
         int stream_fd;
         unsigned waited_msec;
@@ -114,6 +116,7 @@ static char *finding_fields(const Finding *f) {
         add_field(&b, "NAME", f->name);
         add_field(&b, "DIRECTIVE", f->directive);
         add_field(&b, "CODE", codes[f->code].name);
+        add_field(&b, "SEEN", f->seen);
         add_field(&b, "PATH", f->path);
         add_field(&b, "FILE", f->file);
         if (f->line > 0)
@@ -123,32 +126,91 @@ static char *finding_fields(const Finding *f) {
         return buffer_finish(&b);
 }
 
-void journal_send_report(const Plan *plan) {
+static void send_findings(Journal *j) {
         static const int priorities[] = {
                 [STATUS_PASS] = LOG_DEBUG,
                 [STATUS_INFO] = LOG_DEBUG,
                 [STATUS_WARN] = LOG_WARNING,
                 [STATUS_FAIL] = LOG_ERR,
         };
-        _cleanup_close_ int fd = TRY_CALL(SYS_socket, AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-        _cleanup_free_ char *unit = escape_unprintable(plan->unit);
-        const char *mode = plan->mode == MODE_NO ? "" : mode_to_string(plan->mode);
-        Journal j = { .plan = plan, .unit = unit, .socket_fd = fd, .stream_fd = find_journal_stream() };
 
-        FOREACH_FINDING(f, &plan->report) {
+        FOREACH_FINDING(f, &j->plan->report) {
                 _cleanup_free_ char *message = finding_format(f), *fields = finding_fields(f);
 
-                send_line(&j, priorities[f->status], message, fields);
+                send_line(j, priorities[f->status], message, fields);
+        }
+}
+
+/* A line that stands for the whole report. */
+static void send_verdict(Journal *j, int priority, const char *message, const char *message_id) {
+        const Plan *plan = j->plan;
+        const Report *report = &plan->report;
+        _cleanup_free_ char *stamp = escape_unprintable(plan->stamp);
+        _cleanup_(buffer_done) Buffer b = { 0 };
+
+        buffer_addf(&b, "MESSAGE_ID=%s\n", message_id);
+        add_field(&b, "VERDICT", report_exit_status(report) == EXIT_NO_FAIL ? "PASS" : "FAIL");
+        add_field(&b, "MODE", plan->mode == MODE_NO ? "" : mode_to_string(plan->mode));
+        add_field(&b, "STAMP", stamp);
+        buffer_addf(&b, "SANDBOX_CHECK_COUNTS=%zu %zu %zu %zu\n", report_count(report, STATUS_PASS),
+                    report_count(report, STATUS_INFO), report_count(report, STATUS_WARN),
+                    report_count(report, STATUS_FAIL));
+        add_field(&b, "INVOCATION_ID", j->invocation_id);
+        send_line(j, priority, message, b.text);
+}
+
+/* journald counts critical messages apart from all lesser ones, so these get through when the service has
+ * used up its rate limit. */
+static void send_refusal(Journal *j) {
+        _cleanup_free_ char *reason = refusal_reason(&j->plan->report),
+                            *line = xformat(REFUSAL_PREFIX "%s", reason),
+                            *way_back = refusal_way_back(j->plan->sandbox.scope, j->unit);
+        _cleanup_(buffer_done) Buffer fields = { 0 };
+
+        if (j->plan->repeat) {
+                _cleanup_free_ char *both = xformat("%s %s", line, way_back);
+
+                send_verdict(j, LOG_CRIT, both, MESSAGE_ID_REFUSAL);
+                return;
         }
 
-        bool failed = report_exit_status(&plan->report) != EXIT_NO_FAIL;
-        _cleanup_free_ char *summary = report_format_summary(&plan->report);
-        _cleanup_free_ char *fields = xformat("MESSAGE_ID=" MESSAGE_ID_SUMMARY
-                                              "\nSANDBOX_CHECK_VERDICT=%s\nSANDBOX_CHECK_MODE=%s\n",
-                                              status_to_string(failed ? STATUS_FAIL : STATUS_PASS), mode);
+        buffer_add(&fields, "MESSAGE_ID=" MESSAGE_ID_REFUSAL "\n");
+        add_field(&fields, "INVOCATION_ID", j->invocation_id);
+        send_line(j, LOG_CRIT, line, fields.text);
+        send_line(j, LOG_CRIT, way_back, "MESSAGE_ID=" MESSAGE_ID_WAY_BACK "\n");
+}
 
-        /* The hook's unit drops what is below a notice. */
-        send_line(&j, failed ? LOG_ERR : !isempty(plan->obstacle) ? LOG_NOTICE : LOG_INFO, summary, fields);
+/* Where the hook gives the verdict, the service has no invocation yet. */
+static const char *invocation_id_of(const Plan *plan) {
+        const char *id = getenv("INVOCATION_ID");
+
+        return isempty(plan->obstacle) && id && in_charset(id, DIGITS "abcdef") ? id : NULL;
+}
+
+void journal_send_report(const Plan *plan) {
+        _cleanup_close_ int fd = TRY_CALL(SYS_socket, AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+        _cleanup_free_ char *unit = escape_unprintable(plan->unit),
+                            *summary = report_format_summary(&plan->report);
+        Journal j = {
+                .plan = plan,
+                .unit = unit,
+                .invocation_id = invocation_id_of(plan),
+                .socket_fd = fd,
+                .stream_fd = find_journal_stream(),
+        };
+        bool failed = report_exit_status(&plan->report) != EXIT_NO_FAIL,
+             refused = failed && plan->mode == MODE_YES;
+
+        if (!refused || !plan->repeat) {
+                if (failed || !plan->brief)
+                        send_findings(&j);
+
+                /* The hook's unit drops what is below a notice. */
+                int priority = isempty(plan->obstacle) ? LOG_INFO : LOG_NOTICE;
+                send_verdict(&j, failed ? LOG_ERR : priority, summary, MESSAGE_ID_SUMMARY);
+        }
+        if (refused)
+                send_refusal(&j);
         if (fd >= 0)
                 wait_until_read(&j);
 }

@@ -9,6 +9,7 @@
 #define MESSAGE_ID_HOOK_ERROR "e4f28c9072bb4e95b66b111672b65b53"
 #define MESSAGE_ID_DRIFT "3c1f6b0de8a24f0c9a5d7e41b92f6a08"
 #define MESSAGE_ID_REFUSAL "7a90c4e25b3d4e6fa1c8d02f95b7e314"
+#define MESSAGE_ID_WAY_BACK "b81e5d3a6c0f4b27925e7f4da3c6018e"
 #define MESSAGE_ID_FORECAST "d5b2e7f1406c4a839e0b6c7a28f13d59"
 
 /* Sends the plan's report to the journal, by its socket or else by a standard stream that leads there. */

@@ -13,6 +13,7 @@
 #include "probe/evidence/calls.h"
 #include "probe/evidence/self/self.h"
 #include "probe/finding/settle.h"
+#include "probe/plan/freshness.h"
 #include "probe/rules/live/rules.h"
 #include "time-limit.h"
 
@@ -53,11 +54,9 @@ static int parse_arguments(char **argv, Arguments *ret) {
 }
 
 static int load_plan(const Arguments *args, Plan *plan) {
-        int r = plan_read(args->plan_path, plan);
-        if (r >= 0) {
-                calls_load_filter(&plan->sandbox);
-                return !args->stamp || streq(plan->stamp, args->stamp) ? 0 : -ESTALE;
-        }
+        int r = plan_read_stamped(args->plan_path, args->stamp, plan);
+        if (r >= 0 || r == -ESTALE)
+                return r;
 
         /* Nothing tells which calls are safe now, so under a filter even the journal's socket is left alone.
          */
@@ -82,11 +81,13 @@ static void report_no_plan(Plan *plan, const char *path, int error) {
         _cleanup_free_ char *fix = error == -EACCES ?
                 xstrdup("The service's AppArmor or SELinux policy must let it read the plan: "
                         "see " PROGRAM_NAME "-generator(8).") :
-                xformat("The hook that writes it before each start is masked, failed or timed out, "
-                        "or the unit changed meanwhile: see \"systemctl status '" HOOK_PREFIX
+                xformat("The hook that writes it is masked, has failed, or was skipped by "
+                        "--job-mode=ignore-dependencies: see \"systemctl status '" HOOK_PREFIX
                         "%s.service'\", and start again.",
                         instance);
 
+        /* A stale plan does not tell whether this start is enforced. */
+        plan->mode = MODE_NO;
         report_done(&plan->report);
         report_add(&plan->report,
                    &(Finding){ .status = STATUS_FAIL,
@@ -139,6 +140,7 @@ static void judge(const Arguments *args, Plan *plan) {
                 time_limit_set(&self.evidence.expired);
 
         rules_run(&plan->sandbox, &plan->host, &self.evidence, &plan->report);
+        plan_report_changes(plan);
         policy_settle(&plan->policy, SIGHT_START, &plan->report);
 }
 

@@ -88,7 +88,7 @@ static void add_protect_home(Covers *c) {
         Cover cover = COVER_HOST;
 
         FOREACH_LINE(line, c->text) {
-                if (!streq(line->key, "ProtectHome") || !line_is_in(line, "Service"))
+                if (!streq(line->key, "ProtectHome") || !line_is_in(line, unit_text_section(c->text)))
                         continue;
 
                 int r = parse_boolean(line->value);

@@ -4,14 +4,18 @@
 
 #include "bind.h"
 #include "gate.h"
+#include "generator/basic/escape.h"
 #include "generator/basic/log.h"
 #include "generator/unit/unit-name.h"
 #include "layout.h"
 #include "obstacle.h"
+#include "schedule.h"
 
 /* Between the BSD exit statuses and systemd's own, where a unit can list one only by its number. */
 #define UNNAMED_STATUS_FIRST 79U
 #define UNNAMED_STATUS_LAST 199U
+
+#define KEY_OBSTACLE "X-Obstacle"
 
 char *gate_hook_instance(const char *id) {
         if (strlen(HOOK_PREFIX SERVICE_SUFFIX) + strlen(id) <= UNIT_NAME_MAX)
@@ -23,7 +27,7 @@ char *gate_hook_instance(const char *id) {
 uint64_t gate_stamp(uint64_t stamp, const UnitText *text) {
         FOREACH_LINE(line, text) {
                 /* Even a hash of a secret stays out. set-property needs no reload, so it cannot count. */
-                if (!line_is_in(line, "Service") || startswith(line->key, "Environment") ||
+                if (!line_is_in(line, unit_text_section(text)) || startswith(line->key, "Environment") ||
                     strstr(line->key, "Credential") || startswith(line->key, "StandardInput") ||
                     path_is_set_property(line->path))
                         continue;
@@ -67,43 +71,88 @@ static void add_refusal_status(const UnitText *text, Buffer *b) {
         buffer_addf(b, " " REFUSAL_OPTION "%u", status);
 }
 
-static void add_probe(const char *instance, const UnitText *text, Scope scope, Mode mode, uint64_t stamp,
-                      Buffer *b) {
+/* The helper's job is queued in the unit's own job mode, of which some would stop or cancel other units. */
+static bool can_add_on_failure(const UnitText *text) {
+        FOREACH_LINE(line, text)
+                if (startswith(line->key, "OnFailure") && !streq(line->key, "OnFailure") &&
+                    !STR_IN_SET(line->value, "replace", "replace-irreversibly", "fail"))
+                        return false;
+        return true;
+}
+
+static void add_order(const Gate *gate, const char *instance, Buffer *b) {
+        if (schedule_wants_planner(gate->id, gate->text))
+                buffer_add(b, "Wants=" PLANNER_UNIT "\n");
+        buffer_addf(b, "After=" PLANNER_UNIT " " DISCARD_PREFIX "%s" SERVICE_SUFFIX "\n", instance);
+
+        if (gate->mode == MODE_YES && can_add_on_failure(gate->text))
+                FOREACH_STRING(key, "OnFailure", "After")
+                        buffer_addf(b, "%s=" FAILURE_PREFIX "%s" SERVICE_SUFFIX "\n", key, instance);
+}
+
+static void add_probe(const Gate *gate, const char *instance, Buffer *b) {
         _cleanup_free_ char *plan_path =
-                xformat("%s/" PLAN_DIR_NAME "/%s", scope == SCOPE_USER ? "%t" : "/run", instance);
+                xformat("%s/" PLAN_DIR_NAME "/%s", gate->scope == SCOPE_USER ? "%t" : "/run", instance);
         _cleanup_(bind_done) Bind probe = { 0 }, plan = { 0 };
 
-        bind_choose(text, scope, BIND_OF_PROBE, PROBE_PATH, /* unreadable= */ false, &probe);
-        bind_choose(text, scope, BIND_OF_PLAN, plan_path, /* unreadable= */ false, &plan);
+        bind_choose(gate->text, gate->scope, BIND_OF_PROBE, PROBE_PATH, /* unreadable= */ false, &probe);
+        bind_choose(gate->text, gate->scope, BIND_OF_PLAN, plan_path, /* unreadable= */ false, &plan);
 
-        buffer_addf(b, "After=" DISCARD_PREFIX "%s" SERVICE_SUFFIX "\n\n[Service]\n", instance);
+        buffer_addf(b, "\n[%s]\n", unit_text_section(gate->text));
         bind_add_line(&probe, PROBE_PATH, b);
         bind_add_line(&plan, plan_path, b);
-        buffer_addf(b, "ExecStartPre=%s%s " STAMP_OPTION "%016" PRIx64, mode == MODE_WARN ? "-" : "",
-                    probe.path, stamp);
-        add_refusal_status(text, b);
+        buffer_addf(b, "ExecStartPre=%s%s " STAMP_OPTION "%016" PRIx64, gate->mode == MODE_WARN ? "-" : "",
+                    probe.path, gate->stamp);
+        add_refusal_status(gate->text, b);
         buffer_addf(b, " %s\n", plan.path);
 }
 
-char *gate_format(const char *id, const UnitText *text, Scope scope, Mode mode, uint64_t stamp) {
-        _cleanup_free_ char *hashed = gate_hook_instance(id);
-        const char *instance = streq(hashed, id) || service_name_kind(id) == NAME_TEMPLATE ? "%n" : hashed;
-        bool has_probe = !obstacle_find(text, scope).line;
+/* The hook could not find it again: it may be in a slice, or depend on what a path was at the time. */
+static void add_obstacle(const Obstacle *obstacle, Buffer *b) {
+        _cleanup_free_ char *path = escape_unprintable(obstacle->line->path);
+
+        buffer_addf(b,
+                    KEY_OBSTACLE "=%s\n" KEY_OBSTACLE "Why=%s\n" KEY_OBSTACLE "File=%s\n" KEY_OBSTACLE
+                                 "Line=%u\n",
+                    obstacle->line->key, obstacle->why, path, obstacle->line->number);
+}
+
+char *gate_format(const Gate *gate) {
+        _cleanup_free_ char *hashed = gate_hook_instance(gate->id);
+        const char *instance =
+                streq(hashed, gate->id) || unit_name_kind(gate->id) == NAME_TEMPLATE ? "%n" : hashed;
         Buffer b = { 0 };
 
-        buffer_addf(&b,
-                    "# Automatically generated by " PROGRAM_NAME "-generator\n"
-                    "\n"
-                    "[Unit]\n"
-                    "Wants=" HOOK_PREFIX "%s" SERVICE_SUFFIX "\n"
-                    "After=" HOOK_PREFIX "%s" SERVICE_SUFFIX "\n",
-                    instance, instance);
+        buffer_add(&b, GENERATED_HEADER "[Unit]\n");
+        FOREACH_STRING(key, "Wants", "After")
+                buffer_addf(&b, "%s=" HOOK_PREFIX "%s" SERVICE_SUFFIX "\n", key, instance);
 
-        if (has_probe)
-                add_probe(instance, text, scope, mode, stamp, &b);
-        else if (mode == MODE_YES)
-                buffer_addf(&b, "Requires=" HOOK_PREFIX "%s" SERVICE_SUFFIX "\n", instance);
+        if (gate->obstacle.line) {
+                if (gate->mode == MODE_YES)
+                        buffer_addf(&b, "Requires=" HOOK_PREFIX "%s" SERVICE_SUFFIX "\n", instance);
+                add_obstacle(&gate->obstacle, &b);
+        } else {
+                add_order(gate, instance, &b);
+                add_probe(gate, instance, &b);
+        }
         return buffer_finish(&b);
+}
+
+Obstacle gate_read_obstacle(const UnitText *gate, Line *ret_line) {
+        Obstacle obstacle = { .why = "" };
+
+        *ret_line = (Line){ .path = "" };
+        FOREACH_LINE(line, gate)
+                if (streq(line->key, KEY_OBSTACLE)) {
+                        ret_line->key = line->value;
+                        obstacle.line = ret_line;
+                } else if (streq(line->key, KEY_OBSTACLE "Why"))
+                        obstacle.why = line->value;
+                else if (streq(line->key, KEY_OBSTACLE "File"))
+                        ret_line->path = line->value;
+                else if (streq(line->key, KEY_OBSTACLE "Line"))
+                        ret_line->number = (unsigned) strtoul(line->value, NULL, 10);
+        return obstacle;
 }
 
 Mode gate_read_mode(const char *path) {

@@ -16,3 +16,7 @@ bool host_implies_private_users(void);
 bool host_allows_namespaces(int flags);
 
 bool host_restricts_file_systems(void);
+
+/* The S_IF* type of a file, or 0 if it is missing or where looking might wait for a mount. /dev/null and its
+ * like count as regular files. */
+unsigned host_file_type(const char *path);

@@ -1,10 +1,17 @@
 /* SPDX-License-Identifier: MIT */
 
 #include <sched.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "generator/basic/path.h"
+#include "generator/unit/numbers.h"
 #include "host.h"
 #include "obstacle.h"
+
+/* Setting up a sandbox and probing it takes some 20 ms of CPU time. This leaves room for a busy machine. */
+#define CPU_NEEDED_USEC (2 * USEC_PER_SEC)
+#define DEFAULT_TIMEOUT_USEC (90 * USEC_PER_SEC)
 
 /* The first line makes it an allow list or a deny list, and later ones add to that or take from it. */
 static bool file_system_is_denied(const UnitText *text, const char *names) {
@@ -14,7 +21,7 @@ static bool file_system_is_denied(const UnitText *text, const char *names) {
                 _cleanup_(strv_done) Strv words = { 0 };
                 bool inverted = line->value[0] == '~';
 
-                if (!streq(line->key, "RestrictFileSystems") || !line_is_in(line, "Service"))
+                if (!streq(line->key, "RestrictFileSystems") || !line_is_in(line, unit_text_section(text)))
                         continue;
 
                 if (!restricted)
@@ -56,26 +63,154 @@ static const Line *find_unshareable_namespace(const UnitText *text) {
         return NULL;
 }
 
-/* Where the host skips such a directive, the probe can run, and has to say so. */
-Obstacle obstacle_find(const UnitText *text, Scope scope) {
+/* As in file_system_is_denied(), but a boolean may stand for the list. */
+static bool namespace_is_delegated(const UnitText *text, const char *type) {
+        bool begun = false, delegated = false;
+
+        FOREACH_LINE(line, text) {
+                bool inverted = line->value[0] == '~';
+
+                if (!streq(line->key, "DelegateNamespaces") || !line_is_in(line, unit_text_section(text)))
+                        continue;
+
+                int all = parse_boolean(line->value);
+                if (all >= 0 || isempty(line->value))
+                        delegated = all > 0;
+                else if (word_in(type, line->value + inverted))
+                        delegated = !inverted;
+                else if (!begun)
+                        delegated = inverted;
+                begun = !isempty(line->value);
+        }
+        return delegated;
+}
+
+/* A delegated namespace belongs to the first command's user namespace, so the same holds for it. */
+static const Line *find_delegated_namespace(const UnitText *text) {
+        static const struct {
+                const char *type, *private_key, *path_key;
+        } kinds[] = {
+                { .type = "net", .private_key = "PrivateNetwork", .path_key = "NetworkNamespacePath" },
+                { .type = "ipc", .private_key = "PrivateIPC", .path_key = "IPCNamespacePath" },
+        };
+
+        FOREACH_ELEMENT(kind, kinds) {
+                if (!namespace_is_delegated(text, kind->type) || host_systemd_version() < 258)
+                        continue;
+                if (parse_boolean(unit_text_value(text, kind->private_key)) > 0)
+                        return unit_text_last(text, kind->private_key);
+                if (!isempty(unit_text_value(text, kind->path_key)))
+                        return unit_text_last(text, kind->path_key);
+        }
+        return NULL;
+}
+
+static unsigned file_type(const UnitContext *unit, const char *path) {
+        _cleanup_free_ char *resolved = specifiers_resolve(unit, path);
+
+        return resolved ? host_file_type(resolved) : 0;
+}
+
+/* Whoever is at the other end of a FIFO or socket takes the first command for the service. */
+static Obstacle find_stream(const UnitText *text, const UnitContext *unit) {
         FOREACH_STRING(key, "StandardInput", "StandardOutput", "StandardError") {
                 const Line *line = unit_text_last(text, key);
+                const char *value = line ? line->value : "";
+                const char *path = startswith(value, "file:") ?:
+                        startswith(value, "append:")          ?:
+                                                                startswith(value, "truncate:");
 
-                if (line && (streq(line->value, "fd") || startswith(line->value, "fd:")))
+                if (streq(value, "fd") || startswith(value, "fd:"))
                         return (Obstacle){ line, "systemd hands a named descriptor to ExecStart= alone" };
-        }
+                if (!path)
+                        continue;
 
-        if (scope == SCOPE_SYSTEM && setup_is_denied(text) && host_restricts_file_systems())
+                /* systemd creates a missing output as a regular file. A missing input may become anything.
+                 */
+                unsigned type = file_type(unit, path);
+                if (S_ISFIFO(type) || S_ISSOCK(type) || (streq(key, "StandardInput") && !S_ISREG(type)))
+                        return (Obstacle){
+                                line,
+                                "systemd opens it for each command, and it is not known to be a regular file"
+                        };
+        }
+        return (Obstacle){ 0 };
+}
+
+static bool may_be_socket(const UnitContext *unit, const char *path) {
+        _cleanup_free_ char *resolved = specifiers_resolve(unit, path);
+
+        if (!resolved)
+                return false;
+
+        /* At boot, its server has not made it yet. */
+        unsigned type = host_file_type(resolved);
+        return S_ISSOCK(type) || S_ISFIFO(type) ||
+                (type == 0 &&
+                 (startswith(resolved, "/run/") || startswith(resolved, "/var/run/") ||
+                  endswith(resolved, ".sock") || endswith(resolved, ".socket")));
+}
+
+static const Line *find_credential_socket(const UnitText *text, const UnitContext *unit) {
+        const Line *found = NULL;
+
+        FOREACH_LINE(line, text) {
+                if (!startswith(line->key, "LoadCredential") || !line_is_in(line, unit_text_section(text)))
+                        continue;
+
+                const char *colon = strchr(line->value, ':');
+                if (isempty(line->value))
+                        found = NULL;
+                else if (colon && may_be_socket(unit, colon + 1))
+                        found = line;
+        }
+        return found;
+}
+
+/* Each command has TimeoutStartSec= to itself, and in it the share of a CPU that CPUQuota= leaves. */
+static const Line *find_lack_of_time(const UnitText *text, const Limits *limits) {
+        uint64_t timeout = DEFAULT_TIMEOUT_USEC, usec;
+        const Line *set_by = NULL;
+
+        FOREACH_LINE(line, text)
+                if (STR_IN_SET(line->key, "TimeoutSec", "TimeoutStartSec") &&
+                    line_is_in(line, unit_text_section(text)) &&
+                    parse_duration(streq(line->value, "infinity") ? "0" : line->value, USEC_PER_SEC,
+                                   &usec)) {
+                        timeout = usec == 0 ? DEFAULT_TIMEOUT_USEC : MIN(usec, DEFAULT_TIMEOUT_USEC);
+                        set_by = line;
+                }
+
+        if (timeout < CPU_NEEDED_USEC)
+                return set_by;
+        return timeout * limits->cpu_permyriad / 10000 < CPU_NEEDED_USEC ? limits->cpu_quota : NULL;
+}
+
+/* Where the host skips such a directive, the probe can run, and has to say so. */
+Obstacle obstacle_find(const UnitText *text, const UnitContext *unit, const Limits *limits) {
+        const Line *line;
+
+        /* These come first, because an earlier command of the unit's own is then a FAIL. */
+        if (unit->scope == SCOPE_USER && (line = find_unshareable_namespace(text)))
+                return (Obstacle){ line, "a user manager gives that namespace to the first command alone" };
+        if ((line = find_delegated_namespace(text)))
+                return (Obstacle){ line,
+                                   "DelegateNamespaces= gives that namespace to the first command alone" };
+
+        if (unit->scope == SCOPE_SYSTEM && setup_is_denied(text) && host_restricts_file_systems())
                 return (Obstacle){ unit_text_last(text, "RestrictFileSystems"),
                                    "systemd needs a denied file system to set up a second command" };
 
-        /* From 257, a command is born in the cgroup while the one before it is still a zombie there. */
-        uint64_t tasks;
-        if (parse_u64(unit_text_value(text, "TasksMax"), 0, &tasks) >= 0 && tasks == 1 &&
-            host_systemd_version() >= 257)
-                return (Obstacle){ unit_text_last(text, "TasksMax"),
+        /* From 256, a command is born in the cgroup while the one before it is still a zombie there. */
+        if (limits->one_task && host_systemd_version() >= 256)
+                return (Obstacle){ limits->one_task,
                                    "with one task, systemd cannot start a second command" };
 
-        return (Obstacle){ scope == SCOPE_USER ? find_unshareable_namespace(text) : NULL,
-                           "a user manager gives that namespace to the first command alone" };
+        if ((line = find_lack_of_time(text, limits)))
+                return (Obstacle){ line,
+                                   "a probe might not finish in the time that the service has to start" };
+        if ((line = find_credential_socket(text, unit)))
+                return (Obstacle){ line,
+                                   "systemd fetches it for each command, and it is not known to be a file" };
+        return find_stream(text, unit);
 }

@@ -65,6 +65,15 @@ char *opt_in_describe_override(const OptIn *opt_in) {
                        opt_in->mode == MODE_NO ? "the gate is off" : "a FAIL does not stop the service");
 }
 
+bool opt_in_logs_summary(const UnitText *text) {
+        bool summary = false;
+
+        FOREACH_LINE(line, text)
+                if (line_sets_own_key(line, KEY_LOG))
+                        summary = streq(line->value, "summary");
+        return summary;
+}
+
 /* Two pieces, so that one typo leaves one of them. Both begin with a rare letter, which makes this search of
  * every unit file many times quicker than strcasestr(). */
 static bool resembles_our_keys(const char *s) {
@@ -76,6 +85,10 @@ static bool resembles_our_keys(const char *s) {
 }
 
 const char *opt_in_line_mistake(const Line *line) {
+        if (line_sets_own_key(line, KEY_LOG))
+                return STR_IN_SET(line->value, "", "full", "summary") ?
+                        NULL :
+                        "its value is \"full\" or \"summary\"";
         if (line_sets_own_key(line, KEY_OPT_IN) || line_sets_own_key(line, KEY_IGNORE) ||
             line_sets_own_key(line, KEY_REQUIRE) || line->deliberate || !resembles_our_keys(line->key))
                 return NULL;

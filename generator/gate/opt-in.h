@@ -6,6 +6,7 @@
 #define KEY_OPT_IN "X-SandboxCheck"
 #define KEY_IGNORE "X-SandboxCheckIgnore"
 #define KEY_REQUIRE "X-SandboxCheckRequire"
+#define KEY_LOG "X-SandboxCheckLog"
 
 typedef enum Mode {
         MODE_NO,
@@ -30,6 +31,9 @@ void opt_in_parse(const UnitText *text, OptIn *ret);
 
 /* What the deciding line does to the overridden one, of which there must be one. */
 char *opt_in_describe_override(const OptIn *opt_in);
+
+/* Whether a start without a FAIL should log its summary alone. */
+bool opt_in_logs_summary(const UnitText *text);
 
 /* If the line seems meant as one of our settings but is not read as one, says why. Otherwise NULL. */
 const char *opt_in_line_mistake(const Line *line);

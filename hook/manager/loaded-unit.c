@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 
+#include <signal.h>
 #include <sys/stat.h>
 
 #include "generator/gate/gate.h"
+#include "generator/gate/layout.h"
 #include "generator/model/directives.h"
+#include "generator/unit/unit-name.h"
 #include "generator/unit/unit-tree.h"
 #include "loaded-unit.h"
 
@@ -33,7 +36,9 @@ static bool is_wanted(const char *name) {
         *(char *) mempcpy(base, name, (size_t) (suffix - name)) = '\0';
 
         return directive_find(base) || property_is_context(name) ||
-                word_in(name, "CPUQuotaPerSecUSec Slice RootDirectoryStartOnly ExecStartEx ExecStartPreEx");
+                word_in(name,
+                        "CPUQuotaPerSecUSec Slice RootDirectoryStartOnly Restart RestartMode NRestarts "
+                        "ExecStartEx ExecStartPreEx");
 }
 
 const char *loaded_unit_gate(const LoadedUnit *unit) {
@@ -105,20 +110,30 @@ static int fetch_slices(sd_bus *bus, LoadedUnit *unit) {
         return 0;
 }
 
+const char *interface_of(const char *id) {
+        return endswith(id, SOCKET_SUFFIX) ? INTERFACE_SOCKET : INTERFACE_SERVICE;
+}
+
 int loaded_unit_fetch(sd_bus *bus, Scope scope, const char *id, LoadedUnit *ret) {
         _cleanup_(loaded_unit_done) LoadedUnit unit = { .id = xstrdup(id), .scope = scope };
         _cleanup_(strv_done) Strv files = { 0 };
+        bool is_socket = endswith(id, SOCKET_SUFFIX);
         const PropertyQuery queries[] = {
-                { .unit = id, .interface = INTERFACE_SERVICE, .wanted = is_wanted },
+                { .unit = id, .interface = interface_of(id), .wanted = is_wanted },
+                /* GetAll hides PermissionsStartOnly=, and a socket's commands have no "Ex" form. */
                 { .unit = id,
-                  .interface = INTERFACE_SERVICE,
-                  .name = "PermissionsStartOnly" }, /* hidden from GetAll */
+                  .interface = interface_of(id),
+                  .name = is_socket ? "ExecStartPre" : "PermissionsStartOnly" },
                 { .unit = id, .interface = INTERFACE_UNIT, .name = "FragmentPath" },
                 { .unit = id, .interface = INTERFACE_UNIT, .name = "TriggeredBy" },
                 { .unit = id, .interface = INTERFACE_UNIT, .name = "DropInPaths" },
                 { .unit = id, .interface = INTERFACE_UNIT, .name = "NeedDaemonReload" },
+                { .unit = id, .interface = INTERFACE_UNIT, .name = "ActiveState" },
+                { .unit = id, .interface = INTERFACE_UNIT, .name = "Wants" },
+                { .unit = id, .interface = INTERFACE_UNIT, .name = "After" },
                 { .interface = INTERFACE_MANAGER, .name = "Version" },
                 { .interface = INTERFACE_MANAGER, .name = "Features" },
+                { .interface = INTERFACE_MANAGER, .name = "SystemState" },
         };
 
         int r = manager_query(bus, queries, ELEMENTSOF(queries), &unit.properties);
@@ -136,6 +151,7 @@ int loaded_unit_fetch(sd_bus *bus, Scope scope, const char *id, LoadedUnit *ret)
                         break;
                 }
 
+        unit.text.is_socket = is_socket;
         list_files(&unit, &files);
         STRV_FOREACH(path, &files)
                 /* A reload that is under way takes generated files away for a moment. */
@@ -147,4 +163,37 @@ int loaded_unit_fetch(sd_bus *bus, Scope scope, const char *id, LoadedUnit *ret)
 
         *ret = TAKE(unit);
         return 0;
+}
+
+int unit_of_hook(sd_bus *bus, const char *instance, char **ret) {
+        _cleanup_free_ char *hook = xformat(HOOK_PREFIX "%s" SERVICE_SUFFIX, instance);
+        _cleanup_(table_done) Table t = { 0 };
+
+        /* Where the instance is a hash, the unit is the one that wants the hook. */
+        if (!strchr(instance, '.')) {
+                int r = manager_query(
+                        bus,
+                        &(PropertyQuery){ .unit = hook, .interface = INTERFACE_UNIT, .name = "WantedBy" }, 1,
+                        &t);
+                if (r < 0)
+                        return r;
+
+                instance = table_get(&t, "WantedBy");
+                if (isempty(instance))
+                        return -ENXIO;
+        }
+
+        *ret = xstrdup(instance);
+        return 0;
+}
+
+ProbeEnd probe_end(const Table *properties) {
+        FOREACH_ROW(command, table_record(properties, "ExecStartPre"))
+                if (!isempty(strv_get(command, 1)) && !word_in("ignore-failure", strv_get(command, 0)))
+                        return (ProbeEnd){ (int) row_get_u64(command, 2), (int) row_get_u64(command, 3) };
+        return (ProbeEnd){ 0 };
+}
+
+bool probe_end_is_verdict(ProbeEnd end) {
+        return end.code == CLD_EXITED && end.status > 0 && end.status < EXIT_STATUS_OF_SYSTEMD;
 }

@@ -15,6 +15,9 @@ typedef struct LoadedUnit {
         Strv edited;      /* Files that no longer say what the manager loaded. */
 } LoadedUnit;
 
+/* That of a service or a socket. */
+const char *interface_of(const char *id);
+
 int loaded_unit_fetch(sd_bus *bus, Scope scope, const char *id, LoadedUnit *ret);
 void loaded_unit_done(LoadedUnit *unit);
 
@@ -23,3 +26,21 @@ bool property_is_context(const char *name);
 
 /* The path of its gate, or "". */
 const char *loaded_unit_gate(const LoadedUnit *unit);
+
+/* The unit that an instance of the hook is for. */
+int unit_of_hook(sd_bus *bus, const char *instance, char **ret);
+
+/* From here on, a status says that systemd could not set a command up. */
+#define EXIT_STATUS_OF_SYSTEMD 200
+#define EXIT_STATUS_EXEC 203
+
+/* How an enforcing probe ended at the last start, as in siginfo_t. Zero if it did not run since the reload.
+ */
+typedef struct ProbeEnd {
+        int code, status;
+} ProbeEnd;
+
+ProbeEnd probe_end(const Table *properties);
+
+/* Whether the probe itself refused the start. */
+bool probe_end_is_verdict(ProbeEnd end);

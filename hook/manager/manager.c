@@ -104,17 +104,25 @@ static int read_flat(sd_bus_message *m, Strv *row) { /* NOLINT(misc-no-recursion
 /* Arguments may be secret, so they go no further than this. */
 static int read_command(sd_bus_message *m, Strv *row) {
         _cleanup_(strv_done) Strv argv = { 0 }, flags = { 0 };
+        int32_t code, status;
+        const char *contents;
 
-        int r = sd_bus_message_enter_container(m, SD_BUS_TYPE_STRUCT, "sasasttttuii");
+        int r = sd_bus_message_peek_type(m, NULL, &contents);
         if (r <= 0)
                 return r;
 
-        if ((r = sd_bus_message_skip(m, "s")) < 0 || (r = read_flat(m, &argv)) < 0 ||
-            (r = read_flat(m, &flags)) < 0 || (r = sd_bus_message_skip(m, "ttttuii")) < 0)
+        if ((r = sd_bus_message_enter_container(m, SD_BUS_TYPE_STRUCT, contents)) < 0 ||
+            (r = sd_bus_message_skip(m, "s")) < 0 || (r = read_flat(m, &argv)) < 0 ||
+            (r = read_flat(m, &flags)) < 0 || (r = sd_bus_message_skip(m, "ttttu")) < 0 ||
+            (r = sd_bus_message_read(m, "ii", &code, &status)) < 0)
                 return r;
 
-        strv_consume(row, strv_join(&flags, " "));
+        /* A socket's command has one boolean for its flags. */
+        strv_consume(row,
+                     streq(strv_get(&flags, 0), "yes") ? xstrdup("ignore-failure") : strv_join(&flags, " "));
         strv_add(row, startswith(strv_get(&argv, 1), STAMP_OPTION) ?: "");
+        strv_consume(row, xformat("%" PRIi32, code));
+        strv_consume(row, xformat("%" PRIi32, status));
         return sd_bus_message_exit_container(m);
 }
 
@@ -130,7 +138,7 @@ static int read_property(sd_bus_message *m, const char *name, Table *table) {
                 return r;
 
         bool list = signature[0] == SD_BUS_TYPE_ARRAY && !streq(signature, "ay");
-        bool commands = streq(signature, "a(sasasttttuii)");
+        bool commands = STR_IN_SET(signature, "a(sasasttttuii)", "a(sasbttttuii)");
 
         /* The manager lists "FooEx" after "Foo". */
         record_clear(table_ensure(table, key));
@@ -238,4 +246,25 @@ int manager_list_units(sd_bus *bus, const char *pattern, Table *table) {
                                         NULL, NULL, &job, NULL)) > 0)
                 table_add(table, "Unit", name, state, sub_state, job);
         return r;
+}
+
+int manager_list_starts(sd_bus *bus, Map *units) {
+        _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
+        const char *unit, *type;
+
+        int r = sd_bus_call_method(bus, MANAGER_DESTINATION, MANAGER_PATH, INTERFACE_MANAGER, "ListJobs",
+                                   NULL, &reply, NULL);
+        if (r >= 0)
+                r = sd_bus_message_enter_container(reply, SD_BUS_TYPE_ARRAY, "(usssoo)");
+
+        while (r > 0 &&
+               (r = sd_bus_message_read(reply, "(usssoo)", NULL, &unit, &type, NULL, NULL, NULL)) > 0)
+                if (STR_IN_SET(type, "start", "restart"))
+                        (void) map_add_key(units, unit);
+        return r;
+}
+
+int manager_restart_unit(sd_bus *bus, const char *unit) {
+        return sd_bus_call_method(bus, MANAGER_DESTINATION, MANAGER_PATH, INTERFACE_MANAGER, "RestartUnit",
+                                  NULL, NULL, "ss", unit, "replace");
 }

@@ -11,6 +11,7 @@
 #define INTERFACE_MANAGER "org.freedesktop.systemd1.Manager"
 #define INTERFACE_UNIT "org.freedesktop.systemd1.Unit"
 #define INTERFACE_SERVICE "org.freedesktop.systemd1.Service"
+#define INTERFACE_SOCKET "org.freedesktop.systemd1.Socket"
 #define INTERFACE_SLICE "org.freedesktop.systemd1.Slice"
 
 /* Uses the manager's private socket, which needs no bus daemon: that may be the very service waiting to
@@ -29,10 +30,16 @@ typedef struct PropertyQuery {
 
 /* Sends all queries at once and adds the answers to the table. A list gives a row for each element, a struct
  * a field for each member, a boolean "yes" or "no", and a byte array one field in hex. "FooEx" takes the
- * place of "Foo". A command gives its flags, and the probe's stamp if it has one, but none of its other
- * arguments. */
+ * place of "Foo". A command gives its flags, the probe's stamp or "", and the si_code and status of its last
+ * run, but none of its other arguments. */
 int manager_query(sd_bus *bus, const PropertyQuery *queries, size_t n, Table *table);
 
 /* Adds a row "Unit" for each loaded unit that matches: name, state, sub-state, and its job's type or "".
  * Unlike a question about one unit, this loads nothing. */
 int manager_list_units(sd_bus *bus, const char *pattern, Table *table);
+
+/* Adds the units that have a job which starts them. */
+int manager_list_starts(sd_bus *bus, Map *units);
+
+/* Does not wait for the job. */
+int manager_restart_unit(sd_bus *bus, const char *unit);

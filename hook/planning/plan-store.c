@@ -9,6 +9,7 @@
 #include "generator/basic/fileio.h"
 #include "generator/basic/path.h"
 #include "generator/gate/layout.h"
+#include "generator/gate/reserve.h"
 #include "generator/unit/unit-name.h"
 #include "plan-store.h"
 
@@ -37,25 +38,43 @@ static int lock_store(Scope scope, int operation) {
 
 void plan_store_remove(Scope scope, const char *name) {
         _cleanup_free_ char *path = plan_store_path(scope, name);
+        _cleanup_free_ char *copy = path_join(PREVIOUS_DIR_NAME, name),
+                            *previous = plan_store_path(scope, copy);
 
         (void) unlink(path);
+        (void) unlink(previous);
 }
 
-int plan_store_write(Scope scope, const char *name, const Plan *plan) {
-        _cleanup_free_ char *text = plan_format(plan), *path = plan_store_path(scope, name);
-        _cleanup_free_ char *temporary_name = xformat(".new-%d", getpid()),
-                            *temporary = plan_store_path(scope, temporary_name);
+int plan_store_write_text(Scope scope, const char *name, const char *text) {
+        _cleanup_free_ char *path = plan_store_path(scope, name), *dir = xstrdup(path);
+
+        (void) path_to_parent(dir);
+        _cleanup_free_ char *temporary = xformat("%s/.new-%d", dir, getpid());
 
         _cleanup_close_ int lock = lock_store(scope, LOCK_SH);
         if (lock < 0)
                 return lock;
 
-        int r = write_file(temporary, text);
+        int r = write_file_with_reserve(scope, temporary, text);
         if (r >= 0)
                 r = RET_NERRNO(rename(temporary, path));
         if (r < 0)
                 (void) unlink(temporary);
         return r;
+}
+
+int plan_store_write(Scope scope, const char *name, const Plan *plan) {
+        _cleanup_free_ char *text = plan_format(plan);
+
+        return plan_store_write_text(scope, name, text);
+}
+
+void plan_store_keep_previous(Scope scope, const char *name) {
+        _cleanup_free_ char *path = plan_store_path(scope, name), *copy = path_join(PREVIOUS_DIR_NAME, name);
+        _cleanup_(buffer_done) Buffer plan = { 0 };
+
+        if (read_file(path, &plan) >= 0)
+                (void) plan_store_write_text(scope, copy, plan.text);
 }
 
 static void list_idle_instances(Scope scope, const char *keep, Strv *ret) {

@@ -2,8 +2,8 @@
 
 #include "planner.h"
 #include "generator/basic/path.h"
+#include "generator/gate/gate.h"
 #include "generator/gate/layout.h"
-#include "generator/gate/obstacle.h"
 #include "generator/model/from-text.h"
 #include "hook/manager/from-properties.h"
 #include "host-facts.h"
@@ -55,32 +55,34 @@ static void fail_if_namespace_is_spent(const LoadedUnit *unit, const Obstacle *o
 
                 if (line && !isempty(line->value) &&
                     line != find_prefixed_command(&unit->text, key, PREFIX_PLUS))
-                        lint_add(&(Lint){ .edited = unit->edited, .report = report }, STATUS_FAIL, CODE_NONE,
-                                 d, line,
-                                 xstrdup("Move that step into ExecStart=, or into a unit of its own."),
+                        lint_add(&(Lint){ .edited = unit->edited, .report = report }, STATUS_FAIL,
+                                 CODE_NAMESPACE_SPENT, d, line, xstrdup(codes[CODE_NAMESPACE_SPENT].fix),
                                  "ExecStart= comes after %s=, and %s", key, obstacle->why);
         }
 }
 
 static void note_obstacle(const LoadedUnit *unit, Plan *plan) {
-        if (!isempty(plan->stamp))
+        _cleanup_(unit_text_done) UnitText gate = { 0 };
+        Line line;
+
+        if (!isempty(plan->stamp) || unit_text_read(&gate, loaded_unit_gate(unit)) < 0)
                 return;
 
-        Obstacle obstacle = obstacle_find(&unit->text, unit->scope);
+        Obstacle obstacle = gate_read_obstacle(&gate, &line);
         if (!obstacle.line)
                 return;
 
-        _cleanup_free_ char *origin = line_origin(obstacle.line);
-        plan->obstacle = plan_keep(plan, obstacle.line->key);
+        plan->obstacle = plan_keep(plan, line.key);
         report_add(&plan->report,
                    &(Finding){ .status = STATUS_WARN,
                                .code = CODE_NO_PROBE,
                                .name = "no_probe",
-                               .directive = obstacle.line->key },
-                   "the gate runs no probe, and enforces only what it can tell from outside the sandbox: %s "
-                   "(%s). "
-                   "\"" PROGRAM_NAME " check\" tests the rest.",
-                   obstacle.why, origin);
+                               .directive = line.key,
+                               .file = line.path,
+                               .line = line.number,
+                               .fix = codes[CODE_NO_PROBE].fix },
+                   "the gate runs no probe, and enforces only what it can tell from outside the sandbox: %s",
+                   obstacle.why);
         fail_if_namespace_is_spent(unit, &obstacle, &plan->report);
 }
 
@@ -134,6 +136,7 @@ static void build(LoadedUnit *unit, PlanFor purpose, Evidence *outside, const Di
         plan_init(plan, unit->scope, unit->version);
         plan->unit = plan_keep(plan, unit->id);
         plan->no_level_prefix = table_is(&unit->properties, "SyslogLevelPrefix", "no");
+        plan->brief = opt_in_logs_summary(&unit->text);
         plan->host.lacks_bpf_framework = word_in("-BPF_FRAMEWORK", table_get(&unit->properties, "Features"));
 
         read_probe_command(unit, plan);

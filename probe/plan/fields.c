@@ -19,12 +19,22 @@ static const char *code_name(unsigned code) {
         return code < _CODE_MAX ? codes[code].name ?: "" : NULL;
 }
 
+static const Field plan_file_fields[] = {
+        FIELD(PlanFile, path),
+        FIELD(PlanFile, modified),
+        { 0 },
+};
+
 const Field plan_fields[] = {
         FIELD(Plan, unit),
         FIELD(Plan, stamp),
         FIELD(Plan, obstacle),
         ENUM_FIELD(Plan, mode, mode_name),
         FIELD(Plan, no_level_prefix),
+        FIELD(Plan, brief),
+        FIELD(Plan, repeat),
+        LIST_FIELD(Plan, files, plan_file_fields),
+        FIELD(Plan, control_dirs),
         { 0 },
 };
 

@@ -40,6 +40,8 @@ void plan_done(Plan *plan) {
         policy_done(&plan->policy);
         report_done(&plan->report);
         recording_done(&plan->recording);
+        free(plan->files);
+        strv_done(&plan->control_dirs);
         strv_done(&plan->strings);
 }
 

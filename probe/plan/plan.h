@@ -8,6 +8,11 @@
 #include "probe/evidence/recording.h"
 #include "probe/finding/report.h"
 
+typedef struct PlanFile {
+        const char *path;
+        uint64_t modified;
+} PlanFile;
+
 /* What the hook tells the probe, and the probe tells "check". On disk it is lines of text, as codec.h
  * describes them, with a checksum at the end. No string is NULL. */
 typedef struct Plan {
@@ -16,6 +21,12 @@ typedef struct Plan {
         const char *obstacle; /* the key of the setting that rules a probe out, or "" */
         Mode mode;            /* MODE_NO where it is not known */
         bool no_level_prefix; /* SyslogLevelPrefix=no */
+        bool brief;           /* A start without a FAIL logs its summary alone. */
+        bool repeat;          /* Restart= is trying again after a refusal. */
+
+        PlanFile *files; /* of the unit */
+        size_t n_files;
+        Strv control_dirs; /* where "systemctl set-property" writes */
 
         Sandbox sandbox;
         Host host;

@@ -1,29 +1,22 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # from measure.sh
-# Whole boots, from the manager's start until its last job. Even boots have warn on every service; the first, which
-# does one-time work, does not count.
+# Whole boots, from the manager's start until its last job. The first does one-time work, and does not count.
 
-pairs=3
-everywhere=/etc/systemd/system/service.d/warn.conf
+rounds=3
+kinds=(warn floor plain)
+declare -A on_every_service=([warn]=X-SandboxCheck=warn [floor]='ExecStartPre=-/bin/busybox true' [plain]='')
 
 if ((BOOT > 1)); then
-    if ((BOOT % 2 == 0)); then
-        series=warn_boot
-        must reported systemd-logind.service PASS ProtectSystem
-    else
-        series=plain_boot
-    fi
-    echo $(($(systemctl show -P FinishTimestampMonotonic) - $(systemctl show -P UserspaceTimestampMonotonic))) >>"$samples/$series"
+    kind=${kinds[(BOOT - 2) % 3]}
+    [[ $kind != warn ]] || must reported systemd-logind.service PASS ProtectSystem
+    echo $(($(systemctl show -P FinishTimestampMonotonic) - $(systemctl show -P UserspaceTimestampMonotonic))) >>"$samples/${kind}_boot"
 fi
 
-if ((BOOT > 2 * pairs)); then
-    compare "boot: warn on every service / plain" warn_boot plain_boot ms
+if ((BOOT > 3 * rounds)); then
+    compare "boot: warn / floor, on every service" warn_boot floor_boot ms "at most 1.15"
+    compare "boot: warn on every service / no gate" warn_boot plain_boot ms
 else
-    if ((BOOT % 2 == 1)); then
-        mkdir -p "${everywhere%/*}"
-        printf '%s\n' '[Service]' X-SandboxCheck=warn >"$everywhere"
-    else
-        rm "$everywhere"
-    fi
+    mkdir -p /etc/systemd/system/service.d
+    lines '[Service]' "${on_every_service[${kinds[(BOOT - 1) % 3]}]}" >/etc/systemd/system/service.d/bench.conf
     reboot_guest
 fi

@@ -29,6 +29,9 @@ RestrictSUIDSGID=yes
 SystemCallArchitectures=native
 SystemCallFilter=@system-service'
 
+# The floor is what any ExecStartPre= costs: a static program that does nothing.
+declare -A extra=([gated]=X-SandboxCheck=yes [floor]='ExecStartPre=/bin/busybox true' [plain]='')
+
 # The time of a command that failed would mislead.
 must() {
     "$@" >"$samples/output" 2>&1 && return
@@ -49,10 +52,11 @@ resident() {
 }
 
 # in_turns ROUNDS SERIES...: calls sample_SERIES for each, starting with another in each round so that drift favours none.
-# Round 0 warms the caches and is dropped.
+# Round 0 warms the caches and is dropped, unless WARM_UP=no leaves it out.
 in_turns() {
     local round i series=("${@:2}")
-    for ((round = 0; round <= $1; round++)); do
+    [[ ${WARM_UP-} != no ]] && round=0 || round=1
+    for (( ; round <= $1; round++)); do
         for i in "${!series[@]}"; do
             "sample_${series[(i + round) % ${#series[@]}]}" || return
         done

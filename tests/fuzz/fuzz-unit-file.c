@@ -27,6 +27,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         /* With a root of its own, the gate need not fork to learn whether there will be a namespace. */
         static const char rooted[] = "[Service]\nRootImage=/a\n";
         unit_text_parse(text, "b.conf", rooted, strlen(rooted));
-        free(gate_format("a.service", text, SCOPE_SYSTEM, MODE_YES, gate_stamp(HASH_INIT, text)));
+        free(gate_format(&(Gate){ .id = "a.service",
+                                  .text = text,
+                                  .mode = MODE_YES,
+                                  .stamp = gate_stamp(HASH_INIT, text),
+                                  .obstacle = obstacle_find(text, &(UnitContext){ .name = "a.service" },
+                                                            &(Limits){ .cpu_permyriad = 10000 }) }));
         return 0;
 }

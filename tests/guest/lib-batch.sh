@@ -64,6 +64,11 @@ has_no_job() {
     [[ -z $(systemctl list-jobs --no-legend -- "$@") ]]
 }
 
+# No job is left, and none of the gate's own services runs.
+helpers_are_done() {
+    has_no_job && [[ -z $(systemctl list-units --plain --no-legend --state=activating,running '*sandbox-check*.service') ]]
+}
+
 property_of() {
     printf '%s\n' "${batch_property["$1 $2"]-}"
 }

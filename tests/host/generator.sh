@@ -19,7 +19,7 @@ generate() {
 gates() {
     local file mode
     generate
-    find "$work/out" -type f -printf '%P\n' | LC_ALL=C sort | while read -r file; do
+    find "$work/out" -type f -path '*.s*.d/*' ! -name skip.conf -printf '%P\n' | LC_ALL=C sort | while read -r file; do
         case $(<"$work/out/$file") in
         *ExecStartPre=-*) mode=warn ;;
         *ExecStartPre=/*) mode=yes ;;
@@ -50,7 +50,9 @@ is "the gate" "$(sed 's/stamp=[0-9a-f]\{16\}/stamp=S/' "$work/out/a.service.d/~s
 [Unit]
 Wants=systemd-sandbox-check@%n.service
 After=systemd-sandbox-check@%n.service
-After=sandbox-check-discard@%n.service
+After=systemd-sandbox-check-plan.service sandbox-check-discard@%n.service
+OnFailure=sandbox-check-failure@%n.service
+After=sandbox-check-failure@%n.service
 
 [Service]
 ExecStartPre=/usr/lib/systemd-sandbox-check/probe --stamp=S /run/systemd-sandbox-check/%n"
@@ -145,7 +147,8 @@ put $usr/b.service
 put $usr/b.service.d/x.conf X-SandboxCheck=no
 put "$usr/systemd-sandbox-check@.service"
 put $etc/service.d/x.conf X-SandboxCheck=warn
-is "service.d ranks last, and is kept from the hook" "$(gates)" "a:warn sandbox-check-discard@:off systemd-sandbox-check@:off"
+is "service.d ranks last, and is kept from the hook" "$(gates)" \
+    "a:warn sandbox-check-discard@:off sandbox-check-failure@:off systemd-sandbox-check-forecast:off systemd-sandbox-check-plan:off systemd-sandbox-check@:off"
 
 new_root
 put $usr/a.service X-SandboxCheck=yes
@@ -162,6 +165,58 @@ mkfifo "$root/$usr/z.service.d/fifo.conf"
 truncate -s 1G "$root/$usr/huge.service"
 is "bad files cost no other unit its gate" "$(gates)" "z:yes"
 ok "a misspelt opt-in is named" grep "typo.service:2: .*X-SandboxCheck=" "$work/log"
+
+new_root
+put $usr/a.service X-SandboxCheck=yes
+put $usr/bus.service X-SandboxCheck=yes BusName=org.example
+put $usr/t@.service X-SandboxCheck=warn
+put $usr/isolating.service X-SandboxCheck=yes '[Unit]' OnFailure=rescue.target OnFailureJobMode=isolate
+printf '%s\n' '[Socket]' X-SandboxCheck=yes >"$root/$usr/s.socket"
+generate
+gates_with() { grep -l -- "$1" "$work/out"/*/~*.conf | sed 's|.*/\(.*\)\.d/.*|\1|' | paste -sd ' '; }
+is "plain services are kept loaded" "$(sed -n 's/^Before=//p' "$work/out"/*.path.d/* | paste -sd ' ')" "a.service isolating.service"
+is "the others pull in the planner" "$(gates_with '^Wants=.*-plan.service')" "bus.service t@.service"
+is "a refusal is recorded unless that would isolate" "$(gates_with ^OnFailure=)" "a.service bus.service s.socket"
+is "a socket's probe is in [Socket]" "$(gates_with '^.Socket.$')" s.socket
+
+# The key for which a unit with these settings gets no probe, on the systemd that $version names.
+obstacle() {
+    printf '#!/bin/sh\necho systemd %s\n' "${version:-257}" | install -D /dev/stdin "$work/bin/systemctl"
+    put $etc/a.service X-SandboxCheck=yes "$@"
+    PATH=$work/bin:$PATH generate
+    sed -n 's/^X-Obstacle=//p' "$work/out"/a.service.d/*
+}
+
+new_root
+mkfifo "$work/fifo"
+printf '%s\n' '[Slice]' TasksMax=1 >"$root/$usr/one.slice"
+while IFS='|' read -r version key settings; do
+    read -r -a settings <<<"$settings"
+    is "on $version, ${settings[*]//$work}: ${key:-no obstacle}" "$(obstacle "${settings[@]}")" "$key"
+done <<END
+257|StandardInput|StandardInput=file:$work/fifo
+257|StandardInput|StandardInput=file:$work/not-yet
+257||StandardInput=file:/dev/null
+257|StandardError|StandardError=append:$work/fifo
+257||StandardOutput=truncate:$work/not-yet
+257|LoadCredential|LoadCredential=a:/run/not-yet LoadCredential=b:/etc/passwd
+257||LoadCredential=a:/run/not-yet LoadCredential=
+257|TimeoutSec|TimeoutSec=100ms
+257||TimeoutSec=100ms TimeoutStartSec=infinity
+257||TimeoutSec=0
+257|CPUQuota|CPUQuota=1%
+257|CPUQuota|CPUQuota=10% TimeoutStartSec=5
+257||CPUQuota=10%
+255||TasksMax=1
+256|TasksMax|TasksMax=1
+256|TasksMax|Slice=one-below.slice
+258|PrivateIPC|DelegateNamespaces=ipc PrivateIPC=yes
+258|PrivateNetwork|DelegateNamespaces=yes PrivateNetwork=yes
+258|NetworkNamespacePath|DelegateNamespaces=~ipc NetworkNamespacePath=/run/netns/a
+258||DelegateNamespaces=mnt PrivateNetwork=yes
+258||DelegateNamespaces=yes DelegateNamespaces=~net PrivateNetwork=yes
+257||DelegateNamespaces=yes PrivateNetwork=yes
+END
 
 refusal() { binds "$@" >/dev/null && grep -oh 'refusal-status=[0-9]*' "$work/out"/a.service.d/*; }
 is "other successful statuses need no care" "$(refusal SuccessExitStatus=143)" ""

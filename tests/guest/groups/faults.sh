@@ -54,7 +54,6 @@ ExecStart=/bin/sh -c 'echo run >>$work/runs; exit 1'
 Restart=on-failure
 RestartSec=0
 END
-oneshot fault-crowd@.service X-SandboxCheck=yes User=tester NoNewPrivileges=yes ProtectSystem=strict
 oneshot fault-reload@.service X-SandboxCheck=yes NoNewPrivileges=yes
 oneshot fault-slow.service X-SandboxCheck=yes NoNewPrivileges=yes "ExecStartPre=/bin/cat $work/go"
 oneshot fault-slow-broken.service X-SandboxCheck=yes "$BROKEN_PROMISE" "ExecStartPre=/bin/cat $work/go-broken"
@@ -87,6 +86,7 @@ END
 chmod +x "$LIBEXEC/hook"
 for mode in yes warn; do
     ln -s /dev/null "$units/systemd-sandbox-check@fault-masked-$mode.service.service"
+    lines '[Service]' TimeoutStartSec=15 | unit "systemd-sandbox-check@fault-hang-$mode.service.service.d/short.conf"
     unit "fault-stale-$mode.service.d/new.conf" <<<"$(lines '[Service]' ProtectHome=yes)"
 done
 reload
@@ -108,7 +108,7 @@ judge_pair cut "the plan ends within a line" 'cut short'
 judge_pair short "the plan lacks its last line" 'cut short'
 judge_pair version "the plan is of another version" 'another version'
 
-# Load, while the hanging hooks run into their time limit
+# A crash loop, while the hanging hooks run into their time limit
 
 loop_ended() {
     [[ $(systemctl show -P ActiveState fault-loop.service) == failed ]]
@@ -120,11 +120,6 @@ await 90 loop_ended
 batch_read fault-loop.service
 is "a crash loop runs until its own start limit" "$(wc -l <"$work/runs")" 8
 is "and every round is checked" "$(lines_of fault-loop.service '^Summary: [0-9]+ PASS, 0 FAIL' | wc -l)" 8
-
-crowd=(fault-crowd@{1..30}.service)
-batch_start "${crowd[@]}"
-is "30 services that start at once all pass" "$(for name in "${crowd[@]}"; do passed_gate "$name" >/dev/null || explain "$name"; done)" ''
-batch_stop "${crowd[@]}"
 
 await 60 has_no_job fault-hang-{yes,warn}.service
 batch_since=$hang_since
@@ -167,6 +162,38 @@ batch_read fault-full-{yes,warn,broken}.service
 judge_pair full "/run is full" 'hook|systemd-sandbox-check@|space'
 ok "/run is full: the hook names the cause" hook_said fault-full-yes.service 'No space left'
 ok "/run is full: a broken service stays down" stopped_at_gate fault-full-broken.service
+
+# /run has no inode left for the gates of units that have just opted in
+
+reload_without_inodes() {
+    local total free
+    read -r total free < <(stat --file-system --format='%c %d' /run)
+    mount -o "remount,nr_inodes=$((total - free))" /run
+    reload
+    mount -o "remount,nr_inodes=$total" /run
+}
+
+await 60 helpers_are_done
+for name in fault-inodes-{1..8}; do oneshot "$name.service" X-SandboxCheck=yes "$BROKEN_PROMISE"; done
+oneshot fault-inodes-no.service X-SandboxCheck=no "$BROKEN_PROMISE"
+reload_without_inodes
+is "without inodes, no unit loses its gate" \
+    "$(grep -rl '^X-SandboxCheck=[yw]' "$units" | sed 's|.*/\(.*\)|/run/systemd/generator/\1.d/~sandbox-check.conf|' | xargs ls 2>&1 >/dev/null)" ''
+batch_start fault-inodes-{8,no}.service
+ok "and a broken service is refused" stopped_at_gate fault-inodes-8.service '^\[FAIL\] protect_proc '
+ok "control: it starts without the gate" is_up fault-inodes-no.service
+
+# The planner crashes
+
+lines '[Service]' ExecStart= ExecStart=/bin/false | unit systemd-sandbox-check-plan.service.d/crash.conf
+reload
+batch_start fault-reload@planless.service fault-mute-yes.service
+ok "without the planner, an instance has its hook" passed_gate fault-reload@planless.service
+echo "$BROKEN_PROMISE" >>"$units/fault-reload@.service"
+batch_stop fault-reload@planless.service
+ok "and no old plan is taken for a new one" refused fault-reload@planless
+rm "$units/systemd-sandbox-check-plan.service.d/crash.conf"
+reload
 
 # journald is stopped
 

@@ -106,8 +106,8 @@ ok "a drop-in with a newline in its name is checked" stopped_at_gate nwi-file.se
 # The manager prints paths as they are, so only the product's own entries count.
 entries=$(journalctl --all --since "@$batch_since" -o json -t systemd-sandbox-check -t probe)
 ok "the paths reach the report" grep -q forged <<<"$entries"
-is "every entry is one report line without control characters" \
-    "$(jq -c --arg line "$REPORT_LINE" '.MESSAGE | select(type != "string" or test("[[:cntrl:]]") or (test($line) | not) or test("^.PASS. forged"))' <<<"$entries")" ''
+is "every entry is one of our lines, without control characters" \
+    "$(jq -c --arg line "$REPORT_LINE|^(Start refused|To start it anyway): |^The next start of " '.MESSAGE | select(type != "string" or test("[[:cntrl:]]") or (test($line) | not) or test("^.PASS. forged"))' <<<"$entries")" ''
 is "no field is forged or doubled" \
     "$(jq -c '.SANDBOX_CHECK_STATUS // empty | select(type != "string" or (test("^(PASS|FAIL|WARN|INFO)$") | not))' <<<"$entries")" ''
 is "no plan holds an escape character or a forged line" "$(grep -laE "$escape|^\[PASS\]|^SANDBOX_CHECK_STATUS" "$PLANS"/nwi-*)" ''
@@ -135,14 +135,17 @@ done
 
 # Hardening flags, from the ELF headers
 
+# A static libc has canaries of its own, so only the other programs tell how the objects that they share were built.
 for program in probe hook generator; do
+    canary=' canary'
+    [[ $program != probe ]] || canary=
     is "$program is built with the usual hardening" "$(perl -0777 -ne '
         my ($type, $offset, $size, $count) = unpack "x16 v x14 Q< x14 v v", $_;
         my $elf = $_;
         my %flags = map { unpack "V V", substr($elf, $offset + $_ * $size) } 0 .. $count - 1;
         print join " ", ($type == 3 ? "pie" : ()), (exists $flags{0x6474e552} ? "relro" : ()),
-            ($flags{0x6474e551} == 6 ? "no-exec-stack" : ()), (/__stack_chk_fail|stack smashing/ ? "canary" : ());
-    ' "$LIBEXEC/$program")" 'pie relro no-exec-stack canary'
+            ($flags{0x6474e551} == 6 ? "no-exec-stack" : ()), (exists $flags{3} && /\0__stack_chk_fail\0/ ? "canary" : ());
+    ' "$LIBEXEC/$program")" "pie relro no-exec-stack$canary"
 done
 
 rm -r "$work" /run/systemd/system/nwi-file.service.d

@@ -189,9 +189,14 @@ strace -f -y -o "$work/seen/trace" "${probe[@]}" >/dev/null 2>&1
 status=$?
 is "where no restriction holds, it changes no file either" "$(snapshot "${places[@]}"; stat -c %y / /tmp /dev /run)" "$before"
 is "and it finds that they do not hold" "$status" 1
-is "it opens no device that could notice" \
-    "$(grep -v O_PATH "$work/seen/trace" | grep -E 'open.* = [0-9]+</dev/(tty|vd|rtc|console|loop|mem|port|watchdog)')" ''
-is "it listens on no port" "$(grep -E ' listen\(.* = 0' "$work/seen/trace")" ''
+opened_devices() { grep -v O_PATH "$1" | grep -E 'open.* = [0-9]+</dev/(tty|vd|rtc|console|loop|mem|port|watchdog)'; }
+listened() { grep -E ' listen\(.* = 0' "$1"; }
+ok "the trace shows its work" grep -E "open.* = [0-9]+<$PLANS/unchanged-watched" "$work/seen/trace"
+is "it opens no device that could notice" "$(opened_devices "$work/seen/trace")" ''
+is "it listens on no port" "$(listened "$work/seen/trace")" ''
+strace -f -y -o "$work/seen/control" perl -e 'open(D, "</dev/vda"); socket(S, 2, 1, 0); bind(S, pack "S n C4 x8", 2, 0, 127, 0, 0, 1); listen(S, 1)'
+ok "control: such a trace would show an open device" opened_devices "$work/seen/control"
+ok "control: and a listening socket" listened "$work/seen/control"
 ok "a FIFO's reader still waits" kill "$reader"
 is "neither a port's service nor an automount was triggered" \
     "$(systemctl is-active unchanged-port.service srv-unchanged-auto.mount)" $'inactive\ninactive'

@@ -38,8 +38,8 @@ case $BOOT in
     mapfile -t services < <(awk '$1 ~ /\.service$/ { print $1 }' "$state/units")
     is "every service that came up has a gate that ran" "$(systemctl show -p Id,ExecStartPre "${services[@]}" |
         awk -v RS= '!/--stamp=[^\n]*ignore_errors=yes/ { print }' | grep ^Id=)" ''
-    is "the hook and its helper have no gate" \
-        "$(systemctl show -P ExecStartPre systemd-sandbox-check@dbus.service.service sandbox-check-discard@dbus.service.service)" ''
+    is "the hook and its helpers have no gate" \
+        "$(systemctl show -P ExecStartPre systemd-sandbox-check@dbus.service.service sandbox-check-discard@dbus.service.service systemd-sandbox-check-plan.service)" ''
 
     ok "a user's manager starts, behind a gate that opens a PAM session" starts user@1000
     ok "and was checked" reported user@1000 PASS User
@@ -55,7 +55,7 @@ case $BOOT in
     log=$(journal_of_warn_boot -o cat)
     is "no ordering cycle" "$(grep -i 'ordering cycle' <<<"$log")" ''
     is "nothing timed out, at boot or at shutdown" "$(journal_of_warn_boot -o cat _PID=1 | grep -iE 'timed out|timeout')" ''
-    is "no hook failed" "$(grep -E '^systemd-sandbox-check@.*Failed' <<<"$log")" ''
+    is "no hook failed" "$(grep -E '^systemd-sandbox-check[@-].*Failed' <<<"$log")" ''
     is "no hook ran for a hook" "$(grep -E 'sandbox-check(-discard)?@(systemd-)?sandbox-check' <<<"$log")" ''
     is "no check lacked its plan" "$(grep -E '^\[FAIL\] plan ' <<<"$log")" ''
     is "no probe was killed" "$(journal_of_warn_boot -o cat _PID=1 | grep -E 'Control process exited, code=(killed|dumped)')" ''
@@ -65,6 +65,8 @@ case $BOOT in
         ok "$name was checked at boot" grep -q '^Summary: ' <<<"$(journal_of_warn_boot -o cat -u "$name.service")"
     done
     ok "the shutdown reached its end" shutdown_ended
-    is "no unit failed in it" "$(sed -n '/^Stopped target .*\(graphical\|multi-user\|Multi-User\)/,$p' <<<"$log" | grep -E '^systemd-.*Failed with result')" ''
+    shutdown_log=$(sed -n '/^Stopped target .*\(graphical\|multi-user\)/I,$p' <<<"$log")
+    ok "its log has the services that it stopped" grep '^Stopped systemd-logind' <<<"$shutdown_log"
+    is "no unit failed in it" "$(grep -F 'Failed with result' <<<"$shutdown_log" | grep -v ^test-driver)" ''
     ;;
 esac

@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <unistd.h>
+
+#include "generator/basic/fileio.h"
+#include "generator/basic/path.h"
+#include "generator/unit/numbers.h"
+#include "generator/unit/scope.h"
+#include "generator/unit/unit-name.h"
+#include "slices.h"
+
+#define SLICE_SUFFIX ".slice"
+
+static void slice_text_free(void *text) {
+        unit_text_done(text);
+        free(text);
+}
+
+void slice_cache_done(Map *cache) {
+        map_done_with(cache, slice_text_free);
+}
+
+static void add_drop_ins(const char *slice_path, Map *by_name, Strv *names) {
+        _cleanup_free_ char *path = xformat("%s.d", slice_path);
+        _cleanup_closedir_ DIR *dir = opendir(path);
+
+        if (!dir)
+                return;
+
+        FOREACH_DIRENT(entry, dir)
+                if (endswith(entry->d_name, ".conf") && !map_contains(by_name, entry->d_name)) {
+                        *map_ensure(by_name, entry->d_name) = path_join(path, entry->d_name);
+                        strv_add(names, entry->d_name);
+                }
+}
+
+static UnitText *read_slice(const UnitTree *tree, const char *name) {
+        UnitText *text = xcalloc(1, sizeof(UnitText));
+        _cleanup_(strv_done) Strv names = { 0 };
+        Map drop_ins = { 0 };
+        bool has_fragment = false;
+
+        STRV_FOREACH(dir, &tree->dirs) {
+                _cleanup_free_ char *path = xformat("%s%s/%s", tree->root, *dir, name);
+
+                if (path_is_generated(*dir))
+                        continue;
+                if (!has_fragment && access(path, F_OK) >= 0) {
+                        has_fragment = true;
+                        (void) unit_text_read(text, path);
+                }
+                add_drop_ins(path, &drop_ins, &names);
+        }
+
+        strv_sort(&names);
+        STRV_FOREACH(file, &names)
+                (void) unit_text_read(text, map_get(&drop_ins, *file));
+        map_done_with(&drop_ins, free);
+        return text;
+}
+
+static void tighten(Limits *limits, const UnitText *text, const char *section) {
+        const Line *tasks = NULL, *quota = NULL;
+        uint64_t n;
+
+        FOREACH_LINE(line, text)
+                if (streq(line->key, "TasksMax") && line_is_in(line, section))
+                        tasks = line;
+                else if (streq(line->key, "CPUQuota") && line_is_in(line, section))
+                        quota = line;
+
+        if (tasks && !limits->one_task && parse_number(tasks->value, 1, 1, &n))
+                limits->one_task = tasks;
+        if (quota && parse_share(quota->value, &n) && n > 0 && n < limits->cpu_permyriad) {
+                limits->cpu_quota = quota;
+                limits->cpu_permyriad = n;
+        }
+}
+
+/* Without its suffix. An instance goes into a slice that is named after its template. */
+static char *slice_of(const UnitContext *unit, const UnitText *text) {
+        _cleanup_free_ char *written =
+                specifiers_resolve(unit, unit_text_value(text, "Slice")) ?: xstrdup("");
+        const char *id = unit->name, *suffix = endswith(written, SLICE_SUFFIX);
+        Buffer b = { 0 };
+
+        if (suffix && !strchr(written, '/'))
+                return xstrndup(written, (size_t) (suffix - written));
+        if (!strchr(id, '@'))
+                return xstrdup("");
+
+        buffer_add(&b, "system-");
+        for (; *id != '@'; id++)
+                if (*id == '-' || *id == '\\')
+                        buffer_addf(&b, "\\x%02x", *id);
+                else
+                        buffer_add_bytes(&b, id, 1);
+        return buffer_finish(&b);
+}
+
+Limits limits_of_unit(const UnitTree *tree, const UnitContext *unit, const UnitText *text, Map *cache) {
+        _cleanup_free_ char *stem = slice_of(unit, text);
+        Limits limits = { .cpu_permyriad = 10000 };
+
+        tighten(&limits, text, unit_text_section(text));
+
+        /* a-b.slice is in a.slice. */
+        for (; !isempty(stem); *(strrchr(stem, '-') ?: stem) = '\0') {
+                _cleanup_free_ char *name = xformat("%s" SLICE_SUFFIX, stem);
+                void **slot = map_ensure(cache, name);
+
+                *slot = *slot ?: read_slice(tree, name);
+                tighten(&limits, *slot, "Slice");
+        }
+        return limits;
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "generator/unit/specifiers.h"
+#include "generator/unit/unit-tree.h"
+
+/* The tightest limits of a unit and the slices above it, as their files give them. */
+typedef struct Limits {
+        const Line *one_task;  /* TasksMax=1, or NULL */
+        const Line *cpu_quota; /* or NULL */
+        uint64_t cpu_permyriad;
+} Limits;
+
+/* The lines of a slice belong to the cache, which maps its name to its text. */
+Limits limits_of_unit(const UnitTree *tree, const UnitContext *unit, const UnitText *text, Map *cache);
+void slice_cache_done(Map *cache);

@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <signal.h>
+#include <systemd/sd-journal.h>
+
+#include "failure.h"
+#include "generator/gate/layout.h"
+#include "hook/manager/loaded-unit.h"
+#include "marks.h"
+#include "plan-store.h"
+#include "probe/journal.h"
+#include "probe/refusal-text.h"
+#include "refusal.h"
+#include "unit-log.h"
+
+/* Why the probe's end stopped the start, or NULL if it did not. */
+static char *reason_from_status(const Table *properties) {
+        ProbeEnd end = probe_end(properties);
+
+        if (probe_end_is_verdict(end))
+                return xstrdup("its sandbox check failed, and the report did not reach the journal. "
+                               "\"" PROGRAM_NAME " check\" shows it.");
+        if (end.code == CLD_EXITED)
+                /* With any other status of systemd's own, ExecStart= would have failed in the same way. */
+                return end.status == EXIT_STATUS_EXEC ?
+                        xstrdup("the probe " PROBE_PATH " could not be executed in its sandbox.") :
+                        NULL;
+        if (end.code == 0)
+                return NULL;
+        if (table_is(properties, "Result", "timeout"))
+                return xstrdup("the probe did not finish within TimeoutStartSec=.");
+
+        /* This one comes from "systemctl stop". */
+        return end.status == SIGTERM ? NULL : xformat("the probe was killed (%s).", strsignal(end.status));
+}
+
+/* The rest of the last message of an invocation that begins like this, or NULL. */
+static char *find_message(const char *invocation_id, const char *prefix) {
+        _cleanup_(sd_journal_closep) sd_journal *journal = NULL;
+
+        int r = sd_journal_open(&journal, SD_JOURNAL_LOCAL_ONLY | SD_JOURNAL_ALL_NAMESPACES);
+        FOREACH_STRING(field, "_SYSTEMD_INVOCATION_ID", "SANDBOX_CHECK_INVOCATION_ID") {
+                _cleanup_free_ char *match = xformat("%s=%s", field, invocation_id);
+
+                if (r >= 0)
+                        r = sd_journal_add_match(journal, match, 0);
+                if (r >= 0)
+                        r = sd_journal_add_disjunction(journal);
+        }
+        if (r >= 0)
+                r = sd_journal_seek_tail(journal);
+
+        while (r >= 0 && sd_journal_previous(journal) > 0) {
+                const void *data;
+                size_t size;
+
+                if (sd_journal_get_data(journal, "MESSAGE", &data, &size) < 0)
+                        continue;
+
+                _cleanup_free_ char *field = xstrndup(data, size);
+                const char *rest = startswith(field + strlen("MESSAGE="), prefix);
+                if (rest)
+                        return xstrndup(rest, strcspn(rest, "\n"));
+        }
+        return NULL;
+}
+
+static int record_refusal(Scope scope, const char *id, const char *invocation_id, const char *otherwise) {
+        _cleanup_free_ char *reason = find_message(invocation_id, REFUSAL_PREFIX);
+
+        if (!reason) {
+                /* A probe without a plan knows why, but not whether it is enforced. */
+                _cleanup_free_ char *finding = find_message(invocation_id, "[FAIL] ");
+                const char *seen = strstr(finding ?: "", "): ");
+
+                reason = xstrdup(seen ? seen + strlen("): ") : otherwise);
+
+                _cleanup_free_ char *line = xformat(REFUSAL_PREFIX "%s", reason),
+                                    *way_back = refusal_way_back(scope, id);
+                unit_log(scope, id, LOG_CRIT, MESSAGE_ID_REFUSAL, line);
+                unit_log(scope, id, LOG_CRIT, MESSAGE_ID_WAY_BACK, way_back);
+        }
+
+        int r = refusal_write(scope, id, invocation_id, reason);
+        if (r < 0)
+                (void) log_error_errno(r, "Cannot record the refusal of %s: %m", id);
+        return r < 0 ? EXIT_CANNOT_CHECK : 0;
+}
+
+int failure_record(sd_bus *bus, Scope scope, const char *instance) {
+        _cleanup_(table_done) Table t = { 0 };
+        _cleanup_(refusal_done) Refusal last = { 0 };
+        _cleanup_free_ char *id = NULL;
+
+        int r = unit_of_hook(bus, instance, &id);
+        if (r < 0)
+                return r;
+
+        const PropertyQuery queries[] = {
+                { .unit = id, .interface = INTERFACE_UNIT, .name = "InvocationID" },
+                { .unit = id, .interface = interface_of(id), .name = "ExecStartPre" },
+                { .unit = id, .interface = interface_of(id), .name = "Result" },
+        };
+        r = manager_query(bus, queries, ELEMENTSOF(queries), &t);
+        if (r < 0)
+                return r;
+
+        /* The start limit fails a unit once more, with no new invocation. */
+        const char *invocation_id = table_get(&t, "InvocationID");
+        if (refusal_read(scope, id, &last) >= 0 && streq(last.invocation_id, invocation_id))
+                return 0;
+
+        _cleanup_free_ char *reason = reason_from_status(&t);
+        if (!reason) {
+                refusal_remove(scope, id);
+                return 0;
+        }
+
+        _cleanup_(marks_close) Marks marks = marks_open(scope);
+        marks_remove(&marks, instance);
+
+        (void) refusal_collect_garbage(bus, scope);
+        return record_refusal(scope, id, invocation_id, reason);
+}

@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "hook/manager/manager.h"
+
+/* Runs when an enforced service has failed. If that was a refusal, records it, sees to it that the journal
+ * says so, and has the next start planned anew. */
+int failure_record(sd_bus *bus, Scope scope, const char *instance);

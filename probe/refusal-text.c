@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "refusal-text.h"
+#include "generator/gate/layout.h"
+
+char *refusal_reason(const Report *report) {
+        size_t n = report_count(report, STATUS_FAIL);
+
+        FOREACH_FINDING(f, report)
+                if (f->status == STATUS_FAIL) {
+                        _cleanup_free_ char *message = finding_message(f);
+
+                        return n > 1 ? xformat("%s=: %s (and %zu more)", f->directive, message, n - 1) :
+                                       xformat("%s=: %s", f->directive, message);
+                }
+        return xstrdup("");
+}
+
+char *refusal_way_back(Scope scope, const char *unit) {
+        const char *option = scope == SCOPE_USER ? " --user" : "", *quote = strchr(unit, '\\') ? "'" : "";
+        _cleanup_free_ char *name = xformat("%s%s%s%s", unit[0] == '-' ? "-- " : "", quote, unit, quote);
+
+        return xformat("To start it anyway: " PROGRAM_NAME "%s enable --warn %s && systemctl%s restart %s",
+                       option, name, option, name);
+}

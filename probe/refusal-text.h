@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "generator/unit/scope.h"
+#include "probe/finding/report.h"
+
+/* What the journal says about a refusal, whether the probe sends it or the hook. */
+
+#define REFUSAL_PREFIX "Start refused: "
+
+/* The first FAIL of a report, and how many follow. "" if there is none. */
+char *refusal_reason(const Report *report);
+
+/* A sentence with the command that starts the unit all the same. */
+char *refusal_way_back(Scope scope, const char *unit);

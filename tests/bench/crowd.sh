@@ -1,0 +1,31 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2154 # from measure.sh
+# 40 connections at once to a hardened Accept=yes service, until the last is answered.
+
+for kind in gated floor plain; do
+    lines '[Socket]' "ListenStream=/run/bench-$kind" Accept=yes TriggerLimitIntervalSec=0 RemoveOnStop=yes | unit "bench-crowd-$kind.socket"
+    lines '[Service]' StandardInput=socket StandardError=journal 'ExecStart=/bin/echo served' "$hardened" "${extra[$kind]}" |
+        unit "bench-crowd-$kind@.service"
+done
+reload
+systemctl start bench-crowd-{gated,floor,plain}.socket
+
+all_are_served() { [[ $("$TESTS/guest/connect" "/run/bench-$1" "$2") == "$2" ]]; }
+
+# crowd KIND N
+crowd() {
+    timed "${1}_$2" all_are_served "$1" "$2" || return
+    while [[ $(systemctl list-units --no-legend 'bench-crowd-*@*') ]]; do sleep 0.2; done
+}
+
+sample_gated_40() { crowd gated 40; }
+sample_floor_40() { crowd floor 40; }
+sample_plain_40() { crowd plain 40; }
+sample_gated_1() { crowd gated 1; }
+sample_floor_1() { crowd floor 1; }
+
+in_turns 9 gated_1 floor_1 && compare "one connection: gate / floor" gated_1 floor_1 ms
+if WARM_UP=no in_turns 3 gated_40 floor_40 plain_40; then
+    compare "40 connections: gate / floor" gated_40 floor_40 ms "at most 1.25"
+    compare "40 connections: gate / no gate" gated_40 plain_40 ms
+fi
