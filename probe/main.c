@@ -42,7 +42,6 @@ static int parse_arguments(char **argv, Arguments *ret) {
                                 return -EINVAL;
                 } else if (streq(*arg, "--thorough"))
                         ret->thorough = true;
-
                 else if (streq(*arg, "--records"))
                         ret->records = true;
                 else if (startswith(*arg, "--") || ret->plan_path)

@@ -105,7 +105,7 @@ const char *opt_in_line_mistake(const Line *line) {
                 return "it has no \"=\"";
         if (!section_is_ours(line))
                 return "it belongs in [Service]";
-        return "the settings are spelt " KEY_OPT_IN "=, " KEY_REQUIRE "= and " KEY_IGNORE "=";
+        return "the settings are spelt " KEY_OPT_IN "=, " KEY_REQUIRE "=, " KEY_IGNORE "= and " KEY_LOG "=";
 }
 
 bool opt_in_is_mentioned(const char *data, size_t size) {

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "fields.h"
-#include "plan.h"
-
-static const char *mode_name(unsigned mode) {
-        return mode <= MODE_YES ? mode_to_string(mode) : NULL;
-}
+#include "generator/gate/policy.h"
+#include "generator/model/sandbox.h"
+#include "host.h"
+#include "probe/evidence/recording.h"
+#include "probe/finding/report.h"
 
 static const char *scope_name(unsigned scope) {
         return scope == SCOPE_SYSTEM ? "system" : scope == SCOPE_USER ? "user" : NULL;
@@ -18,25 +18,6 @@ static const char *status_name(unsigned status) {
 static const char *code_name(unsigned code) {
         return code < _CODE_MAX ? codes[code].name ?: "" : NULL;
 }
-
-static const Field plan_file_fields[] = {
-        FIELD(PlanFile, path),
-        FIELD(PlanFile, modified),
-        { 0 },
-};
-
-const Field plan_fields[] = {
-        FIELD(Plan, unit),
-        FIELD(Plan, stamp),
-        FIELD(Plan, obstacle),
-        ENUM_FIELD(Plan, mode, mode_name),
-        FIELD(Plan, no_level_prefix),
-        FIELD(Plan, brief),
-        FIELD(Plan, repeat),
-        LIST_FIELD(Plan, files, plan_file_fields),
-        FIELD(Plan, control_dirs),
-        { 0 },
-};
 
 static const Field source_fields[] = {
         FIELD(Source, file),

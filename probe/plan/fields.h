@@ -3,6 +3,6 @@
 
 #include "codec.h"
 
-/* The plan's schema. A member that is in none of these lists does not reach the probe. */
-extern const Field plan_fields[], sandbox_fields[], setting_fields[], host_fields[], policy_fields[],
-        report_fields[], recording_fields[];
+/* The schema of the plan's parts. A member that is in none of these lists does not reach the probe. */
+extern const Field sandbox_fields[], setting_fields[], host_fields[], policy_fields[], report_fields[],
+        recording_fields[];

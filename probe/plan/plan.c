@@ -13,6 +13,29 @@
 #define TRAILER_FORMAT "\n[End]\nChecksum=%016" PRIx64 "\n"
 #define TRAILER_LENGTH (strlen("\n[End]\nChecksum=\n") + 16)
 
+static const char *mode_name(unsigned mode) {
+        return mode <= MODE_YES ? mode_to_string(mode) : NULL;
+}
+
+static const Field plan_file_fields[] = {
+        FIELD(PlanFile, path),
+        FIELD(PlanFile, modified),
+        { 0 },
+};
+
+static const Field plan_fields[] = {
+        FIELD(Plan, unit),
+        FIELD(Plan, stamp),
+        FIELD(Plan, obstacle),
+        ENUM_FIELD(Plan, mode, mode_name),
+        FIELD(Plan, no_level_prefix),
+        FIELD(Plan, brief),
+        FIELD(Plan, repeat),
+        LIST_FIELD(Plan, files, plan_file_fields),
+        FIELD(Plan, control_dirs),
+        { 0 },
+};
+
 /* Each setting is a part too, under its directive's key. */
 static const struct {
         const char *name;

@@ -112,7 +112,6 @@ static void (*const rules[_DIRECTIVE_MAX])(Check *c) = {
         [DIRECTIVE_memory_limit] = check_memory_limit,
         [DIRECTIVE_delegate_namespaces] = check_delegate_namespaces,
         [DIRECTIVE_user_namespace_path] = check_namespace_path,
-
 };
 
 static bool looks_at_files(const Directive *d) {

@@ -1,0 +1,45 @@
+#!/bin/bash
+# The source's layers: which file may use which, by its #include lines and by the symbols that its object needs.
+# shellcheck source=tests/host/tap.sh
+. "$(dirname "$0")/tap.sh"
+
+cd "$(dirname "$0")/../.." || exit
+mapfile -t sources < <(find generator probe hook -name '*.c' | sort)
+
+# A use is a line "USER USED". A file and its header count as one, and go by their path without the suffix.
+uses_by_include() {
+    grep -rE --include='*.[ch]' '^#include ".*\.h"' generator probe hook | awk -F '[:"]' '{
+        used = $3
+        if (used !~ /^(generator|probe|hook)\//) { used = $1; sub(/[^\/]*$/, $3, used) }
+        while (sub(/[^\/]+\/\.\.\//, "", used));
+        print substr($1, 1, length($1) - 2), substr(used, 1, length(used) - 2)
+    }'
+}
+
+# Prints "FILE SYMBOL TYPE".
+symbols() { (cd "$BIN/.." && nm --portability --print-file-name --extern-only "${sources[@]/%.c/.o}") | sed 's/\.o: / /'; }
+
+uses_by_symbol() {
+    awk 'NR == FNR { if ($3 != "U") home[$2] = $1; next } $3 == "U" && $2 in home { print $1, home[$2] }' "$work/symbols" "$work/symbols"
+}
+
+# One a line.
+cycles() { { LC_ALL=C tsort >/dev/null; } 2>&1 | sed -z 's/\ntsort: \([^-]\)/ \1/g; s/tsort: -: input contains a //g'; }
+
+upward() {
+    awk 'function layer(file) { return file ~ /^generator/ ? 1 : file ~ /^probe/ ? 2 : file ~ /^hook\/cli/ ? 4 : 3 }
+        layer($1) < layer($2)'
+}
+
+symbols >"$work/symbols"
+uses_by_include | sort -u >"$work/includes"
+uses_by_symbol | sort -u >"$work/calls"
+for kind in includes calls; do
+    ok "the $kind were found" grep -x 'probe/main probe/journal' "$work/$kind"
+done
+sort -u "$work/includes" "$work/calls" >"$work/uses"
+
+is "no cycle between files" "$(cycles <"$work/uses")" ""
+ok "one would be noticed" grep '^loop:.* probe/main' <(cycles < <(cat "$work/uses" && echo probe/journal probe/main))
+is "generator, probe, hook and command line each use only those before them" "$(upward <"$work/uses")" ""
+is "a use of a later one would be noticed" "$(upward <<<'hook/main hook/cli/main')" 'hook/main hook/cli/main'
