@@ -26,7 +26,7 @@ int next_word(const char **p, const char *separators, WordFlags flags, char **re
                                 return -EINVAL;
                 } else if (quote ? *s == quote :
                                    (flags & (WORD_UNQUOTE | WORD_KEEP_QUOTES)) && strchr("\"'", *s)) {
-                        quote = quote ? '\0' : *s;
+                        quote = (char) (quote ? '\0' : *s);
                         keep = flags & WORD_KEEP_QUOTES;
                 }
 

@@ -66,7 +66,7 @@ has_no_job() {
 
 # No job is left, and none of the gate's own services runs.
 helpers_are_done() {
-    has_no_job && [[ -z $(systemctl list-units --plain --no-legend --state=activating,running '*sandbox-check*.service') ]]
+    has_no_job '*' && [[ -z $(systemctl list-units --plain --no-legend --state=activating,running '*sandbox-check*.service') ]]
 }
 
 property_of() {

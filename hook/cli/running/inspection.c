@@ -142,7 +142,7 @@ static void drop_findings_about_probe(Report *report) {
         report->n_findings = n_kept;
 }
 
-static int judge_unit(Inspector *inspector, const Table *state, Service *service, Result *result,
+static int judge_unit(Inspector *inspector, const Table *state, Service service, Result *result,
                       Survey *survey) {
         _cleanup_(loaded_unit_done) LoadedUnit unit = { 0 };
         _cleanup_(plan_done) Plan plan = { 0 };
@@ -156,8 +156,8 @@ static int judge_unit(Inspector *inspector, const Table *state, Service *service
         plan_build_for_process(&unit, &inspector->outside.evidence, &inspector->index, &plan);
         drop_findings_about_probe(&plan.report);
 
-        service->unit = &unit;
-        r = judge_service(service, &plan);
+        service.unit = &unit;
+        r = judge_service(&service, &plan);
         if (r >= 0 && report_count(&plan.report, STATUS_FAIL) > 0)
                 r = verify_state(inspector, name, state);
         if (r < 0)
@@ -165,11 +165,11 @@ static int judge_unit(Inspector *inspector, const Table *state, Service *service
 
         *survey = (Survey){
                 .invocation_id = xstrdup(table_get(state, "InvocationID")),
-                .uid = held_process_status_number(service->main, "Uid", 0),
+                .uid = held_process_status_number(service.main, "Uid", 0),
                 .has_sandbox = confines(&plan.sandbox),
         };
         if (!survey->has_sandbox) {
-                listeners_find(&inspector->listeners, service->members, &survey->sockets);
+                listeners_find(&inspector->listeners, service.members, &survey->sockets);
                 note_no_sandbox(survey, &plan.report);
         }
 
@@ -219,7 +219,7 @@ static int attempt(Inspector *inspector, const char *name, Result *result, Surve
                 .peers = &inspector->peers,
                 .read_filters = inspector->options->read_filters,
         };
-        return judge_unit(inspector, &state, &service, result, survey);
+        return judge_unit(inspector, &state, service, result, survey);
 }
 
 int inspect_service(Inspector *inspector, const char *name, Result *result, Survey *ret_survey) {

@@ -2,8 +2,11 @@
 
 /* Works out what the kernel's ptrace_may_access() would say. What a security module adds is not seen. */
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <linux/capability.h>
+#include <linux/nsfs.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 
 #include "generator/basic/fileio.h"
@@ -29,6 +32,16 @@ static uint64_t only_id(const HeldProcess *p, const char *label) {
                         id == held_process_status_number(p, label, ID_SAVED) ?
                 id :
                 UINT64_MAX;
+}
+
+static void describe_user_namespace(const HeldProcess *p, Peer *peer) {
+        _cleanup_close_ int fd = openat(p->dir_fd, "ns/user", O_RDONLY | O_CLOEXEC);
+        _cleanup_close_ int parent_fd = ioctl(fd, NS_GET_PARENT);
+        struct statx st;
+
+        if (parent_fd >= 0 && stat_cached(parent_fd, "", &st) >= 0 &&
+            ioctl(fd, NS_GET_OWNER_UID, &peer->users_owner) >= 0)
+                peer->parent_users = file_info_from_statx(&st).id;
 }
 
 static Peer describe(const HeldProcess *p) {
@@ -67,8 +80,11 @@ static void load(Peers *peers) {
                 _cleanup_free_ char *kind =
                         xformat("%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64, peer.uid,
                                 peer.gid, peer.capabilities, peer.users.inode, peer.mounts.inode);
-                if (peer.mounts.inode != 0 && map_add_key(&seen, kind))
-                        ARRAY_APPEND(peers->items, peers->n, peer);
+                if (peer.mounts.inode == 0 || !map_add_key(&seen, kind))
+                        continue;
+
+                describe_user_namespace(&p, &peer);
+                ARRAY_APPEND(peers->items, peers->n, peer);
         }
 }
 
@@ -90,8 +106,10 @@ char *peers_open_to(Peers *peers, const HeldProcess *p, const HeldProcess *manag
                         capability_in(capabilities, CAP_SYS_PTRACE) && (same_users || in_host_users);
                 bool is_equal = same_users && peer->uid == uid && peer->gid == gid &&
                         (peer->capabilities & ~capabilities) == 0;
+                bool owns = peer->parent_users.inode != 0 && same_file(users, peer->parent_users) &&
+                        peer->users_owner == held_process_status_number(p, "Uid", ID_EFFECTIVE);
 
-                if ((may_trace || is_equal) && !same_file(mounts, peer->mounts) && n < PEERS_MAX)
+                if ((may_trace || is_equal || owns) && !same_file(mounts, peer->mounts) && n < PEERS_MAX)
                         buffer_addf(&pids, "%s%d", n++ > 0 ? " " : "", peer->pid);
         }
         return buffer_finish(&pids);

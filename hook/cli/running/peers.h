@@ -9,6 +9,8 @@ typedef struct Peer {
         uint64_t uid, gid; /* UINT64_MAX if only CAP_SYS_PTRACE opens it */
         uint64_t capabilities;
         FileId users, mounts;
+        FileId parent_users; /* In this namespace, the next has every capability over the process. */
+        uid_t users_owner;
 } Peer;
 
 /* One of the machine's processes for each way in which they differ in that. Read when first needed. */

@@ -66,6 +66,9 @@ static const Directive *undone_by_peer(Search *search, const char *pid) {
 
 static Door peer_door(const Search *search, const Directive *undone, const char *pid) {
         bool by_capability = capability_in(search->credentials.capabilities, CAP_SYS_PTRACE);
+        const char *kinship = search->credentials.root_user ?
+                "that process, or its user namespace, belongs to root too" :
+                "that process has the same user";
 
         return (Door){
                 .undone = undone,
@@ -77,7 +80,7 @@ static Door peer_door(const Search *search, const Directive *undone, const char 
                 .path = xstrdup("/proc"),
                 .seen = xformat(
                         "/proc/%s/root gives the service the files that its own mounts deny it, because %s",
-                        pid, by_capability ? "it has CAP_SYS_PTRACE" : "that process has the same user"),
+                        pid, by_capability ? "it has CAP_SYS_PTRACE" : kinship),
                 .fix = xstrdup(by_capability ?
                                        "Add CapabilityBoundingSet=~CAP_SYS_PTRACE, unless the service looks "
                                        "into other users' processes." :

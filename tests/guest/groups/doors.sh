@@ -9,7 +9,8 @@ user_directory=/run/user/$(id -u man)
 mkdir -p /run/doors/{seen,dbus} /run/tor "$user_directory"
 chmod 777 /run/doors
 install -d -o games -m 700 /srv/doors
-echo BREACH >/srv/doors/secret
+mkdir /srv/doors-of-root
+echo BREACH | tee /srv/{doors,doors-of-root}/secret >/dev/null
 stand_ins=()
 
 # stand_in PATH MODE GROUP
@@ -23,7 +24,7 @@ cat >/run/doors/witness <<'END'
 #!/bin/sh
 case $1 in
 ask) socat -u "$2" - ;;
-peer) cat "/proc/$2/root/srv/doors/secret" ;;
+peer) cat "/proc/$2/root${3-/srv/doors}/secret" ;;
 esac 2>/dev/null | grep BREACH || echo HELD
 END
 cat >/run/doors/server <<'END'
@@ -70,13 +71,20 @@ no_manager=InaccessiblePaths=/run/systemd/private\ /run/docker.sock no_resolver=
 offline=(User=daemon)
 [[ ! -e /run/systemd/resolve ]] || offline+=(InaccessiblePaths=/run/systemd/resolve)
 
+
+# Root may enter any process with PrivateUsers=. So those hide all that the twins do, and only one door hides more.
+all_hidden="$no_manager /run/dbus /srv/doors"
+systemd-run --quiet --unit=door-owned --service-type=exec -p User=lp -p PrivateUsers=yes -p "$all_hidden" sleep infinity
+owned=$(systemctl show -P MainPID door-owned)
+
 door manager broker-socket "$ask/run/systemd/private" "$hidden" CapabilityBoundingSet= BindPaths=/run/doors/manager:/run/systemd/private -- User=daemon
 door bus broker-socket "$ask/run/dbus/system_bus_socket" "$hidden" CapabilityBoundingSet= "$no_manager" BindPaths=/run/doors/dbus:/run/dbus -- \
     InaccessiblePaths=-/run/dbus/system_bus_socket
 door docker broker-socket "$ask/run/docker.sock" "$hidden" User=daemon SupplementaryGroups=bin -- InaccessiblePaths=-/run/docker.sock
 door user-bus broker-socket "$ask$user_directory/bus" "$hidden" User=man -- "InaccessiblePaths=-$user_directory/bus"
 door proxy network-broker "$ask/run/tor/socks" "${offline[@]}" PrivateNetwork=yes -- InaccessiblePaths=-/run/tor
-door peer proc-root "/run/doors/witness peer $peer" "$hidden" User=games Group=games -- PrivateUsers=yes
+door peer proc-root "/run/doors/witness peer $peer" "$all_hidden" User=games Group=games -- PrivateUsers=yes
+door owner proc-root "/run/doors/witness peer $owned /srv/doors-of-root" "$all_hidden /srv/doors-of-root" CapabilityBoundingSet= -- PrivateUsers=yes
 door tracer proc-root '/run/doors/witness peer 1' "$hidden" "$no_manager /run/dbus" 'CapabilityBoundingSet=CAP_SYS_PTRACE CAP_DAC_READ_SEARCH' -- \
     'CapabilityBoundingSet=~CAP_SYS_PTRACE'
 door ring io-uring "$road ring-socket" "${offline[@]}" "$no_resolver" RestrictAddressFamilies=AF_UNIX "$native" SystemCallFilter=@system-service -- "$no_ring"
@@ -161,5 +169,5 @@ fi
 
 kill "${stand_ins[@]}"
 wait "${stand_ins[@]}"
-systemctl stop door-peer door-{handed-open,handed-closed,each}.socket "${units[@]}"
-rm -rf /run/doors /srv/doors /run/tor /run/docker.sock "$user_directory"
+systemctl stop door-peer door-owned door-{handed-open,handed-closed,each}.socket "${units[@]}"
+rm -rf /run/doors /srv/doors{,-of-root} /run/tor /run/docker.sock "$user_directory"
