@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "generator/basic/fileio.h"
@@ -28,8 +29,10 @@ int reserve_fill(Scope scope, size_t n) {
 static bool release_one(Scope scope) {
         _cleanup_free_ char *path = reserve_dir(scope);
         _cleanup_closedir_ DIR *dir = opendir(path);
+        struct statvfs fs;
 
-        if (!dir)
+        /* Empty files are no help if it is space that has run out. */
+        if (!dir || fstatvfs(dirfd(dir), &fs) < 0 || (fs.f_blocks > 0 && fs.f_bfree == 0))
                 return false;
 
         FOREACH_DIRENT(entry, dir)
