@@ -162,7 +162,7 @@ static void generate_unit(Generator *g, const char *id) {
         (void) map_add_key(&g->gated, id);
         if (sources.fragment && schedule_keeps_loaded(id, &text))
                 strv_add(&g->kept, id);
-        if (mode == MODE_YES)
+        if (mode == MODE_YES && !text.has_fifo)
                 strv_add(&g->enforced, id);
         g->any_gate_is_inherited |= strstr(id, "@.") || strstr(id, "-.") || strstr(id, "-@");
 }

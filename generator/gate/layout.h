@@ -26,7 +26,7 @@
 #define LOAD_DIR "systemd/generator/" LOAD_DIR_NAME
 #define LOAD_FILE_RELOADED "reloaded" /* Exists until the starts that were under way have new plans. */
 #define LOAD_FILE_ROUND "round"       /* The marks that the planner's next run removes. */
-#define LOAD_FILE_ENFORCED "enforced" /* The units in mode yes, one a line. */
+#define LOAD_FILE_ENFORCED "enforced" /* The units that the forecast loads, one a line. */
 
 /* The end of the gate's file name. "~" sorts after every other printable ASCII character. */
 #define GATE_FILE_NAME "~sandbox-check.conf"

@@ -5,6 +5,9 @@
 #include "layout.h"
 
 bool schedule_keeps_loaded(const char *id, const UnitText *text) {
+        if (text->has_fifo)
+                return false;
+
         /* The conditions go by the hook's instance, which has to be the unit's name. */
         if (text->is_socket || service_name_kind(id) == NAME_TEMPLATE ||
             strlen(HOOK_PREFIX SERVICE_SUFFIX) + strlen(id) > UNIT_NAME_MAX)

@@ -178,6 +178,13 @@ is "plain services are kept loaded" "$(sed -n 's/^Before=//p' "$work/out"/*.path
 is "the others pull in the planner" "$(gates_with '^Wants=.*-plan.service')" "bus.service t@.service"
 is "a refusal is recorded unless that would isolate" "$(gates_with ^OnFailure=)" "a.service bus.service s.socket"
 is "a socket's probe is in [Socket]" "$(gates_with '^.Socket.$')" s.socket
+mkdir "$root/$usr/a.service.d"
+mkfifo "$root/$usr/a.service.d/fifo.conf"
+generate
+is "a unit that would hang the manager is neither kept loaded nor forecast" \
+    "$(grep -rx -e Before=a.service -e a.service "$work/out")" ''
+ok "but has its gate" grep -q ^ExecStartPre= "$work/out"/a.service.d/*
+rm -r "$root/$usr/a.service.d"
 
 # The key for which a unit with these settings gets no probe, on the systemd that $version names.
 obstacle() {
