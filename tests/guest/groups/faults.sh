@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # boot: whole
-# seconds: 110
+# seconds: 280
 # When the check itself breaks, a "yes" service is refused with the cause or checked properly, and a "warn" service starts.
 # shellcheck source=tests/guest/lib-batch.sh
 . "$TESTS/guest/lib-batch.sh"
@@ -71,14 +71,14 @@ done
 cp "$PLANS"/fault-stale-* "$work/"
 batch_stop "${first[@]}"
 
-# A broken hook, a damaged plan
+# A broken hook, a damaged plan. The planner is the same program, and would otherwise do the work of these hooks.
 
 mv "$LIBEXEC/hook" "$LIBEXEC/hook.sound"
 cat >"$LIBEXEC/hook" <<END
 #!/bin/sh
 read -r cgroup </proc/self/cgroup
 case \$cgroup in
-*fault-crash-*) kill -SEGV \$\$ ;;
+*fault-crash-* | *-plan.service) kill -SEGV \$\$ ;;
 *fault-hang-*) exec sleep 1000 ;;
 esac
 exec $LIBEXEC/hook.sound "\$@"
@@ -162,6 +162,7 @@ batch_read fault-full-{yes,warn,broken}.service
 judge_pair full "/run is full" 'hook|systemd-sandbox-check@|space'
 ok "/run is full: the hook names the cause" hook_said fault-full-yes.service 'No space left'
 ok "/run is full: a broken service stays down" stopped_at_gate fault-full-broken.service
+ok "/run is full: the reserve of inodes is not spent on it" test -e "$PLANS/.reserve/31"
 
 # /run has no inode left for the gates of units that have just opted in
 
