@@ -61,25 +61,28 @@ static void fail_if_namespace_is_spent(const LoadedUnit *unit, const Obstacle *o
         }
 }
 
-static void note_obstacle(const LoadedUnit *unit, Plan *plan) {
+static void note_obstacle(const LoadedUnit *unit, const UnitContext *context, PlanFor purpose, Plan *plan) {
         _cleanup_(unit_text_done) UnitText gate = { 0 };
+        Obstacle obstacle = { 0 };
         Line line;
 
-        if (!isempty(plan->stamp) || unit_text_read(&gate, loaded_unit_gate(unit)) < 0)
-                return;
-
-        Obstacle obstacle = gate_read_obstacle(&gate, &line);
+        /* A copy has no gate to ask. */
+        if (purpose == PLAN_FOR_COPY)
+                obstacle = obstacle_find(&unit->text, context, &(Limits){ 0 });
+        else if (purpose == PLAN_FOR_UNIT && isempty(plan->stamp) &&
+                 unit_text_read(&gate, loaded_unit_gate(unit)) >= 0)
+                obstacle = gate_read_obstacle(&gate, &line);
         if (!obstacle.line)
                 return;
 
-        plan->obstacle = plan_keep(plan, line.key);
+        plan->obstacle = plan_keep(plan, obstacle.line->key);
         report_add(&plan->report,
                    &(Finding){ .status = STATUS_WARN,
                                .code = CODE_NO_PROBE,
                                .name = "no_probe",
-                               .directive = line.key,
-                               .file = line.path,
-                               .line = line.number,
+                               .directive = obstacle.line->key,
+                               .file = obstacle.line->path,
+                               .line = obstacle.line->number,
                                .fix = codes[CODE_NO_PROBE].fix },
                    "the gate runs no probe, and enforces only what it can tell from outside the sandbox: %s",
                    obstacle.why);
@@ -141,8 +144,7 @@ static void build(LoadedUnit *unit, PlanFor purpose, Evidence *outside, const Di
 
         read_probe_command(unit, plan);
         set_own_binds_apart(unit, &plan->sandbox);
-        if (purpose != PLAN_FOR_PROCESS)
-                note_obstacle(unit, plan);
+        note_obstacle(unit, &context, purpose, plan);
         policy_parse(&unit->text, &plan->policy);
 
         sandbox_from_text(&unit->text, &context, &written);
