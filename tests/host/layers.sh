@@ -43,3 +43,8 @@ is "no cycle between files" "$(cycles <"$work/uses")" ""
 ok "one would be noticed" grep '^loop:.* probe/main' <(cycles < <(cat "$work/uses" && echo probe/journal probe/main))
 is "generator, probe, hook and command line each use only those before them" "$(upward <"$work/uses")" ""
 is "a use of a later one would be noticed" "$(upward <<<'hook/main hook/cli/main')" 'hook/main hook/cli/main'
+
+live_rules_in() { nm --defined-only "$BIN/$1" | grep -oE ' (rules_run|check_protect_home)$' | xargs; }
+
+is "the hook links no live rule" "$(live_rules_in hook)" ""
+ok "the command, which inspects, does" grep rules_run <(live_rules_in systemd-sandbox-check)

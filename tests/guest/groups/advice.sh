@@ -25,20 +25,21 @@ serves() {
     esac
 }
 
-# findings_of UNIT FILTER: what the jq filter makes of each WARN and FAIL of the last start.
+# findings_of UNIT FILTER [MATCH]: what the jq filter makes of each WARN and FAIL of the last start.
 findings_of() {
-    journalctl --all --since="@$batch_since" --output=json SANDBOX_CHECK_UNIT="$1" SANDBOX_CHECK_STATUS={WARN,FAIL} | jq --raw-output "$2"
+    journalctl --all --since="@$batch_since" --output=json SANDBOX_CHECK_UNIT="$1" SANDBOX_CHECK_STATUS={WARN,FAIL} "${@:3}" | jq --raw-output "$2"
 }
 
-# The lines of the sentences "Add Key=value, unless ..." and "Set Key=value as ...".
+# The lines of the sentences "Add Key=value, unless ..." and "Set Key=value as ...". A narrow door is an INFO while a wide one is open.
 advised_lines() {
-    findings_of "$1" '.SANDBOX_CHECK_FIX // "" | scan("(?:^|\\. )(?:Add|Set) ([A-Za-z]+=.+?)(?:, | as the |\\. |\\.$)")[]' | sort -u
+    findings_of "$1" '.SANDBOX_CHECK_FIX // "" | scan("(?:^|\\. )(?:Add|Set) ([A-Za-z]+=.+?)(?:, | as the |\\. |\\.$)")[]' \
+        SANDBOX_CHECK_STATUS=INFO | sort -u
 }
 
 # Debian gives haproxy and nginx no sandbox.
 for name in haproxy nginx; do
     unit "$name.service.d/1-sandbox.conf" <<<"$(lines '[Service]' ProtectSystem=strict "ReadWritePaths=/run /var/log /var/lib/$name" \
-        ProtectHome=yes PrivateTmp=yes ProtectKernelTunables=yes 'RestrictAddressFamilies=AF_UNIX AF_INET' \
+        ProtectHome=yes PrivateTmp=yes ProtectKernelTunables=yes 'RestrictAddressFamilies=AF_UNIX AF_INET AF_INET6' \
         RestrictRealtime=yes RestrictSUIDSGID=yes)"
 done
 unit haproxy.service.d/1-config.conf <<<"$(lines '[Service]' Environment=CONFIG=/run/advice-haproxy.cfg)"
@@ -55,8 +56,10 @@ for name in "${daemons[@]}"; do
     ok "$name gets advice" test -s "$STATE/advice"
     unit "$name.d/3-advice.conf" <<<"$(lines '[Service]' X-SandboxCheck=yes "$(<"$STATE/advice")")"
 done
-is "haproxy is warned of each door" "$(findings_of haproxy.service .SANDBOX_CHECK_CODE | sort | xargs)" \
-    'broker-socket foreign-abi io-uring mount-undo'
+is "haproxy is told of each door, and warned of the wide ones" \
+    "$(findings_of haproxy.service '.SANDBOX_CHECK_CODE + ":" + .SANDBOX_CHECK_STATUS' SANDBOX_CHECK_STATUS=INFO \
+        SANDBOX_CHECK_NAME={way_out,second_road,mount_undo} | sort | xargs)" \
+    'broker-socket:WARN foreign-abi:INFO io-uring:INFO mount-undo:WARN sched-setattr:INFO'
 reload
 batch_start "${daemons[@]}"
 

@@ -75,5 +75,5 @@ for type in net ipc; do
     journalctl --sync
     ok "whose report has a WARN for it" grep -E "^\[WARN\] no_probe +\(${setting%=*}\)" <(as_tester journalctl --user --output=cat --unit "pre-$type-gated")
 done
-is "--user status has the verdicts" "$(as_tester systemd-sandbox-check --user status | awk '/^pre-net/ { print $1, $4 }' | xargs)" \
+is "--user status has the verdicts" "$(as_tester systemd-sandbox-check --user status | awk '/^pre-net[^ ]* +yes / { print $1, $4 }' | xargs)" \
     "pre-net-spent.service FAIL pre-net-gated.service PASS"

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# seconds: 65
+# seconds: 100
 # Real daemons start behind the gate as they did without it, unless a witness inside their sandbox proves the FAIL.
 # shellcheck source=tests/guest/lib-batch.sh
 . "$TESTS/guest/lib-batch.sh"

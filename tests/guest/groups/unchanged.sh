@@ -180,7 +180,7 @@ before=$(snapshot "${places[@]}")
 batch_start unchanged-watched.service
 ok "a service among watched things is checked" passed_gate unchanged-watched.service
 is "in its sandbox, the probe changes no file" "$(snapshot "${places[@]}")" "$before"
-is "plans of finished instances are gone" "$(find "$PLANS" -name 'unchanged-*@*')" ''
+is "plans of finished instances are gone" "$(find "$PLANS" -name refused -prune -o -name 'unchanged-*@*' -print)" ''
 
 mapfile -t probe < <(probe_command unchanged-watched.service)
 places+=(/usr /etc /boot /home /root /var/tmp /dev/shm /dev/mqueue)

@@ -8,6 +8,8 @@ state=/var/lib/warn-everywhere
 everywhere=/etc/systemd/system/service.d/warn.conf
 
 settled_units() {
+    # Devices pull in units of their own, later than the boot's targets.
+    udevadm settle
     # Some services leave by themselves when idle.
     systemctl list-units --plain --no-legend --type=service,socket,target,timer,path --state=active,failed |
         awk '{ print $1, $3 }' | grep -vE '^systemd-(hostnamed|timedated|fsckd)\.service' | sort
@@ -33,6 +35,7 @@ case $BOOT in
     ;;
 2)
     settled_units >"$state/units"
+    cut -d ' ' -f 1 /proc/modules | sort >"$state/modules"
     tr -d - </proc/sys/kernel/random/boot_id >"$state/boot-id"
 
     mapfile -t services < <(awk '$1 ~ /\.service$/ { print $1 }' "$state/units")
@@ -51,6 +54,7 @@ case $BOOT in
     ;;
 3)
     is "the same units come up as in a plain boot" "$(settled_units | diff - "$state/units")" ''
+    is "and no probe had a kernel module loaded" "$(cut -d ' ' -f 1 /proc/modules | sort | comm -13 - "$state/modules")" ''
 
     log=$(journal_of_warn_boot -o cat)
     is "no ordering cycle" "$(grep -i 'ordering cycle' <<<"$log")" ''
