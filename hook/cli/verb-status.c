@@ -165,7 +165,7 @@ static int judge(Review *review, const Subject *subject, Result *result) {
         const Options *options = review->options;
         UnitHistory *history = history_of(&review->history, result->unit);
 
-        int r = options->boot ? 0 : last_start_fetch(&review->manager, result->unit, &start);
+        int r = options->boot ? 0 : last_start_fetch(&review->manager, options->scope, result->unit, &start);
         if (r < 0)
                 return log_error_errno(r, "Cannot ask the service manager about %s: %m", result->unit);
 

@@ -189,8 +189,10 @@ int unit_of_hook(sd_bus *bus, const char *instance, char **ret) {
 
 ProbeEnd probe_end(const Table *properties) {
         FOREACH_ROW(command, table_record(properties, "ExecStartPre"))
-                if (!isempty(strv_get(command, 1)) && !word_in("ignore-failure", strv_get(command, 0)))
-                        return (ProbeEnd){ (int) row_get_u64(command, 2), (int) row_get_u64(command, 3) };
+                if (!isempty(strv_get(command, COMMAND_STAMP)) &&
+                    !word_in("ignore-failure", strv_get(command, COMMAND_FLAGS)))
+                        return (ProbeEnd){ (int) row_get_u64(command, COMMAND_CODE),
+                                           (int) row_get_u64(command, COMMAND_STATUS) };
         return (ProbeEnd){ 0 };
 }
 

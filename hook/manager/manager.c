@@ -104,6 +104,7 @@ static int read_flat(sd_bus_message *m, Strv *row) { /* NOLINT(misc-no-recursion
 /* Arguments may be secret, so they go no further than this. */
 static int read_command(sd_bus_message *m, Strv *row) {
         _cleanup_(strv_done) Strv argv = { 0 }, flags = { 0 };
+        uint64_t exit_usec;
         int32_t code, status;
         const char *contents;
 
@@ -113,8 +114,8 @@ static int read_command(sd_bus_message *m, Strv *row) {
 
         if ((r = sd_bus_message_enter_container(m, SD_BUS_TYPE_STRUCT, contents)) < 0 ||
             (r = sd_bus_message_skip(m, "s")) < 0 || (r = read_flat(m, &argv)) < 0 ||
-            (r = read_flat(m, &flags)) < 0 || (r = sd_bus_message_skip(m, "ttttu")) < 0 ||
-            (r = sd_bus_message_read(m, "ii", &code, &status)) < 0)
+            (r = read_flat(m, &flags)) < 0 ||
+            (r = sd_bus_message_read(m, "ttttuii", NULL, NULL, &exit_usec, NULL, NULL, &code, &status)) < 0)
                 return r;
 
         /* A socket's command has one boolean for its flags. */
@@ -123,6 +124,7 @@ static int read_command(sd_bus_message *m, Strv *row) {
         strv_add(row, startswith(strv_get(&argv, 1), STAMP_OPTION) ?: "");
         strv_consume(row, xformat("%" PRIi32, code));
         strv_consume(row, xformat("%" PRIi32, status));
+        strv_consume(row, xformat("%" PRIu64, exit_usec));
         return sd_bus_message_exit_container(m);
 }
 

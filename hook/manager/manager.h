@@ -28,10 +28,17 @@ typedef struct PropertyQuery {
         bool (*wanted)(const char *name); /* … of which the others get a record without rows. */
 } PropertyQuery;
 
+typedef enum CommandField {
+        COMMAND_FLAGS,
+        COMMAND_STAMP, /* "" for any command but the probe */
+        COMMAND_CODE,  /* The si_code of its last run, or 0. A reload makes the manager forget that run. */
+        COMMAND_STATUS,
+        COMMAND_EXIT_USEC,
+} CommandField;
+
 /* Sends all queries at once and adds the answers to the table. A list gives a row for each element, a struct
  * a field for each member, a boolean "yes" or "no", and a byte array one field in hex. "FooEx" takes the
- * place of "Foo". A command gives its flags, the probe's stamp or "", and the si_code and status of its last
- * run, but none of its other arguments. */
+ * place of "Foo". A command gives the fields of CommandField, and none of its other arguments. */
 int manager_query(sd_bus *bus, const PropertyQuery *queries, size_t n, Table *table);
 
 /* Adds a row "Unit" for each loaded unit that matches: name, state, sub-state, and its job's type or "".

@@ -15,9 +15,11 @@
 
 static void read_probe_command(const LoadedUnit *unit, Plan *plan) {
         FOREACH_ROW(command, table_record(&unit->properties, "ExecStartPre"))
-                if (!isempty(strv_get(command, 1))) {
-                        plan->stamp = plan_keep(plan, strv_get(command, 1));
-                        plan->mode = word_in("ignore-failure", strv_get(command, 0)) ? MODE_WARN : MODE_YES;
+                if (!isempty(strv_get(command, COMMAND_STAMP))) {
+                        plan->stamp = plan_keep(plan, strv_get(command, COMMAND_STAMP));
+                        plan->mode = word_in("ignore-failure", strv_get(command, COMMAND_FLAGS)) ?
+                                MODE_WARN :
+                                MODE_YES;
                 }
 }
 

@@ -36,10 +36,11 @@
         OLD_SUMMARY_LINE "|MESSAGE_ID=fb56216f60334f7483514b78989c81e8|SANDBOX_CHECK_VERDICT=FAIL|" \
                          "SANDBOX_CHECK_MODE=yes"
 
-/* The manager's record: ignores failure, four times, PID, code, status. */
-#define PROBE(optional, code, status) \
-        "|ExecStartPre=/probe /probe --stamp=1 /plan " optional " 1 1 2 2 7 " code " " status
-#define PROBE_FORGOTTEN "|ExecStartPre=/probe /probe --stamp=1 /plan no 0 0 0 0 0 0 0"
+/* The manager's record, in the order of CommandField. */
+#define ENFORCED ""
+#define OPTIONAL "ignore-failure"
+#define PROBE(flags, code, status) "|ExecStartPre=" flags ",stamp," code "," status ",2"
+#define PROBE_FORGOTTEN "|ExecStartPre=,stamp,0,0,0"
 #define RUNNING(id) "InvocationID=" id "|SubState=running|ExecMainStartTimestamp=5"
 #define REFUSED(id) "InvocationID=" id "|SubState=failed|Result=exit-code"
 
@@ -47,7 +48,8 @@ typedef struct Case {
         const char *description;
         const char *const *journal;
         const char *manager;
-        const char *wanted; /* exit status, verdict, counts of PASS and FAIL, notes */
+        const char *refused; /* the invocation in the record of a refusal */
+        const char *wanted;  /* exit status, verdict, counts of PASS and FAIL, notes */
         const char *finding;
         const char *mode;
 } Case;
@@ -95,33 +97,54 @@ static const Case cases[] = {
           .wanted = "0 - 0/0 no-verdict" },
         { .description = "the manager's record shows a refusal whose lines were dropped",
           .journal = STRINGS(FROM("1") PASSED),
-          .manager = REFUSED("2") PROBE("no", "1", "1"),
+          .manager = REFUSED("2") PROBE(ENFORCED, "1", "1"),
           .wanted = "1 FAIL 0/1 refused" },
         { .description = "and outweighs a report that claims a PASS",
           .journal = STRINGS(FROM("1") PASSED),
-          .manager = RUNNING("1") PROBE("yes", "1", "1"),
+          .manager = RUNNING("1") PROBE(OPTIONAL, "1", "1"),
           .mode = "warn",
           .wanted = "1 FAIL 0/1" },
         { .description = "a probe that could not be executed refused the start",
-          .manager = REFUSED("1") PROBE("no", "1", "203"),
+          .manager = REFUSED("1") PROBE(ENFORCED, "1", "203"),
           .wanted = "1 ERROR 0/1 refused" },
         { .description = "one that was killed in warn mode could not check",
-          .manager = RUNNING("1") PROBE("yes", "2", "9"),
+          .manager = RUNNING("1") PROBE(OPTIONAL, "2", "9"),
           .mode = "warn",
           .wanted = "2 ERROR 0/1" },
         { .description = "status 0 proves a PASS",
-          .manager = RUNNING("1") PROBE("no", "1", "0"),
+          .manager = RUNNING("1") PROBE(ENFORCED, "1", "0"),
           .wanted = "0 PASS 0/0" },
         { .description = "but not in warn mode, where a missing probe has it too",
-          .manager = RUNNING("1") PROBE("yes", "1", "0"),
+          .manager = RUNNING("1") PROBE(OPTIONAL, "1", "0"),
           .mode = "warn",
           .wanted = "0 - 0/0 no-verdict" },
         { .description = "an early failure that nothing explains may be a refusal",
           .journal = STRINGS(FROM("1") PASSED),
           .manager = REFUSED("2") PROBE_FORGOTTEN,
           .wanted = "1 - 0/0 maybe-refused" },
-        { .description = "unless the unit's own command explains it",
-          .manager = REFUSED("1") "|ExecStartPre=/false false no 1 1 2 2 7 1 1" PROBE_FORGOTTEN,
+        { .description = "the record of a refusal outlasts the journal and a reload",
+          .manager = REFUSED("2") PROBE_FORGOTTEN,
+          .refused = "2",
+          .wanted = "1 FAIL 0/1 refused",
+          .finding = "report-lost opt_in X-SandboxCheck: the report is not in the journal, but the start is "
+                     "on record as refused: why. Run \"systemd-sandbox-check check\" for the findings." },
+        { .description = "but says nothing of a later start",
+          .journal = STRINGS(FROM("3") PASSED),
+          .manager = RUNNING("3"),
+          .refused = "2",
+          .wanted = "0 PASS 2/0" },
+        { .description = "the hook's record outweighs the PASS of the start before it",
+          .journal = STRINGS(FROM_HOOK PASSED, STARTING("1")),
+          .manager = "InvocationID=1|SubState=dead|ExecMainStartTimestamp=3",
+          .refused = "",
+          .wanted = "1 FAIL 0/1 refused" },
+        { .description = "and not that of a start after it",
+          .journal = STRINGS(FROM("1") PASSED),
+          .manager = "InvocationID=1|SubState=dead|ExecMainStartTimestamp=5",
+          .refused = "",
+          .wanted = "0 PASS 2/0" },
+        { .description = "an early failure is no refusal if the unit's own command explains it",
+          .manager = REFUSED("1") "|ExecStartPre=,,1,1,2" PROBE_FORGOTTEN,
           .wanted = "0 - 0/0 no-verdict" },
         { .description = "a start under way does not hide a loop of refusals",
           .journal = STRINGS(FROM("1") FAILED),
@@ -205,7 +228,8 @@ static void read_manager(const char *text, LastStart *ret) {
                 char *value = strchr(*property, '=');
 
                 *value++ = '\0';
-                strv_split(&row, value, " ");
+                while (value)
+                        strv_add(&row, strsep(&value, ","));
                 table_add_row(&t, *property, &row);
         }
         last_start_from_properties(&t, ret);
@@ -222,6 +246,11 @@ static void try_case(const Case *c) {
         result->mode = c->mode ?: "yes";
         read_journal(c->journal, &history);
         read_manager(c->manager ?: "", &start);
+        if (c->refused) {
+                _cleanup_(refusal_done) Refusal refusal = { xstrdup(c->refused), xstrdup("why."), 4 };
+
+                last_start_take_refusal(&start, &refusal);
+        }
         verdict_find(SCOPE_SYSTEM, &start, history_of(&history, result->unit), 1000000000, result);
         drift_find(SCOPE_SYSTEM, &start, history_of(&history, result->unit), result);
 

@@ -5,20 +5,8 @@
 
 #include "generator/gate/layout.h"
 #include "generator/unit/unit-name.h"
+#include "hook/manager/loaded-unit.h"
 #include "manager-view.h"
-
-/* A command's row has its path and its arguments, and ends in these. */
-enum {
-        COMMAND_IGNORES_FAILURE,
-        COMMAND_START_USEC,
-        COMMAND_START_MONOTONIC,
-        COMMAND_EXIT_USEC,
-        COMMAND_EXIT_MONOTONIC,
-        COMMAND_PID,
-        COMMAND_CODE,
-        COMMAND_STATUS,
-        _COMMAND_FIELDS,
-};
 
 static uint64_t number_or_zero(const Table *t, const char *key) {
         return table_has(t, key) ? table_get_u64(t, key) : 0;
@@ -62,28 +50,23 @@ void manager_view_done(ManagerView *view) {
         *view = (ManagerView){ 0 };
 }
 
-static void read_command(const Strv *row, bool is_last, LastStart *start) {
-        if (row->n <= _COMMAND_FIELDS)
-                return;
+static void read_command(const Strv *row, LastStart *start) {
+        uint64_t exit_usec = row_get_u64(row, COMMAND_EXIT_USEC);
 
-        size_t tail = row->n - _COMMAND_FIELDS;
-        uint64_t exit_usec = row_get_u64(row, tail + COMMAND_EXIT_USEC);
-
-        if (!is_last || !startswith(strv_get(row, 2), STAMP_OPTION)) {
+        if (isempty(strv_get(row, COMMAND_STAMP))) {
                 start->other_command_ran |= exit_usec > 0;
                 return;
         }
 
         start->probe_usec = exit_usec;
-        start->probe_is_optional = streq(strv_get(row, tail + COMMAND_IGNORES_FAILURE), "yes");
-        start->probe_was_killed = row_get_u64(row, tail + COMMAND_CODE) != CLD_EXITED;
-        start->probe_status = (int) row_get_u64(row, tail + COMMAND_STATUS);
+        start->probe_is_optional = word_in("ignore-failure", strv_get(row, COMMAND_FLAGS));
+        start->probe_was_killed = row_get_u64(row, COMMAND_CODE) != CLD_EXITED;
+        start->probe_status = (int) row_get_u64(row, COMMAND_STATUS);
 }
 
 void last_start_from_properties(const Table *properties, LastStart *ret) {
         const char *invocation = table_get(properties, "InvocationID"),
                    *state = table_get(properties, "SubState");
-        const Record *commands = table_record(properties, "ExecStartPre");
 
         *ret = (LastStart){
                 .invocation = isempty(invocation) ? NULL : xstrdup(invocation),
@@ -95,30 +78,44 @@ void last_start_from_properties(const Table *properties, LastStart *ret) {
                 .n_restarts = number_or_zero(properties, "NRestarts"),
                 .main_usec = number_or_zero(properties, "ExecMainStartTimestamp"),
         };
-        FOREACH_ROW(row, commands)
-                read_command(row, row == commands->rows + commands->n_rows - 1, ret);
+        FOREACH_ROW(row, table_record(properties, "ExecStartPre"))
+                read_command(row, ret);
 }
 
-int last_start_fetch(const ManagerView *view, const char *unit, LastStart *ret) {
+void last_start_take_refusal(LastStart *start, Refusal *refusal) {
+        /* The hook refuses before there is an invocation, so only the time tells. */
+        if (isempty(refusal->invocation_id) ?
+                    start->stopped && refusal->usec > MAX(start->main_usec, start->probe_usec) :
+                    streq(refusal->invocation_id, start->invocation ?: ""))
+                start->refusal = TAKE(*refusal);
+}
+
+int last_start_fetch(const ManagerView *view, Scope scope, const char *unit, LastStart *ret) {
         const PropertyQuery queries[] = {
                 { .unit = unit, .interface = INTERFACE_UNIT, .name = "InvocationID" },
                 { .unit = unit, .interface = INTERFACE_UNIT, .name = "SubState" },
-                { .unit = unit, .interface = INTERFACE_SERVICE, .name = "Result" },
+                { .unit = unit, .interface = interface_of(unit), .name = "Result" },
                 { .unit = unit, .interface = INTERFACE_SERVICE, .name = "NRestarts" },
                 { .unit = unit, .interface = INTERFACE_SERVICE, .name = "ExecMainStartTimestamp" },
-                { .unit = unit, .interface = INTERFACE_SERVICE, .name = "ExecStartPre" },
+                { .unit = unit, .interface = interface_of(unit), .name = "ExecStartPre" },
         };
         _cleanup_(table_done) Table t = { 0 };
+        _cleanup_(refusal_done) Refusal refusal = { 0 };
 
         int r = map_contains(&view->units, unit) ?
                 manager_query(view->bus, queries, ELEMENTSOF(queries), &t) :
                 0;
-        if (r >= 0)
-                last_start_from_properties(&t, ret);
-        return r;
+        if (r < 0)
+                return r;
+
+        last_start_from_properties(&t, ret);
+        if (refusal_read(scope, unit, &refusal) >= 0)
+                last_start_take_refusal(ret, &refusal);
+        return 0;
 }
 
 void last_start_done(LastStart *start) {
         free(start->invocation);
         free(start->result);
+        refusal_done(&start->refusal);
 }

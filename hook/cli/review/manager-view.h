@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "hook/manager/manager.h"
+#include "hook/planning/refusal.h"
 
 /* The manager as any user may see it. Looking loads no unit. */
 typedef struct ManagerView {
@@ -24,6 +24,7 @@ typedef struct LastStart {
         bool awaits_restart;
         uint64_t n_restarts;
         uint64_t main_usec; /* When ExecStart= was run, or 0 if it was not. */
+        Refusal refusal;    /* Its reason is NULL unless this start is on record as refused. */
 
         /* A reload makes the manager forget these. */
         bool other_command_ran; /* an ExecStartPre= of the unit's own */
@@ -33,6 +34,8 @@ typedef struct LastStart {
         int probe_status; /* or the signal */
 } LastStart;
 
-int last_start_fetch(const ManagerView *view, const char *unit, LastStart *ret);
+int last_start_fetch(const ManagerView *view, Scope scope, const char *unit, LastStart *ret);
 void last_start_from_properties(const Table *properties, LastStart *ret);
+/* Leaves alone the refusal of an earlier start. */
+void last_start_take_refusal(LastStart *start, Refusal *refusal);
 void last_start_done(LastStart *start);

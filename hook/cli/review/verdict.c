@@ -25,6 +25,12 @@ static bool probe_failed(const LastStart *start) {
         return start->probe_usec > 0 && (start->probe_was_killed || start->probe_status != EXIT_NO_FAIL);
 }
 
+static bool probe_could_not_check(const LastStart *start) {
+        return probe_failed(start) &&
+                (start->probe_was_killed || start->probe_status == EXIT_CANNOT_CHECK ||
+                 start->probe_status >= STATUS_SETUP_FAILED_FIRST);
+}
+
 static void take_report(PastReport *past, Result *result) {
         result->reported = true;
         result->report = TAKE(past->report);
@@ -66,6 +72,20 @@ static void take_exit_status(Scope scope, const LastStart *start, Result *result
         result->time_usec = start->probe_usec;
 }
 
+static void take_refusal(const Refusal *refusal, Result *result) {
+        const char *end = endswith(refusal->reason, ".") ?: strchr(refusal->reason, '\0');
+
+        report_add(&result->report,
+                   &(Finding){ .status = STATUS_FAIL,
+                               .code = CODE_REPORT_LOST,
+                               .name = CHECK_NAME_OPT_IN,
+                               .directive = KEY_OPT_IN },
+                   "the report is not in the journal, but the start is on record as refused: %.*s",
+                   (int) (end - refusal->reason), refusal->reason);
+        result->reported = result->report_is_lost = true;
+        result->time_usec = refusal->usec;
+}
+
 static void note_no_verdict(Scope scope, const LastStart *start, const UnitHistory *history,
                             Result *result) {
         if (!result->gated || (!start->invocation && !history->invocation))
@@ -92,6 +112,8 @@ static void note_no_verdict(Scope scope, const LastStart *start, const UnitHisto
 }
 
 static bool was_enforced(const LastStart *start, const PastReport *past, const Result *result) {
+        if (start->refusal.reason)
+                return true;
         if (start->probe_usec > 0)
                 return !start->probe_is_optional;
         if (!result->report_is_lost && past->mode)
@@ -126,8 +148,10 @@ void verdict_find(Scope scope, const LastStart *start, UnitHistory *history, uin
 
         /* The manager's record outweighs a report that claims more. But with "-", systemd gives status 0 to
          * a command that it could not find, so that proves nothing. */
-        if (usable && (!probe_failed(start) || past_report_failed(past)))
+        if (usable && (!(probe_failed(start) || start->refusal.reason) || past_report_failed(past)))
                 take_report(past, result);
+        else if (start->refusal.reason && !probe_could_not_check(start))
+                take_refusal(&start->refusal, result);
         else if (probe_failed(start) || (start->probe_usec > 0 && !start->probe_is_optional))
                 take_exit_status(scope, start, result);
 
