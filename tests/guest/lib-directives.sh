@@ -12,7 +12,10 @@ prepare_host() {
     mksquashfs /srv/extension /srv/extension.raw -quiet -no-progress -noI -noD -noF -noX
     "$TESTS/guest/pin-program" /sys/fs/bpf/test
     touch /run/test-namespaces/{net,ipc,user}
-    unshare --user=/run/test-namespaces/user --map-root-user true
+    local holder
+    read -r holder < <(unshare --map-root-user sh -c 'echo $$; exec sleep infinity')
+    mount --bind "/proc/$holder/ns/user" /run/test-namespaces/user
+    kill "$holder"
     unshare --net=/run/test-namespaces/net --ipc=/run/test-namespaces/ipc true
     apparmor_parser --replace <<<'profile test-profile flags=(attach_disconnected) { file, capability, network, unix, signal, ptrace, }'
     # With one CPU, AllowedCPUs= would exclude nothing.

@@ -61,17 +61,19 @@ is "haproxy is told of each door, and warned of the wide ones" \
         SANDBOX_CHECK_NAME={way_out,second_road,mount_undo} | sort | xargs)" \
     'broker-socket:WARN foreign-abi:INFO io-uring:INFO mount-undo:WARN sched-setattr:INFO'
 reload
-batch_start "${daemons[@]}"
+batch_stop "${daemons[@]}"
 
+# Side by side, two root daemons with the same capabilities would be each other's door, through /proc/PID/root.
 for name in "${daemons[@]}"; do
+    batch_start "$name"
     ok "$name passes the gate with the advice" passed_gate "$name"
     is "$name has no WARN left" "$(findings_of "$name" .MESSAGE)" ''
     ok "$name still serves" serves "$name"
-done
-for name in haproxy.service nginx.service; do
-    ok "$name reloads" systemctl reload "$name"
-    ok "$name serves after that" serves "$name"
+    if [[ $name == @(haproxy|nginx).service ]]; then
+        ok "$name reloads" systemctl reload "$name"
+        ok "$name serves after that" serves "$name"
+    fi
+    batch_stop "$name"
 done
 
-batch_stop "${daemons[@]}"
 rm -f /run/advice-haproxy.cfg /var/lib/redis/dump.rdb

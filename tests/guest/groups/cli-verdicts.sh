@@ -120,7 +120,7 @@ journalctl --rotate --vacuum-size=1 2>/dev/null
 is "the journal has lost the reports" "$(journalctl --quiet --identifier=systemd-sandbox-check | wc -l)" 0
 is "a refusal outlasts a vacuum" "$(review edited) $(shown edited)" "1 FAIL refused"
 reload
-is "and a reload as well" "$(review edited) $(shown edited)" "1 FAIL refused"
+is "and a reload as well" "$(review edited) $(shown edited)" "1 FAIL refused would-be-refused"
 ok "with its reason" grep -F edited.service.d/added.conf:2 <(member edited '.findings[].message')
 is "a PASS that nothing proves any more is not shown" "$(review sound) $(shown sound)" "2 ERROR no-verdict"
 

@@ -38,7 +38,7 @@ follow() {
 systemctl start nginx "$database"
 is "both serve at the outset" "$(serving)" "web database"
 
-follow survey 1 1
+follow survey 0 1
 ok "the baseline would stop nginx" printed '^nginx.service +FAIL '
 
 follow warn 0 0 1
