@@ -17,7 +17,7 @@ if ((BOOT == 1)); then
     labelled no-policy $prefix:service_t:s0
     reload
     ok "with no policy loaded, the start is refused" refused no-policy
-    ok "and the report says to load one" reported no-policy FAIL SELinuxContext 'load the policy'
+    ok "and the report says to load one" reported no-policy FAIL SELinuxContext 'Load the policy'
 
     mkdir -p /etc/selinux/test/{policy,contexts/files}
     printf 'SELINUX=enforcing\nSELINUXTYPE=test\n' >/etc/selinux/config
