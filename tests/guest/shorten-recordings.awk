@@ -8,6 +8,7 @@ function read_mounts(text,    lines, n, i, f, m, j, depth, id, super) {
     sub(/"$/, "", text)
     n = split(text, lines, /\\x0a/)
     for (i = 1; i <= n; i++) {
+        gsub(/\\"/, "\"", lines[i])
         gsub(/\\\\/, "\\", lines[i])
         split(lines[i], f, " ")
         id[f[1]] = f[5] "#" (++depth[f[5]])

@@ -87,6 +87,8 @@ static void read_line(Replay *r, char *line) {
                 *map_ensure(&r->mounts, line + 1) = NULL;
         else if (startswith(line, "gives "))
                 buffer_addf(&r->wanted, "%s\n", line);
+        else if (startswith(line, "? \""))
+                buffer_addf(plan, "Evidence.exchanges=%s\n", startswith(line, "? "));
         else if (startswith(line, "? "))
                 buffer_addf(plan, "Evidence.exchanges=question=%s\n", startswith(line, "? "));
         else if (!isempty(line))
