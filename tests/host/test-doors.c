@@ -23,9 +23,9 @@ typedef struct Case {
         const char *lines; /* They begin at line 2. */
         const char *found; /* every finding, as "STATUS code:line" with ", " between */
         const char *says;  /* in one of them */
-        bool user_manager, partial;
-        unsigned version;
         const char *socket_unit;
+        unsigned version;
+        bool user_manager, partial;
 
         /* The process. Without "live" there is none, as in lint. */
         bool live;

@@ -57,6 +57,7 @@ static void read_groups(const char *command, Table *ret) {
         }
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): no group of systemd's includes itself. */
 static void expand(const Table *groups, const char *name, Map *ret) {
         if (name[0] != '@')
                 (void) map_add_key(ret, name);

@@ -23,7 +23,7 @@ static bool has_left_host_root(Check *c, Place *root) {
 
 /* Whether a mount shows a directory of this name. That outlasts the directory's being made anew. */
 static bool mount_shows(const Place *place, const char *host_path) {
-        return place->is_mount_point && !streq(place->mount->root, "/") &&
+        return place->mount && place->is_mount_point && !streq(place->mount->root, "/") &&
                 streq(path_basename(place->mount->root), path_basename(host_path));
 }
 
@@ -94,7 +94,7 @@ static bool test_bind(Check *c, const Entry *bind, const HostPath *host, const M
 
         if (!same && source_is_gone(c, target, &place))
                 return false;
-        if (bind->optional && !same && !(mounted && place.mount && mount_shows(&place, source)) &&
+        if (bind->optional && !same && !(mounted && mount_shows(&place, source)) &&
             !source_is_visible(c, source) && !(host_path_exists(host) && place_is_masked(c->tree, &place))) {
                 check_warn(c, CODE_PATH_MISSING, "Create it before the start, or remove the entry.",
                            "%s is not there, so the entry does nothing", source);
@@ -122,8 +122,7 @@ static bool test_bind(Check *c, const Entry *bind, const HostPath *host, const M
                               source);
                 return false;
         }
-        if (!same &&
-            !(place.mount && (mount_shows(&place, source) || mount_shows(&place, host->resolved)))) {
+        if (!same && !mount_shows(&place, source) && !mount_shows(&place, host->resolved)) {
                 if (rivals && rivals->n > 1 && host_path_exists(host))
                         check_fail(c, CODE_OVERRIDDEN, "Keep one of the bind mounts.",
                                    "%s does not show %s: another bind mount has the same target", target,
