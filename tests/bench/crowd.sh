@@ -9,12 +9,13 @@ for kind in gated floor plain; do
 done
 reload
 systemctl start bench-crowd-{gated,floor,plain}.socket
+await_forecast
 
 all_are_served() { [[ $("$TESTS/guest/connect" "/run/bench-$1" "$2") == "$2" ]]; }
 
 # crowd KIND N
 crowd() {
-    timed "${1}_$2" all_are_served "$1" "$2" || return
+    profiled "${1}_$2" all_are_served "$1" "$2" || return
     while [[ $(systemctl list-units --no-legend 'bench-crowd-*@*') ]]; do sleep 0.2; done
 }
 
@@ -24,8 +25,9 @@ sample_plain_40() { crowd plain 40; }
 sample_gated_1() { crowd gated 1; }
 sample_floor_1() { crowd floor 1; }
 
-in_turns 9 gated_1 floor_1 && compare "one connection: gate / floor" gated_1 floor_1 ms
+in_turns 9 gated_1 floor_1 && compare "one connection: gate / floor" gated_1 floor_1 ms && profile gated_1 floor_1
 if WARM_UP=no in_turns 3 gated_40 floor_40 plain_40; then
     compare "40 connections: gate / floor" gated_40 floor_40 ms "at most 1.25"
+    profile gated_40 floor_40
     compare "40 connections: gate / no gate" gated_40 plain_40 ms
 fi

@@ -23,7 +23,7 @@ generate() {
 }
 
 sample_generator() { generate generator '' timed; }
-sample_reload() { timed reload systemctl daemon-reload; }
+sample_reload() { timed reload systemctl daemon-reload && await_forecast; }
 sample_small() { generate small "$trees/small" timed; }
 sample_large() { generate large "$trees/large" timed; }
 sample_small_memory() { generate small_memory "$trees/small" resident; }
@@ -35,13 +35,13 @@ write_units "$trees/large/etc/systemd/system" 10000
 # The manager reloads only the units that something refers to. This is the harder case for the generator's share.
 write_units /run/systemd/system 1000
 if in_turns 5 generator reload && must test -d /run/systemd/generator/bench-1000.service.d; then
-    compare "generator / daemon-reload, 1,000 units on disk" generator reload ms "at most 0.15"
+    compare "generator / daemon-reload, 1,000 units on disk" generator reload ms
 fi
 
 printf '%s\n' '[Unit]' After=bench-{1..1000}.service | unit bench-units.target
 must systemctl start bench-units.target
 if in_turns 2 generator reload; then
-    compare "generator / daemon-reload, 1,000 units loaded" generator reload ms "at most 0.15"
+    compare "generator / daemon-reload, 1,000 units loaded" generator reload ms "at most 0.015"
 fi
 systemctl stop bench-units.target
 rm /run/systemd/system/bench-{1..1000}.service

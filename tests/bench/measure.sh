@@ -46,6 +46,23 @@ timed() {
     must "${@:2}" && echo $((${EPOCHREALTIME/./} - began)) >>"$samples/$1"
 }
 
+# profiled SERIES COMMAND...: the same. SERIES.manager and SERIES.journald get the CPU time that those two spent meanwhile.
+profiled() {
+    local journald manager_before journald_before now
+    read -r journald </sys/fs/cgroup/system.slice/systemd-journald.service/cgroup.procs
+    read -r manager_before _ </proc/1/schedstat
+    read -r journald_before _ <"/proc/$journald/schedstat"
+    timed "$@" || return
+    read -r now _ </proc/1/schedstat && echo $(((now - manager_before) / 1000)) >>"$samples/$1.manager"
+    read -r now _ <"/proc/$journald/schedstat" && echo $(((now - journald_before) / 1000)) >>"$samples/$1.journald"
+}
+
+# After a reload the forecast runs in the background, and would take the one CPU from whatever is timed next.
+await_forecast() {
+    local units=(systemd-sandbox-check-{plan,forecast}.service)
+    while [[ -e /run/systemd/generator/sandbox-check/reloaded ]] || systemctl is-active "${units[@]}" | grep -q '^activ'; do sleep 1; done
+}
+
 # resident SERIES COMMAND...: the peak, in KiB.
 resident() {
     must /usr/bin/time --format=%M --append --output="$samples/$1" "${@:2}"
@@ -60,7 +77,7 @@ in_turns() {
         for i in "${!series[@]}"; do
             "sample_${series[(i + round) % ${#series[@]}]}" || return
         done
-        ((round > 0)) || rm -f "${series[@]/#/$samples/}"
+        ((round > 0)) || for i in "${series[@]}"; do rm -f "$samples/$i"{,.*}; done
     done
 }
 
@@ -73,5 +90,15 @@ compare() {
     awk -v label="$1" -v a="$(median "$2")" -v b="$(median "$3")" -v n="$(wc -l <"$samples/$2")" -v unit="$4" -v goal="${5-}" 'BEGIN {
         scale = unit == "ms" ? 1000 : 1
         printf "%-52s %9.1f / %9.1f %-3s = %6.3f  (medians of %d)%s\n", label, a / scale, b / scale, unit, a / b, n, goal ? "  goal: " goal : ""
+    }'
+}
+
+# profile SERIES BASE: who spent the time that SERIES takes longer, as shares of BASE.
+profile() {
+    local part medians=()
+    for part in '' .manager .journald; do medians+=("$(median "$1$part")" "$(median "$2$part")"); done
+    echo "${medians[@]}" | awk '{
+        manager = ($3 - $4) / $2; journald = ($5 - $6) / $2
+        printf "    of that, the manager %.3f, journald %.3f, and all else %.3f\n", manager, journald, $1 / $2 - 1 - manager - journald
     }'
 }

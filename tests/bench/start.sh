@@ -12,14 +12,16 @@ lines '[Unit]' StartLimitIntervalSec=0 '[Service]' Type=oneshot ExecStart=/bin/t
 lines '[Unit]' After=bench-{gated,floor,plain,unplanned}.service | unit bench.target
 reload
 systemctl start bench.target
+await_forecast
 
-sample_gated() { timed gated systemctl start bench-gated.service; }
-sample_floor() { timed floor systemctl start bench-floor.service; }
+sample_gated() { profiled gated systemctl start bench-gated.service; }
+sample_floor() { profiled floor systemctl start bench-floor.service; }
 sample_plain() { timed plain systemctl start bench-plain.service; }
 sample_unplanned() { timed unplanned systemctl start bench-unplanned.service; }
 
 if must starts bench-gated && must reported bench-gated PASS ProtectSystem && in_turns 20 gated floor plain unplanned; then
     compare "start: gate / floor" gated floor ms "at most 1.10"
+    profile gated floor
     compare "start: gate, with a new plan / floor" unplanned floor ms
     compare "start: gate / no gate" gated plain ms
 fi
