@@ -194,10 +194,14 @@ not_ok "a service that keeps restarting gets no FAIL" found flapping FAIL
 
 # ---- The timer ----
 
+# Another group may have run the service in this boot.
+rm -rf /run/systemd-sandbox-check-inspect
+timer_began=$EPOCHREALTIME
+drift_log() { journalctl --quiet --output=cat --since="@$timer_began" MESSAGE_ID=3c1f6b0de8a24f0c9a5d7e41b92f6a08 "$@"; }
+
 logged() {
     systemctl start systemd-sandbox-check-inspect.service && journalctl --sync &&
-        journalctl --quiet --output=cat --output-fields=SANDBOX_CHECK_VERDICT MESSAGE_ID=3c1f6b0de8a24f0c9a5d7e41b92f6a08 \
-            "SANDBOX_CHECK_UNIT=$1.service" | xargs
+        drift_log --output-fields=SANDBOX_CHECK_VERDICT "SANDBOX_CHECK_UNIT=$1.service" | xargs
 }
 
 is "the timer is off by default" "$(systemctl is-enabled systemd-sandbox-check-inspect.timer)" disabled
@@ -208,7 +212,7 @@ is "its service logs a FAIL" "$(logged hardened)" FAIL
 ok "from behind the gate" reported systemd-sandbox-check-inspect PASS SystemCallFilter
 forget_subject
 is "and sees what the command sees" \
-    "$(journalctl --quiet --output=cat MESSAGE_ID=3c1f6b0de8a24f0c9a5d7e41b92f6a08 | grep Summary: | grep -v sandbox-check | sort)" \
+    "$(drift_log | grep Summary: | grep -v sandbox-check | sort)" \
     "$(systemd-sandbox-check inspect --all --json | jq -r '.. | objects | select(has("findings")) | . as $r | .unit + ": Summary: " +
         (["PASS", "FAIL", "WARN", "INFO"] | map(. as $s | "\([$r.findings[] | select(.status == $s)] | length) \($s)") | join(", "))' | sort)"
 is "it logs that only once" "$(logged hardened)" FAIL
