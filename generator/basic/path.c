@@ -30,13 +30,17 @@ char *path_join(const char *dir, const char *rest) {
 }
 
 char *path_simplify(const char *path) {
-        _cleanup_(strv_done) Strv components = { 0 };
-        char *result = xstrdup("/");
+        char *result = xrealloc(NULL, strlen(path) + sizeof("/"), 1), *end = result;
 
-        strv_split(&components, path, "/");
-        STRV_FOREACH(component, &components)
-                if (!streq(*component, "."))
-                        replace_string(&result, path_join(result, *component));
+        for (size_t n; (n = strcspn(path += strspn(path, "/"), "/")) > 0; path += n)
+                if (n > 1 || *path != '.') {
+                        *end++ = '/';
+                        end = mempcpy(end, path, n);
+                }
+
+        if (end == result)
+                *end++ = '/';
+        *end = '\0';
         return result;
 }
 

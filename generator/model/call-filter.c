@@ -22,16 +22,16 @@ void call_filter_load(const Sandbox *s, CallFilter *ret) {
                 *answer = filter->allow_list ? ret->denial : ANSWER_ALLOW;
 
         STRV_FOREACH(word, &filter->words) {
-                const char *colon = strchrnul(*word, ':');
-                _cleanup_free_ char *name = xstrndup(*word, (size_t) (colon - *word));
-                const SystemCall *call = system_call_find(name);
+                const char *colon = strchr(*word, ':');
+                _cleanup_free_ char *name = colon ? xstrndup(*word, (size_t) (colon - *word)) : NULL;
+                const SystemCall *call = system_call_find(name ?: *word);
 
                 if (!call || call->number >= CALL_NUMBER_MAX)
                         continue;
                 if (filter->allow_list)
                         ret->answers[call->number] = ANSWER_ALLOW;
                 else
-                        ret->answers[call->number] = *colon ? answer_from_string(colon + 1) : ret->denial;
+                        ret->answers[call->number] = colon ? answer_from_string(colon + 1) : ret->denial;
         }
 }
 

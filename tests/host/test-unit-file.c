@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
+#include "generator/basic/path.h"
 #include "generator/gate/opt-in.h"
 #include "tap.h"
 
@@ -94,9 +95,17 @@ static void test_opt_in(void) {
                 "yes ");
 }
 
+static void test_paths(void) {
+        is(path_simplify("//a/./.b//../c./"), "/a/.b/../c.", "a path loses its empty and \".\" components");
+        is(path_simplify("a"), "/a", "a relative one becomes absolute");
+        is(path_simplify(""), "/", "an empty one is the root");
+        is(path_simplify("/./"), "/", "as is one with nothing left");
+}
+
 int main(void) {
         test_syntax();
         test_long_lines();
         test_opt_in();
+        test_paths();
         return 0;
 }
