@@ -49,8 +49,12 @@ restart_all() {
     batch_read "${services[@]}"
 }
 
+# Several of these exit after 30 idle seconds, which can pass while the others start.
 outcome() {
-    echo "$(property_of "$1" ActiveState) $(property_of "$1" Result)"
+    local state
+    state=$(property_of "$1" ActiveState)
+    if [[ $state == inactive ]] && said "$1" '^Started '; then state=active; fi
+    echo "$state $(property_of "$1" Result)"
 }
 
 has_outcome() {
@@ -78,7 +82,7 @@ for name in "${services[@]}"; do
     configure "$name" X-SandboxCheck=yes
 done
 for name in systemd-{journald,udevd,logind,networkd,resolved,timesyncd,hostnamed} dbus memcached redis-server chrony ssh; do
-    ok "$name runs without the gate" is_up "$name.service"
+    ok "$name runs without the gate" has_outcome "$name.service" 'active success'
 done
 is "the witness sees through hostnamed's ProtectProc=" "${breaches[systemd-hostnamed.service]}" ProtectProc
 is "the witness cannot see through timesyncd's" "${breaches[systemd-timesyncd.service]}" ''
