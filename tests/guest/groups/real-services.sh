@@ -9,6 +9,8 @@ while read -r file; do
     [[ $file == *@.service || -L $file ]] || services+=("${file##*/}")
 done < <(grep -lE '^(Protect|Private|Restrict|SystemCallFilter|CapabilityBoundingSet)' /usr/lib/systemd/system/systemd-*.service)
 mapfile -t running_before < <(systemctl list-units --plain --no-legend --state=active "${services[@]}" | cut -d' ' -f1)
+active_sockets() { systemctl list-units --plain --no-legend --state=active --type=socket | cut -d' ' -f1 | sort; }
+sockets_before=$(active_sockets)
 
 # Below /usr/lib, because redis may execute nothing else.
 witness=/usr/lib/real-services-witness
@@ -120,6 +122,8 @@ for name in "${services[@]}"; do
     [[ " ${running_before[*]} " == *" $name "* ]] || started_here+=("$name")
 done
 reload
-batch_stop "${started_here[@]}" real-bystander.service systemd-networkd.socket systemd-journald{,-varlink}@real.socket
+# A socket that stayed would bring its daemon back in a later group.
+mapfile -t new_sockets < <(comm -13 <(echo "$sockets_before") <(active_sockets))
+batch_stop "${started_here[@]}" real-bystander.service "${new_sockets[@]}"
 systemctl start "${running_before[@]}"
 rm -r "$witness"
