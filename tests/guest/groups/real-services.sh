@@ -51,11 +51,13 @@ restart_all() {
     batch_read "${services[@]}"
 }
 
-# Several of these exit after 30 idle seconds, which can pass while the others start.
+# These exit when idle, which can happen while the others start. Any other daemon must still be running.
+leaves_when_idle='^systemd-(hostnamed|importd|localed|portabled|timedated|journald@real)\.service$'
+
 outcome() {
     local state
     state=$(property_of "$1" ActiveState)
-    if [[ $state == inactive ]] && said "$1" '^Started '; then state=active; fi
+    if [[ $state == inactive && $1 =~ $leaves_when_idle ]] && said "$1" '^Started '; then state=active; fi
     echo "$state $(property_of "$1" Result)"
 }
 
