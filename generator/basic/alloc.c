@@ -7,6 +7,8 @@
 #include "alloc.h"
 #include "log-target.h"
 
+#define ARRAY_CAPACITY_MIN 4
+
 static void *checked(void *p) {
         if (!p) {
                 log_text(LOG_CRIT, "Out of memory.");
@@ -48,7 +50,9 @@ char *xformat(const char *format, ...) {
 
 void *array_make_room(void *array, size_t n, size_t size) {
         /* The capacity is the next power of two, so it needs no variable of its own. */
-        return (n & (n - 1)) == 0 ? xrealloc(array, n * 2, size) : array;
+        if (n == 0)
+                return xrealloc(array, ARRAY_CAPACITY_MIN, size);
+        return n >= ARRAY_CAPACITY_MIN && (n & (n - 1)) == 0 ? xrealloc(array, n * 2, size) : array;
 }
 
 void array_sort(void *array, size_t n, size_t size, int (*compare)(const void *, const void *)) {

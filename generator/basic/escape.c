@@ -42,14 +42,22 @@ static bool is_printable(uint32_t c) {
                 !(c >= 0x2028 && c <= 0x202f) && !(c >= 0x2060 && c <= 0x2069) && c != 0xfeff;
 }
 
-char *escape_unprintable(const char *s) {
-        Buffer b = { 0 };
+static size_t printable_length(const char *s) {
+        size_t length = 0;
         uint32_t c;
 
-        while (*s) {
-                size_t n = utf8_decode(s, &c);
+        for (size_t n; (n = utf8_decode(s + length, &c)) > 0 && is_printable(c);)
+                length += n;
+        return length;
+}
 
-                if (n > 0 && is_printable(c)) {
+char *escape_unprintable(const char *s) {
+        Buffer b = { 0 };
+
+        while (*s) {
+                size_t n = printable_length(s);
+
+                if (n > 0) {
                         buffer_add_bytes(&b, s, n);
                         s += n;
                 } else

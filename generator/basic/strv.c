@@ -11,6 +11,11 @@ void strv_add(Strv *l, const char *s) {
         strv_consume(l, xstrdup(s));
 }
 
+void strv_borrow(Strv *l, const char *s) {
+        l->borrows = true;
+        ARRAY_APPEND(l->items, l->n, (char *) s);
+}
+
 const char *strv_keep(Strv *l, char *s) {
         strv_consume(l, s);
         return s;
@@ -22,8 +27,9 @@ void strv_add_unique(Strv *l, const char *s) {
 }
 
 void strv_done(Strv *l) {
-        STRV_FOREACH(s, l)
-                free(*s);
+        if (!l->borrows)
+                STRV_FOREACH(s, l)
+                        free(*s);
         free(TAKE(*l).items);
 }
 

@@ -3,16 +3,20 @@
 
 #include "text.h"
 
-/* A list that owns its strings. */
+/* A list that owns its strings, unless strv_borrow() filled it. */
 typedef struct Strv {
         char **items;
         size_t n;
+        bool borrows;
 } Strv;
 
 #define STRV_FOREACH(s, strv) FOREACH_ARRAY(s, (strv)->items, (strv)->n)
 
 void strv_consume(Strv *l, char *s);
 void strv_add(Strv *l, const char *s);
+
+/* Appends without a copy, to a list that gets all its strings this way and ends before they do. */
+void strv_borrow(Strv *l, const char *s);
 
 /* Consumes a string and returns it, for a list that owns the strings of some other structure. */
 const char *strv_keep(Strv *l, char *s);

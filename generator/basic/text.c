@@ -3,9 +3,10 @@
 #include "text.h"
 
 const char *startswith(const char *s, const char *prefix) {
-        size_t n = strlen(prefix);
-
-        return strncmp(s, prefix, n) == 0 ? s + n : NULL;
+        for (; *prefix; prefix++, s++)
+                if (*s != *prefix)
+                        return NULL;
+        return s;
 }
 
 const char *endswith(const char *s, const char *suffix) {

@@ -21,13 +21,16 @@ void call_filter_load(const Sandbox *s, CallFilter *ret) {
         FOREACH_ELEMENT(answer, ret->answers)
                 *answer = filter->allow_list ? ret->denial : ANSWER_ALLOW;
 
+        const SystemCall *previous = NULL;
         STRV_FOREACH(word, &filter->words) {
                 const char *colon = strchr(*word, ':');
                 _cleanup_free_ char *name = colon ? xstrndup(*word, (size_t) (colon - *word)) : NULL;
-                const SystemCall *call = system_call_find(name ?: *word);
+                const SystemCall *call = system_call_find_next(previous, name ?: *word);
 
                 if (!call || call->number >= CALL_NUMBER_MAX)
                         continue;
+
+                previous = call;
                 if (filter->allow_list)
                         ret->answers[call->number] = ANSWER_ALLOW;
                 else

@@ -169,17 +169,18 @@ static void name_list_add_line(NameList *list, Syntax syntax, const Value *value
                 syntax != SYNTAX_FILE_SYSTEMS || list->has_kind || list->n > 0;
 }
 
+/* The name must last as long as the sandbox. */
 static void add_name(Sandbox *s, Setting *setting, const char *name, const char *answer) {
         if (!answer)
                 return;
 
         if (isempty(answer))
-                strv_add(&setting->words, name);
+                strv_borrow(&setting->words, name);
         else if (setting->allow_list)
                 strv_add_unique(&s->call_answers,
                                 STR_IN_SET(answer, ":kill", ":ENOSYS") ? answer + 1 : "errno");
         else
-                strv_consume(&setting->words, xformat("%s%s", name, answer));
+                strv_borrow(&setting->words, strv_keep(&s->strings, xformat("%s%s", name, answer)));
 }
 
 static void merge_names(Sandbox *s, const Declaration *declaration, Setting *setting) {
@@ -199,7 +200,7 @@ static void merge_names(Sandbox *s, const Declaration *declaration, Setting *set
         for (size_t i = 0; i < n_members; i++)
                 add_name(s, setting, table->members[i].name, of_members[i]);
         MAP_FOREACH(slot, &list.of_others)
-                add_name(s, setting, slot->key, slot->value);
+                add_name(s, setting, sandbox_keep(s, slot->key), slot->value);
 
         if (list.of_others.n > 0)
                 strv_sort(&setting->words);

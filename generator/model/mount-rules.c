@@ -61,11 +61,10 @@ static void add_rule(RuleList *list, const Directive *from, RuleKind kind, char 
 }
 
 static void add_rules(RuleList *list, const Directive *from, RuleKind kind, const char *paths) {
-        _cleanup_(strv_done) Strv split = { 0 };
-
-        strv_split(&split, paths, " ");
-        STRV_FOREACH(path, &split)
-                add_rule(list, from, kind, TAKE(*path));
+        for (const char *end; *paths; paths = end + (*end == ' ')) {
+                end = strchrnul(paths, ' ');
+                add_rule(list, from, kind, xstrndup(paths, (size_t) (end - paths)));
+        }
 }
 
 static void add_path_list(RuleList *list, const Sandbox *s, DirectiveId id, RuleKind kind) {

@@ -22,6 +22,19 @@ const SystemCall *system_call_find(const char *name) {
         return bsearch(name, system_calls, n_system_calls, sizeof(SystemCall), compare_name);
 }
 
+const SystemCall *system_call_find_next(const SystemCall *previous, const char *name) {
+        if (!previous || strcmp(previous->name, name) >= 0)
+                return system_call_find(name);
+
+        for (const SystemCall *call = previous + 1; call < system_calls + n_system_calls; call++) {
+                int order = strcmp(call->name, name);
+
+                if (order >= 0)
+                        return order == 0 ? call : NULL;
+        }
+        return NULL;
+}
+
 int errno_from_string(const char *s) {
         uint64_t number;
 

@@ -13,5 +13,8 @@ extern const SystemCall system_calls[];
 extern const size_t n_system_calls;
 const SystemCall *system_call_find(const char *name);
 
+/* The same, but quicker for the names of a sorted list, given the last call found or NULL. */
+const SystemCall *system_call_find_next(const SystemCall *previous, const char *name);
+
 /* An errno's number by its name or digits, or -EINVAL. */
 int errno_from_string(const char *s);

@@ -135,7 +135,8 @@ void rules_foresee(const Sandbox *s, Report *report) {
             proc_is_bypassed(s, &credentials))
                 report_proc_bypass(s, &credentials, report);
 
-        rule_index_load(s, &rules);
+        if (s->read_write_paths.n_entries > 0 || s->root_directory.on)
+                rule_index_load(s, &rules);
         foresee_lost_grants(s, &rules, report);
         if (s->root_directory.on)
                 foresee_dropped_entries(s, &rules, report);

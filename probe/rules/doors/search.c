@@ -46,12 +46,14 @@ const MountTable *search_mounts(Search *search) {
         return &search->mounts;
 }
 
-char *path_without_var_run(const char *path) {
-        char *simple = path_simplify(path);
+static const char *skip_var_of_run(const char *simple) {
+        return path_below(simple, "/var/run") ? simple + strlen("/var") : simple;
+}
 
-        if (path_below(simple, "/var/run"))
-                replace_string(&simple, xstrdup(simple + strlen("/var")));
-        return simple;
+char *path_without_var_run(const char *path) {
+        _cleanup_free_ char *simple = path_simplify(path);
+
+        return xstrdup(skip_var_of_run(simple));
 }
 
 bool settings_hide(const Search *search, const char *path, const char *bind_target) {
@@ -59,7 +61,7 @@ bool settings_hide(const Search *search, const char *path, const char *bind_targ
                 if (!(rule->kind & (RULE_INACCESSIBLE | RULE_TMPFS | RULE_BIND)))
                         continue;
 
-                _cleanup_free_ char *covered = path_without_var_run(rule->path);
+                const char *covered = skip_var_of_run(rule->path);
                 if (path_below(path, covered) &&
                     (rule->kind == RULE_INACCESSIBLE || !bind_target || !path_below(bind_target, covered)))
                         return true;

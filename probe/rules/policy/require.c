@@ -286,7 +286,8 @@ void rules_require(const Baseline *baseline, Report *report) {
                         j.is_template = j.is_template || text_has_placeholder(line->key) ||
                                 text_has_placeholder(line->value);
 
-        rule_index_load(baseline->loaded, &j.rules);
+        if (baseline->policy->n_requirements > 0 || baseline->loaded->read_write_paths.n_entries > 0)
+                rule_index_load(baseline->loaded, &j.rules);
         hollows_find(baseline->loaded, &j.rules, &j.hollows);
         j.broken = xcalloc(j.hollows.n + 1, sizeof(char *));
 
