@@ -39,7 +39,7 @@ oneshot calls-lacking.service SystemCallFilter=~swapon "ExecStartPre=${probe[*]}
 batch_start calls-lacking.service
 ok "under another filter, root's calls get through" stopped_at_gate calls-lacking.service '^\[FAIL\] system_call_filter .*reboot, sethostname'
 is "but only as far as the shield" "$(uname -n)" guest
-is "control: the call has that effect" "$(unshare --uts perl -e 'syscall(170, 0, 0); exec "uname", "-n"')" ""
+is "control: the call has that effect" "$(unshare --uts sh -c 'busybox hostname "" && uname -n')" ""
 
 echo "$core_pattern" >/proc/sys/kernel/core_pattern
 echo "$rate_limit" >/proc/sys/kernel/printk_ratelimit
