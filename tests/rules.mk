@@ -12,7 +12,7 @@ SHELL_FILES = $(shell grep -rlE '^(\#!/bin/(ba)?sh|\# shellcheck shell=)' .ci .d
 SUBMAKE = $(MAKE) --silent --no-print-directory --jobs=$(shell nproc)
 export BUILD_ABSOLUTE := $(abspath $(BUILD))
 
-.PHONY: check coverage recordings test test-arm64 test-versions survey survey-release demo bench fuzz lint format
+.PHONY: check coverage recordings test test-arm64 test-versions test-parser survey survey-release demo bench fuzz lint format
 .PHONY: build-packages check-packages check-build host-tests fuzzers fuzz-build stage stage-release stage-package
 
 build-packages:
@@ -124,6 +124,9 @@ test-versions: stage
 	@status=0; for suite in $(or $(SUITE),bookworm-backports forky); do \
 		STAGE=$(STAGE_DIR) tests/guest/run --suite $$suite $(or $(GROUP),headline directives system-calls parser) || status=1; \
 	done; exit $$status
+
+test-parser: stage
+	@STAGE=$(STAGE_DIR) tests/guest/run $(if $(SUITE),--suite $(SUITE)) --script tests/guest/parser-at-length.sh
 
 survey: stage
 survey-release: stage-release

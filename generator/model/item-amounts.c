@@ -83,7 +83,9 @@ Acceptance parse_quota(_unused_ const ItemParser *p, Item *item) {
         return ACCEPTED;
 }
 
-static bool parse_limit(int resource, const char *s, uint64_t *ret) {
+static bool parse_limit(int resource, char *s, uint64_t *ret) {
+        if (resource == RLIMIT_CPU || resource == RLIMIT_RTTIME)
+                s = strip_whitespace(s);
         if (resource != RLIMIT_NICE && parse_infinity(s, ret))
                 return true;
 

@@ -22,6 +22,17 @@ static bool is_normalized(const char *path) {
         return strlen(path) < PATH_MAX;
 }
 
+/* NULL if systemd drops it. From 255 on, it knows that "/.." is "/". */
+static const char *normalize(const ItemParser *p, const char *resolved) {
+        const char *path = strv_keep(p->strings, path_simplify(resolved));
+
+        while (resolved[0] == '/' && p->unit->version >= 255 && path_below(path, "/.."))
+                path = streq(path, "/..") ? "/" : path + strlen("/..");
+
+        path += resolved[0] != '/';
+        return !isempty(path) && is_normalized(path) ? path : NULL;
+}
+
 /* NULL if systemd drops it. A path that starts with an open specifier gets a "/" before that. */
 static const char *resolve_path(const ItemParser *p, const char *written) {
         _cleanup_free_ char *resolved = written ? specifiers_resolve(p->unit, written) : NULL;
@@ -30,11 +41,7 @@ static const char *resolve_path(const ItemParser *p, const char *written) {
                 return NULL;
         if (resolved[0] == '%' && written[1] && strchr(PATH_SPECIFIERS, written[1]))
                 replace_string(&resolved, xformat("/%s", resolved));
-        if (resolved[0] != '/')
-                return NULL;
-
-        const char *path = strv_keep(p->strings, path_simplify(resolved));
-        return is_normalized(path) ? path : NULL;
+        return resolved[0] == '/' ? normalize(p, resolved) : NULL;
 }
 
 Acceptance parse_path(const ItemParser *p, Item *item) {
@@ -102,6 +109,10 @@ Acceptance parse_image(const ItemParser *p, Item *item) {
         return ACCEPTED;
 }
 
+static bool is_device_group(const char *name) {
+        return startswith(name, "char-") || startswith(name, "block-");
+}
+
 /* For "PATH REST". Returns the rest, or NULL if the path is bad. It need not be absolute. */
 static const char *take_device(const ItemParser *p, Item *item) {
         _cleanup_free_ char *written = NULL, *resolved = NULL;
@@ -111,12 +122,13 @@ static const char *take_device(const ItemParser *p, Item *item) {
                 return NULL;
 
         resolved = specifiers_resolve(p->unit, written);
-        if (isempty(resolved) || streq(resolved, ".") || !is_normalized(resolved))
+        if (!resolved)
                 return NULL;
 
-        item->entry.path =
-                strv_keep(p->strings, resolved[0] == '/' ? path_simplify(resolved) : TAKE(resolved));
-        return rest ?: "";
+        item->entry.path = p->directive->syntax == SYNTAX_DEVICE && is_device_group(resolved) ?
+                strv_keep(p->strings, TAKE(resolved)) :
+                normalize(p, resolved);
+        return item->entry.path ? rest ?: "" : NULL;
 }
 
 Acceptance parse_device(const ItemParser *p, Item *item) {
@@ -131,9 +143,8 @@ Acceptance parse_device(const ItemParser *p, Item *item) {
                         buffer_add_bytes(&ordered, right, 1);
         item->entry.options = strv_keep(p->strings, buffer_finish(&ordered));
 
-        return accept_if(startswith(path, "char-") || startswith(path, "block-") ||
-                         (path[0] == '%' && strspn(path + 1, "fIJP") > 0) || path_below(path, "/dev") ||
-                         path_below(path, "/run/systemd/inaccessible"));
+        return accept_if(is_device_group(path) || (path[0] == '%' && strspn(path + 1, "fIJP") > 0) ||
+                         path_below(path, "/dev") || path_below(path, "/run/systemd/inaccessible"));
 }
 
 Acceptance parse_io_limit(const ItemParser *p, Item *item) {

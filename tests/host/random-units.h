@@ -11,8 +11,9 @@
 #define SHARES "0%|5%|12.5%|12.25%|12.125%|100%|101%|250%|5.%|.5%|50‰|5.5‰|75‱|0x10%|5 %"
 #define SIZES "512M|1.5G|2.G|.5G|1G 512M|1M 1G|1G512|1K|4T|15E|16E|100B|5MB|5m|5Mi|5M/s|5 M"
 #define TIMES "5s|.5s|5.s|1.5min|1min 30s|2h30m|1 2|1.2.3|1.2 .3|3M|3ms|7us|1y|2weeks|5sec|5secs|1s+2"
-#define PATHS                                                                                            \
-        "/|/a|/a/|//a/./b|/a/../b|/a/..b|a|%t/a|%S|%i|%f|%p/a|/a/%n|/a/%z|/a%%b|/a%|\"/a b\"|'/c'|/a\\ " \
+#define PATHS                                                                                    \
+        "/|/a|/a/|//a/./b|/a/../b|/a/..b|a|%t/a|%S|%i|%f|%p/a|/a/%n|/a/%z|/a%%z|/../a|/a%|\"/a " \
+        "b\"|'/c'|/a\\ "                                                                         \
         "b|\"/a|/a#b"
 #define BOOLEANS "yes|no|true|False|on|OFF|1|0|y|n|t|f|2|enabled|\"yes\"|yes no"
 
@@ -33,13 +34,13 @@ static const char *const samples[] = {
         [SYNTAX_DELEGATE] = BOOLEANS "|cpu|memory|\"pids\"",
         [SYNTAX_DEVICE] = "/dev/null|/dev/null rw|/dev/zero  mr|/dev/a x|/dev/a r w|\"/dev/a b\" r|char-rtc "
                           "r|block-*|char-|/dev|/dev/|"
-                          "/devx|/dev/../a|//dev//a/|dev/a|/dev/%i rwm|/etc/a",
+                          "/devx|/../dev/a|char-a/|/dev/../a|//dev//a/|dev/a|/dev/%i rwm|/etc/a",
         [SYNTAX_SOCKET_BIND] = "any|80|0|0-9|80-89|89-80|65535|65536|ipv4|ipv6:any|IPv4|tcp|TCP:80|udp:1-"
                                "65535|ipv6:udp:53|tcp:ipv4|"
                                "tcp:|:80|ipv4:tcp:80:1|80 81|sctp|0x50|80-",
         [SYNTAX_IO_LIMIT] = "/dev/vda 5M|/dev/vda 7K|/dev/vda infinity|/a 1G 5M|/a/ 1.5K|/dev/vda "
                             "5MB/s|/dev/vda 0|/dev/vda|5M|a 5|"
-                            "\"/a b\" 5|/a/../b 5|/a 5 6",
+                            "\"/a b\" 5|/a/../b 5|/../a 5|./a/ 5|/a 5 6",
         [SYNTAX_PROGRAM] = "/sys/fs/bpf/a|/b/|a|egress:/sys/fs/bpf/a|bind4:/b|egress:a|exit:/a|egress:|%t/a",
         [SYNTAX_WORDS] = "a|b|0|%p",
         [SYNTAX_PATHS] = PATHS "|-/a|+/a|-+/a|+-/a|--/a|-|-%t|\"-/a\"",

@@ -6,6 +6,7 @@
  * loaded: the Sandbox from the text is the one from the running manager. It writes to /run, so it is for
  * guests. */
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -49,6 +50,15 @@ static void show_difference(Trial *t, const Declaration *declaration, const char
         printf("#     %s: we: %.300s\n#     systemd: %.300s\n", declaration->directive->key, ours, theirs);
 }
 
+/* The machine's boot ID, host name and the like. The samples have a real "%" only at the end or before "z".
+ */
+static bool has_open_specifier(const char *text) {
+        for (const char *c = text; (c = strchr(c, '%')); c++)
+                if (isalpha((unsigned char) c[1]) && c[1] != 'z')
+                        return true;
+        return false;
+}
+
 /* systemd drops these in silence, or complains of what does no harm. */
 static bool is_comparable(const Directive *d, const Assignment *a) {
         const char *value = a->line->value;
@@ -85,18 +95,19 @@ static void compare_with_verify(Trial *t) {
         for (unsigned i = 0; i < t->n_units; i++) {
                 _cleanup_free_ char *name = unit_name(t, i), *path = unit_path(t, i);
                 _cleanup_(unit_text_done) UnitText text = { 0 };
+                const UnitContext context = { .name = name, .version = t->version };
 
                 (void) unit_text_read(&text, path);
                 FOREACH_DIRECTIVE(d) {
                         _cleanup_(declaration_done) Declaration declaration = { 0 };
 
-                        declaration_parse(&text, &(UnitContext){ .name = name, .version = t->version }, d,
-                                          &declaration);
+                        declaration_parse(&text, &context, d, &declaration);
                         FOREACH_ASSIGNMENT(a, &declaration) {
-                                _cleanup_free_ char *origin = line_origin(a->line);
+                                _cleanup_free_ char *origin = line_origin(a->line),
+                                                    *resolved = specifiers_resolve(&context, a->line->value);
                                 const char *complaint = map_get(&complaints, origin);
 
-                                if (!is_comparable(d, a) ||
+                                if (!is_comparable(d, a) || has_open_specifier(resolved ?: "") ||
                                     (complaint && strstr(complaint, "disabled at compile time")))
                                         continue;
 
@@ -178,15 +189,6 @@ static char *describe(const Directive *d, const Setting *setting) {
         return buffer_finish(&b);
 }
 
-/* The machine's boot ID, host name and the like. */
-static bool has_open_specifier(const Setting *setting) {
-        FOREACH_ENTRY(e, setting)
-                FOREACH_STRING(text, e->path, e->source, e->options)
-                        if (strchr(text, '%') && !strstr(text, "/a%"))
-                                return true;
-        return false;
-}
-
 /* After a bad field, systemd reads the next one as a bind of its own. The line is a FAIL either way. */
 static bool value_is_comparable(const Declaration *declaration) {
         const Directive *d = declaration->directive;
@@ -213,7 +215,7 @@ static void compare_loaded_unit(Trial *t, const LoadedUnit *unit) {
                 _cleanup_(declaration_done) Declaration declaration = { 0 };
 
                 declaration_parse(&unit->text, &context, d, &declaration);
-                if (!value_is_comparable(&declaration) || has_open_specifier(sandbox_get(&written, d)) ||
+                if (!value_is_comparable(&declaration) || has_open_specifier(ours) ||
                     (d->syntax == SYNTAX_FILE_SYSTEMS &&
                      word_in("-BPF_FRAMEWORK", table_get(&unit->properties, "Features"))))
                         continue;

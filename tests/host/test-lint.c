@@ -37,7 +37,7 @@ static const Case cases[] = {
         CLEAN("ReadOnlyPaths=/srv \\\n # and also\n /media\nReadOnlyDirectories=/opt"),
         CLEAN("MountFlags=slave\nMountFlags="),
         CLEAN("CapabilityBoundingSet=\"\"\nAmbientCapabilities=''"),
-        CLEAN("LimitCPU=.5s"),
+        CLEAN("LimitCPU=.5s"), CLEAN("LimitRTTIME=1: infinity"),
         CLEAN("IOReadBandwidthMax=/dev/vda 5M\nIOWriteIOPSMax=/var/lib 1K\nMountImages=-/a.raw:/b:ro"),
         CLEAN("SocketBindDeny=TCP:80"),
 
@@ -86,6 +86,8 @@ static const Case cases[] = {
         REJECTED("MemoryMax", "0"), REJECTED("CPUQuota", "50"), REJECTED("CPUWeight", "20000"),
         REJECTED("LimitNOFILE", "2048:1024"), REJECTED("LimitNOFILE", "64K"), REJECTED("LimitCPU", "5.s"),
         REJECTED("UMask", "0088"), REJECTED("ReadOnlyPaths", "/a/../b"), REJECTED("ReadOnlyPaths", "/a var/lib"),
+        CLEAN("ReadOnlyPaths=/../../a /..", .version = 255),
+        FINDS("ReadOnlyPaths=/../a", "FAIL rejected-value ReadOnlyPaths:2", .version = 254),
         REJECTED("ReadOnlyPaths", "%i/../a"), REJECTED("ReadOnlyPaths", "/a/%z"), REJECTED("ReadOnlyPaths", "%p"),
         REJECTED("BindPaths", "/a:/b:ro"), REJECTED("IPAddressDeny", "example.org"), REJECTED("IPAddressDeny", "10.0.0.0/33"),
         REJECTED("SocketBindDeny", "tcp:ipv4"), REJECTED("DeviceAllow", "/dev/a /dev/b"),
