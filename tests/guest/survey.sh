@@ -21,8 +21,8 @@ is_hardened() {
         "/usr/lib/systemd/system/${1/@*./@.}") >= 3))
 }
 
-# These end the boot, or wait for somebody at the console.
-left_out='^(initrd-|emergency|rescue|debug-shell|console-getty|getty|system-update|systemd-(exit|halt|poweroff|reboot|kexec|soft-reboot|suspend|hibernate|hybrid|storagetm|firstboot|ask-password))'
+# These are our own, end the boot, or wait for somebody at the console.
+left_out='^((systemd-)?sandbox-check|initrd-|emergency|rescue|debug-shell|console-getty|getty|system-update|systemd-(exit|halt|poweroff|reboot|kexec|soft-reboot|suspend|hibernate|hybrid|storagetm|firstboot|ask-password))'
 services=() hardened=()
 for file in /usr/lib/systemd/system/*.service; do
     name=${file##*/}

@@ -34,6 +34,16 @@ static void report_ways_out(const Search *search, Door *brokers, Door *peer) {
         door_report(search, peer);
 }
 
+/* systemd leaves root a few of the kernel's own mounts writable in every unit. That adds nothing to a way of
+ * having any program started. */
+static void lower_kernel_leftovers(Report *report) {
+        FOREACH_FINDING(f, report)
+                if (f->status == STATUS_WARN &&
+                    (f->code == CODE_STAYS_WRITABLE || f->code == CODE_LATE_MOUNT) &&
+                    streq(f->directive, directives[DIRECTIVE_protect_kernel_tunables].key))
+                        f->status = STATUS_INFO;
+}
+
 void doors_run(const Sandbox *sandbox, Evidence *evidence, Report *report) {
         /* What is missing may be just what closes the door. */
         if (sandbox->is_partial || sandbox->system_call_filter.unknown ||
@@ -53,4 +63,6 @@ void doors_run(const Sandbox *sandbox, Evidence *evidence, Report *report) {
 
         if (evidence && evidence->expired)
                 report->n_findings = n_before;
+        else if (brokers.finding.code == CODE_BROKER_SOCKET && search.credentials.root_user)
+                lower_kernel_leftovers(report);
 }

@@ -158,6 +158,17 @@ is "inspect finds the same doors, and none in the twins" "$(warned_by inspect "$
 is "so it does with --read-filters" "$(warned_by inspect --read-filters "${units[@]}")" "$(open_doors "${doors[@]}")"
 is "check finds them" "$(warned_by check door-{docker,peer,ring,handed}-open door-handed-closed)" "$(open_doors docker peer ring handed)"
 
+if ((SYSTEMD_VERSION == 257)); then
+    tunables=(X-SandboxCheck=yes CapabilityBoundingSet= ProtectKernelTunables=yes)
+    oneshot sys-beside-door.service "${tunables[@]}"
+    oneshot sys-alone.service "${tunables[@]}" "$all_hidden"
+    reload
+    start_all sys-beside-door sys-alone
+    ok "beside root's wide door, a writable /sys is an INFO" reported sys-beside-door INFO ProtectKernelTunables '/sys stays writable'
+    ok "and that door is the one WARN" has_warnings sys-beside-door 1 "${line_of[broker-socket]}"
+    ok "with that door closed, it is a WARN" reported sys-alone WARN ProtectKernelTunables '/sys stays writable'
+fi
+
 if [[ -e /proc/sys/kernel/io_uring_disabled ]]; then
     echo 2 >/proc/sys/kernel/io_uring_disabled
     ok "on a host without io_uring, the service starts" starts door-ring-open
