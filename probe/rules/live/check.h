@@ -62,8 +62,8 @@ void check_not_filtered(Check *c, const char *what);
 void check_unverified(Check *c, int error, const char *format, ...) _printf_(3, 4);
 void check_unknown_value(Check *c);
 
-/* An INFO for a directive that cannot be verified because the sandbox leaves nothing for it to refuse. A
- * requirement still fails on it. */
+/* An INFO for a directive that cannot be verified because the probe has nothing that it would refuse. That
+ * is no fault of the unit or the host, so it does not fail a requirement. */
 void check_nothing_to_try(Check *c, const char *why);
 
 /* Facts that many checks need. */

@@ -106,8 +106,16 @@ void check_system_call_error_number(Check *c) {
                                  "no call was seen to be denied with the filter's default answer");
 }
 
+static const char *abi_to_try(_unused_ const Setting *allowed) {
+#ifdef __aarch64__
+        return "arm";
+#else
+        return strv_contains(&allowed->words, "x86") ? "x32" : "x86";
+#endif
+}
+
 void check_system_call_architectures(Check *c) {
-        const char *abi = strv_contains(&c->setting->words, "x86") ? "x32" : "x86";
+        const char *abi = abi_to_try(c->setting);
 
         if (strv_contains(&c->setting->words, abi)) {
                 check_info(c, "every ABI of this machine is allowed");
@@ -126,7 +134,7 @@ void check_system_call_architectures(Check *c) {
         else if (r == FOREIGN_CALL_HAS_NO_ABI)
                 check_info(c, "this kernel has no %s ABI", abi);
         else if (r == -ENOEXEC)
-                check_unverified(c, 0, "on this architecture a process cannot call through another ABI");
+                check_nothing_to_try(c, "on this architecture only a 32-bit program can make 32-bit calls");
         else
                 check_unverified(c, r, "a foreign call can be tried safely only in a child process");
 }

@@ -34,7 +34,7 @@ while IFS='|' read -r row settings lacks exceptions; do
     for who in ${except[only]:-root user}; do
         id=$row-$who
         cases+=("$id")
-        verdict[$id]=${except[$SUITE]:-${except[$who]:-${except[all]:-PASS}}}
+        verdict[$id]=${except[$HOSTTYPE]:-${except[$SUITE]:-${except[$who]:-${except[all]:-PASS}}}}
         lacking[$id]=$lacks mention[$id]=${except[names]-}
         write_service "with-$id" "$who" "$settings" X-SandboxCheck=yes
     done

@@ -15,6 +15,7 @@ strict=(User=tester LimitCORE=infinity SystemCallFilter=@system-service 'SystemC
     LockPersonality=yes MemoryDenyWriteExecute=yes ProtectClock=yes ProtectHostname=yes ProtectKernelLogs=yes
     ProtectKernelModules=yes PrivateDevices=yes IPAddressDeny=any KeyringMode=private)
 oneshot calls-strict.service X-SandboxCheck=yes "${strict[@]}"
+oneshot calls-required.service X-SandboxCheck=yes X-SandboxCheckRequire=SystemCallArchitectures=native SystemCallArchitectures=native
 oneshot calls-control.service "${strict[@]}" 'ExecStart=/usr/bin/nice true'
 oneshot calls-denied.service X-SandboxCheck=yes 'SystemCallFilter=~sethostname:EPERM reboot:EPERM'
 reload
@@ -27,10 +28,14 @@ kills() {
 
 batch_start calls-strict.service
 ok "a unit whose filters kill passes" passed_gate calls-strict.service
-is "at the cost of two children, whose name explains the audit record" "$(kills)" "sandbox-check sandbox-check"
+children=(sandbox-check)
+[[ $HOSTTYPE != x86_64 ]] || children+=(sandbox-check)
+is "at the cost of a child for each ABI, whose name explains the audit record" "$(kills)" "${children[*]}"
 is "and of no core dump" "$(ls $cores)" ""
 batch_start calls-control.service
 is "control: another killed program does dump core" "$(ls $cores)" nice
+batch_start calls-required.service
+ok "the native ABI can be required on every architecture" passed_gate calls-required.service
 
 # With its arguments zero, as the probe makes it, this call would empty the host name.
 batch_start calls-denied.service
