@@ -19,7 +19,7 @@ generate() {
 gates() {
     local file mode
     generate
-    find "$work/out" -type f -path '*.s*.d/*' ! -name skip.conf -printf '%P\n' | LC_ALL=C sort | while read -r file; do
+    find "$work/out" -type f -regex '.*\.\(service\|socket\)\.d/.*' ! -name skip.conf -printf '%P\n' | LC_ALL=C sort | while read -r file; do
         case $(<"$work/out/$file") in
         *ExecStartPre=-*) mode=warn ;;
         *ExecStartPre=/*) mode=yes ;;
