@@ -105,13 +105,16 @@ static void add_protect_home(Covers *c) {
                         add_cover(c, dir, /* always_in_root= */ true, cover);
 }
 
+bool unit_text_has_image_root(const UnitText *text) {
+        return !isempty(unit_text_value(text, "RootImage")) || !isempty(unit_text_value(text, "RootMStack"));
+}
+
 static void covers_load(Covers *c) {
         _cleanup_(strv_done) Strv inaccessible = { 0 };
         _cleanup_free_ char *root = expand(c, unit_text_value(c->text, "RootDirectory"));
 
         c->root_directory = isempty(root) ? xstrdup("") : path_simplify(root);
-        c->new_root =
-                !STR_IN_SET(c->root_directory, "", "/") || !isempty(unit_text_value(c->text, "RootImage"));
+        c->new_root = !STR_IN_SET(c->root_directory, "", "/") || unit_text_has_image_root(c->text);
         c->namespace_required = c->new_root;
 
         if (c->new_root) {

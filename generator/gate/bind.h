@@ -23,3 +23,5 @@ void bind_done(Bind *bind);
 
 /* Adds the BindReadOnlyPaths= line for a bind, if it needs one. */
 void bind_add_line(const Bind *bind, const char *path, Buffer *drop_in);
+
+bool unit_text_has_image_root(const UnitText *text);

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "bind.h"
 #include "generator/basic/path.h"
 #include "generator/unit/numbers.h"
 #include "host.h"
@@ -45,8 +46,7 @@ static bool setup_is_denied(const UnitText *text) {
                         return true;
 
         /* A service in a root of its own need not allow the file system that systemd's programs are on. */
-        return (!isempty(unit_text_value(text, "RootImage")) ||
-                !isempty(unit_text_value(text, "RootDirectory"))) &&
+        return (unit_text_has_image_root(text) || !isempty(unit_text_value(text, "RootDirectory"))) &&
                 file_system_is_denied(text, "ext4 xfs btrfs @common-block @known");
 }
 
@@ -120,7 +120,7 @@ static Obstacle find_stream(const UnitText *text, const UnitContext *unit) {
                         startswith(value, "append:")          ?:
                                                                 startswith(value, "truncate:");
 
-                if (streq(value, "fd") || startswith(value, "fd:"))
+                if ((streq(value, "fd") || startswith(value, "fd:")) && unit->version < 262)
                         return (Obstacle){ line, "systemd hands a named descriptor to ExecStart= alone" };
                 if (!path)
                         continue;

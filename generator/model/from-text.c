@@ -62,6 +62,23 @@ static void imply_by_dynamic_user(Sandbox *s) {
                       DIRECTIVE_dynamic_user);
 }
 
+bool unit_text_waits_for_mount(const UnitText *text, const char *name) {
+        _cleanup_free_ char *mount = xformat("%s.mount", name), *path = xformat("/%s", name),
+                            *with_slash = xformat("/%s/", name);
+        bool by_default = true, by_name = false;
+
+        FOREACH_LINE(line, text)
+                if (!line_is_in(line, "Unit"))
+                        continue;
+                else if (streq(line->key, "DefaultDependencies") && parse_boolean(line->value) >= 0)
+                        by_default = parse_boolean(line->value);
+                else if (streq(line->key, "After"))
+                        by_name = by_name || word_in(mount, line->value);
+                else if (STR_IN_SET(line->key, "RequiresMountsFor", "WantsMountsFor"))
+                        by_name = by_name || word_in(path, line->value) || word_in(with_slash, line->value);
+        return by_default || by_name;
+}
+
 static void imply_dropped_capabilities(Sandbox *s) {
         static const struct {
                 DirectiveId by;
@@ -90,7 +107,7 @@ static void imply_devices(Sandbox *s) {
         if (!s->private_devices.on && !s->device_policy.on && !s->device_allow.on)
                 return;
 
-        if (s->root_image.on || s->mount_images.on) {
+        if (sandbox_has_image_root(s) || s->mount_images.on) {
                 FOREACH_STRING(path, "/dev/loop-control", "/dev/mapper/control")
                         sandbox_add_entry(s, &s->device_allow, (Entry){ .path = path, .options = "rw" });
                 FOREACH_STRING(path, "block-loop", "block-blkext", "block-device-mapper")
@@ -138,6 +155,9 @@ void sandbox_from_text(const UnitText *text, const UnitContext *unit, Sandbox *r
 
         if (ret->dynamic_user.on && !ret->dynamic_user.unknown)
                 imply_by_dynamic_user(ret);
+        if (ret->version >= 260 && ret->private_tmp.on && !sandbox_has_root(ret) &&
+            !unit_text_waits_for_mount(text, "tmp"))
+                ret->private_tmp.word = "disconnected";
         imply_dropped_capabilities(ret);
         imply_devices(ret);
 

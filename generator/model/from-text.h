@@ -18,3 +18,6 @@ int setting_from_value(Sandbox *s, const Directive *d, const char *value, char *
 
 /* For a name in StateDirectory= or its like. DynamicUser= has to be filled in already. */
 void sandbox_add_directory(Sandbox *s, const DirectoryKind *kind, const char *name);
+
+/* For "tmp" or "var". From 258 on, PrivateTmp= gives another sandbox to a unit that does not. */
+bool unit_text_waits_for_mount(const UnitText *text, const char *name);

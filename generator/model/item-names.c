@@ -38,6 +38,11 @@ static const Flag flags[] = {
         { "noroot-locked", SYNTAX_SECURE_BITS, SECBIT_NOROOT_LOCKED },
 };
 
+static bool directive_takes_flag(const Directive *d, const Flag *flag) {
+        return flag->syntax == d->syntax &&
+                !(flag->bit == CLONE_NEWUSER && streq(d->key, "DelegateNamespaces"));
+}
+
 /* A word may end in ":VERSION". */
 static const char *listed_names(const Directive *d) {
         switch (d->syntax) {
@@ -76,7 +81,7 @@ char *item_names(const Directive *d) {
                         *strchrnul(*name, ':') = '\0';
 
         FOREACH_ELEMENT(flag, flags)
-                if (flag->syntax == d->syntax)
+                if (directive_takes_flag(d, flag))
                         strv_add(&names, flag->name);
 
         if (d->syntax == SYNTAX_CAPABILITIES)
@@ -142,7 +147,7 @@ Acceptance parse_flag(const ItemParser *p, Item *item) {
         FOREACH_ELEMENT(flag, flags)
                 if (flag->syntax == p->directive->syntax && streq(flag->name, item->written)) {
                         item->number = flag->bit;
-                        return ACCEPTED;
+                        return accept_if(p->inverted || directive_takes_flag(p->directive, flag));
                 }
         return REJECTED;
 }

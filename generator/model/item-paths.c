@@ -71,17 +71,24 @@ static void take_source(const ItemParser *p, const char **rest, WordFlags flags,
 }
 
 Acceptance parse_bind(const ItemParser *p, Item *item) {
-        const WordFlags flags = WORD_UNQUOTE | WORD_KEEP_EMPTY;
+        /* Older versions split at the colons first, and take the quotes from each field. */
+        bool unquotes_first = p->unit->version >= 262;
+        const WordFlags flags = WORD_KEEP_EMPTY | (unquotes_first ? 0 : WORD_UNQUOTE);
         const char *rest = item->written;
         Entry *e = &item->entry;
+        char *word;
+
+        if (unquotes_first && next_word(&rest, WHITESPACE, WORD_UNQUOTE | WORD_KEEP_ESCAPES, &word) > 0)
+                rest = strv_keep(p->strings, word);
 
         take_source(p, &rest, flags, e);
         e->path = rest ? resolve_path(p, next_field(p, &rest, flags)) : e->source;
 
-        /* After a second colon, systemd takes even the next word of the line for the option. */
+        /* After a second colon, those take even the next word of the line for the option. */
         const char *option = next_field(p, &rest, flags) ?: "rbind";
         return accept_if(e->source && e->path && !rest &&
-                         (STR_IN_SET(option, "rbind", "norbind") || (isempty(option) && p->is_last)));
+                         (STR_IN_SET(option, "rbind", "norbind") ||
+                          (isempty(option) && (p->is_last || unquotes_first))));
 }
 
 Acceptance parse_tmpfs(const ItemParser *p, Item *item) {

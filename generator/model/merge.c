@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "merge.h"
+#include <linux/sched.h>
+
 #include "generator/basic/map.h"
 #include "generator/unit/groups.h"
+#include "merge.h"
 #include "setting.h"
 
 /* A plan holds each source on one line, escaped. */
@@ -65,6 +67,10 @@ static void merge_flags(const Sandbox *s, const Declaration *declaration, Settin
 
         if (d->syntax == SYNTAX_NAMESPACES)
                 all = namespace_flags_all(s->version);
+        else if (d->syntax == SYNTAX_CAPABILITIES && s->version >= 262)
+                all = INT64_MAX; /* So "~" alone no longer restores the initial mask. */
+        if (streq(d->key, "DelegateNamespaces"))
+                all &= ~(uint64_t) CLONE_NEWUSER;
 
         setting->number = merge_mask(declaration, initial, all);
 }

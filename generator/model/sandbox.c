@@ -73,15 +73,19 @@ bool setting_covers(const Setting *list, const Prefix *inner) {
         return false;
 }
 
+bool sandbox_has_image_root(const Sandbox *s) {
+        return s->root_image.on || s->root_mstack.on;
+}
+
 bool sandbox_has_root(const Sandbox *s) {
-        return s->root_directory.on || s->root_image.on;
+        return s->root_directory.on || sandbox_has_image_root(s);
 }
 
 char *sandbox_locate(const Sandbox *s, const Entry *entry) {
         _cleanup_free_ char *path = path_simplify(entry->path);
 
         /* RootImage= takes precedence, and implies the "+". */
-        if (entry->in_root || !s->root_directory.on || s->root_image.on)
+        if (entry->in_root || !s->root_directory.on || sandbox_has_image_root(s))
                 return TAKE(path);
 
         const char *rest = path_below(path, s->root_directory.word);

@@ -118,6 +118,8 @@ bool prefix_contains(const Prefix *p, const Prefix *inner);
 /* Whether one prefix of a list of addresses contains this one. */
 bool setting_covers(const Setting *list, const Prefix *inner);
 
+/* RootImage= or RootMStack=: systemd puts the root together at each start, so the host does not show it. */
+bool sandbox_has_image_root(const Sandbox *s);
 bool sandbox_has_root(const Sandbox *s);
 
 /* Where systemd applies an entry of a path list, seen from inside. NULL if it names a host path outside of

@@ -9,7 +9,6 @@ typedef struct Grammar {
         WordFlags word_flags;
         bool takes_tilde;
         bool rejects_empty;
-        bool all_or_nothing;  /* One bad word drops the whole line. */
         const char *expected; /* completes "Write …" */
 } Grammar;
 
@@ -32,7 +31,7 @@ static const Grammar grammars[] = {
         [SYNTAX_QUOTA]         = { .parse = parse_quota, .expected = "a percentage such as 50%" },
         [SYNTAX_RLIMIT]        = { .parse = parse_rlimit, .rejects_empty = true,
                                    .expected = "a value or soft:hard, in this limit's units, or infinity" },
-        [SYNTAX_DELEGATE]      = { .parse = parse_listed_name, QUOTED_WORDS, .all_or_nothing = true, .expected = "yes, no, or controllers" },
+        [SYNTAX_DELEGATE]      = { .parse = parse_listed_name, QUOTED_WORDS, .expected = "yes, no, or controllers" },
         [SYNTAX_DEVICE]        = { .parse = parse_device,
                                    .expected = "one device in /dev, or char-NAME or block-NAME, and then any of rwm" },
         [SYNTAX_SOCKET_BIND]   = { .parse = parse_socket_bind, .expected = "one rule a line, such as any or ipv4:tcp:80-89" },
@@ -49,15 +48,15 @@ static const Grammar grammars[] = {
         [SYNTAX_IMAGES]        = { .parse = parse_image, QUOTED_WORDS | WORD_KEEP_ESCAPES,
                                    .expected = "/image (in MountImages=, /image:/target), and then any :partition:options" },
         [SYNTAX_CPUS]          = { .parse = parse_cpus, .separators = WHITESPACE ",", .word_flags = WORD_UNQUOTE,
-                                   .all_or_nothing = true, .expected = "numbers or ranges such as 0-3" },
+                                   .expected = "numbers or ranges such as 0-3" },
         [SYNTAX_ADDRESSES]     = { .parse = parse_address, PLAIN_WORDS,
                                    .expected = "addresses or prefixes with spaces between them, not host names" },
         [SYNTAX_SECURE_BITS]   = { .parse = parse_flag, QUOTED_WORDS, .expected = "flags such as noroot" },
         [SYNTAX_ARCHITECTURES] = { .parse = parse_listed_name, QUOTED_WORDS, .expected = "native, or a name such as x86-64" },
         [SYNTAX_CAPABILITIES]  = { .parse = parse_capability, QUOTED_WORDS, .takes_tilde = true,
                                    .expected = "names such as CAP_CHOWN, with spaces between them" },
-        [SYNTAX_NAMESPACES]    = { .parse = parse_flag, PLAIN_WORDS, .takes_tilde = true, .all_or_nothing = true,
-                                   .expected = "yes, no, or any of cgroup ipc net mnt pid user uts" },
+        [SYNTAX_NAMESPACES]    = { .parse = parse_flag, PLAIN_WORDS, .takes_tilde = true,
+                                   .expected = "yes, no, or any of cgroup ipc net mnt pid uts, and in RestrictNamespaces= user" },
         [SYNTAX_FAMILIES]      = { .parse = parse_family, QUOTED_WORDS, .takes_tilde = true,
                                    .expected = "none, or names such as AF_UNIX with spaces between them" },
         [SYNTAX_SYSCALLS]      = { .parse = parse_system_call, PLAIN_WORDS, .takes_tilde = true,
@@ -123,8 +122,31 @@ static void add_item(const ItemParser *parser, const char *written, Value *v) {
                        written);
 }
 
+/* What systemd drops along with a word that it rejects. */
+typedef enum Loss {
+        LOSS_WORD,
+        LOSS_REST,
+        LOSS_LINE
+} Loss;
+
+static Loss loss_by_bad_word(Syntax syntax, unsigned version) {
+        switch (syntax) {
+        case SYNTAX_DELEGATE:
+        case SYNTAX_NAMESPACES:
+                return LOSS_LINE;
+        case SYNTAX_CPUS:
+                return version >= 262 ? LOSS_WORD : LOSS_LINE;
+        case SYNTAX_FAMILIES:
+                return version >= 262 ? LOSS_REST : LOSS_WORD;
+        default:
+                return LOSS_WORD;
+        }
+}
+
 static void add_items(ItemParser *parser, const char *text, Value *v) {
-        const Grammar *g = grammars + parser->directive->syntax;
+        Syntax syntax = parser->directive->syntax;
+        Loss loss = loss_by_bad_word(syntax, parser->unit->version);
+        const Grammar *g = grammars + syntax;
         const char *rest = text;
         size_t n_words = 0;
         char *word;
@@ -139,10 +161,18 @@ static void add_items(ItemParser *parser, const char *text, Value *v) {
                 parser->is_last = !rest;
                 n_words++;
                 add_item(parser, strv_keep(&v->strings, word), v);
+                if (loss == LOSS_REST && v->n_rejections > 0)
+                        break;
         }
         if (r < 0)
                 reject(v, FLAW_QUOTE, text);
-        if (g->all_or_nothing && (r < 0 || v->n_items < n_words))
+        if (loss == LOSS_LINE && (r < 0 || v->n_items < n_words))
+                v->n_items = 0;
+
+        /* A list of CPUs is resolved and cut up as a whole. */
+        _cleanup_free_ char *resolved =
+                syntax == SYNTAX_CPUS ? specifiers_resolve(parser->unit, text) : NULL;
+        if (syntax == SYNTAX_CPUS && (r < 0 || !resolved))
                 v->n_items = 0;
 }
 

@@ -16,6 +16,7 @@ typedef struct Member {
         const char *name;
         uint32_t groups;
         unsigned since; /* The systemd in which it joined them. */
+        uint32_t earlier_groups;
 } Member;
 
 typedef struct NameTable {
@@ -31,5 +32,6 @@ const Group *group_find(const NameTable *table, const char *name);
 const Member *member_find(const NameTable *table, const char *name);
 
 static inline bool group_has(const Group *group, const Member *member, unsigned version) {
-        return group->mask == GROUP_KNOWN || ((group->mask & member->groups) && member->since <= version);
+        return group->mask == GROUP_KNOWN ||
+                (group->mask & (version >= member->since ? member->groups : member->earlier_groups));
 }

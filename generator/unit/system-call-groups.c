@@ -77,6 +77,8 @@ static const Group groups[] = {
         { .name = #n, .groups = (g) }
 #define IN_SINCE(n, g, version) \
         { .name = #n, .groups = (g), .since = (version) }
+#define MOVED(n, from, to, version) \
+        { .name = #n, .groups = (to), .since = (version), .earlier_groups = (from) }
 
 /* clang-format off */
 static const Member members[] = {
@@ -160,7 +162,8 @@ static const Member members[] = {
         IN(nice, RESOURCES), IN(old_adjtimex, 0), IN(oldfstat, FILE_SYSTEM), IN(oldlstat, FILE_SYSTEM),
         IN(oldolduname, SYSTEM_SERVICE), IN(oldstat, FILE_SYSTEM), IN(oldumount, 0),
         IN(olduname, SYSTEM_SERVICE), IN(open, FILE_SYSTEM), IN(open_by_handle_at, PRIVILEGED),
-        IN(open_tree, MOUNT), IN(open_tree_attr, 0), IN(openat, FILE_SYSTEM), IN(openat2, FILE_SYSTEM),
+        MOVED(open_tree, MOUNT, FILE_SYSTEM, 258), IN_SINCE(open_tree_attr, MOUNT, 258),
+        IN(openat, FILE_SYSTEM), IN(openat2, FILE_SYSTEM),
         IN(or1k_atomic, 0), IN(pause, DEFAULT), IN(pciconfig_iobase, RAW_IO), IN(pciconfig_read, RAW_IO),
         IN(pciconfig_write, RAW_IO), IN(perf_event_open, DEBUG), IN(perfctr, 0), IN(perfmonctl, 0),
         IN(personality, SYSTEM_SERVICE), IN(pidfd_getfd, DEBUG), IN(pidfd_open, PROCESS),

@@ -54,16 +54,18 @@ const char other_service_keys[] =
         "UtmpIdentifier UtmpMode WatchdogSec WatchdogSignal WorkingDirectory";
 
 const char other_socket_keys[] =
-        "Accept Backlog BindIPv6Only BindToDevice Broadcast DeferAcceptSec DirectoryMode ExecStopPre "
+        "Accept AcceptFileDescriptors Backlog BindIPv6Only BindToDevice Broadcast DeferAcceptSec "
+        "DeferTrigger "
+        "DeferTriggerMaxSec DirectoryMode ExecStopPre "
         "FileDescriptorName FlushPending FreeBind IPTOS IPTTL KeepAlive KeepAliveIntervalSec "
         "KeepAliveProbes KeepAliveTimeSec ListenDatagram ListenFIFO ListenMessageQueue ListenNetlink "
         "ListenSequentialPacket ListenSpecial ListenStream ListenUSBFunction Mark MaxConnections "
         "MaxConnectionsPerSource MessageQueueMaxMessages MessageQueueMessageSize NoDelay PassCredentials "
-        "PassFileDescriptorsToExec PassPacketInfo PassSecurity PipeSize PollLimitBurst "
+        "PassFileDescriptorsToExec PassPIDFD PassPacketInfo PassSecurity PipeSize PollLimitBurst "
         "PollLimitIntervalSec Priority ReceiveBuffer RemoveOnStop ReusePort SELinuxContextFromNet "
         "SendBuffer Service SmackLabel SmackLabelIPIn SmackLabelIPOut SocketGroup SocketMode "
         "SocketProtocol SocketUser Symlinks TCPCongestion Timestamping Transparent TriggerLimitBurst "
-        "TriggerLimitIntervalSec Writable";
+        "TriggerLimitIntervalSec Writable XAttrAccept XAttrEntryPoint XAttrListen";
 
 const char architecture_names[] =
         "native arm arm64 loongarch64:254 mips mips-le mips64 mips64-le mips64-le-n32 mips64-n32 parisc "

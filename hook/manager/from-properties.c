@@ -3,6 +3,7 @@
 /* The only reader of the directives' D-Bus values. What does not have the expected form is marked unknown.
  */
 
+#include <sys/capability.h>
 #include <sys/mount.h>
 
 #include "from-properties.h"
@@ -262,6 +263,16 @@ void sandbox_from_properties(const LoadedUnit *unit, const Sandbox *written, San
         FOREACH_DIRECTIVE(d)
                 read_setting(unit, s, d, sandbox_get(written, d), s->settings + (d - directives));
         read_context(unit, s);
+
+        /* Newer managers invert a list within the kernel's capabilities, and not within all 64 bits. */
+        FOREACH_ELEMENT(id,
+                        ((const DirectiveId[]){ DIRECTIVE_capability_bounding_set,
+                                                DIRECTIVE_ambient_capabilities })) {
+                uint64_t beyond = UINT64_MAX << 1 << (cap_max_bits() - 1);
+
+                if (!(s->settings[*id].number & beyond))
+                        s->settings[*id].number |= written->settings[*id].number & beyond;
+        }
 
         /* In an allow list, the manager does not show a call that has an answer of its own ("~mount:EPERM").
          */

@@ -72,7 +72,7 @@ static void add_paths(const Sandbox *s, Evidence *outside, Host *host) {
                 mount_table_parse(mountinfo, &mounts);
 
         /* What an image holds cannot be seen from here. */
-        FOREACH_ARRAY(rule, list.rules, s->root_image.on ? 0 : list.n_rules)
+        FOREACH_ARRAY(rule, list.rules, sandbox_has_image_root(s) ? 0 : list.n_rules)
                 if (isempty(path_below(rule->path, "/proc")) && map_add_key(&seen, rule->path) &&
                     look_at(host, outside, &mounts, s->root_directory.word, rule->path, &path))
                         ARRAY_APPEND(host->paths, host->n_paths, path);

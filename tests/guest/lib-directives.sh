@@ -8,6 +8,8 @@ prepare_host() {
     cp /bin/busybox /srv/root/bin/true
     ln /srv/root/bin/{true,sleep}
     mksquashfs /srv/root /srv/root.squashfs -quiet -no-progress -noI -noD -noF -noX
+    mkdir -p /srv/root.mstack/{layer@1,layer@2}
+    cp -a /srv/root/. /srv/root.mstack/layer@1
     install -D /etc/os-release /srv/extension/usr/lib/extension-release.d/extension-release.extension
     mksquashfs /srv/extension /srv/extension.raw -quiet -no-progress -noI -noD -noF -noX
     "$TESTS/guest/pin-program" /sys/fs/bpf/test
@@ -27,5 +29,5 @@ restore_host() {
     echo 0 >/sys/devices/system/cpu/cpu1/online
     apparmor_parser --remove <<<'profile test-profile { }'
     umount /run/test-namespaces/{net,ipc,user}
-    rm -r /srv/{a,b,root-only,root,root.squashfs,extension,extension.raw} /run/test-namespaces /sys/fs/bpf/test
+    rm -r /srv/{a,b,root-only,root,root.squashfs,root.mstack,extension,extension.raw} /run/test-namespaces /sys/fs/bpf/test
 }

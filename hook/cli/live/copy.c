@@ -58,7 +58,7 @@ static void expect_mount_points(StandIn *s) {
         const Table *loaded = &s->model->loaded.properties;
         bool rooted = !isempty(table_get(loaded, "RootDirectory"));
 
-        if (!isempty(table_get(loaded, "RootImage")))
+        if (sandbox_has_image_root(&s->model->plan.sandbox))
                 return;
 
         rule_list_load(&s->model->plan.sandbox, &list);
@@ -86,7 +86,7 @@ static bool image_is_read_only(const char *path) {
 
 /* Through two loop devices, the kernel would take one file system for two, and corrupt it. */
 static int refuse_second_mount(const Model *model) {
-        FOREACH_STRING(key, "RootImage", "MountImages")
+        FOREACH_STRING(key, "RootImage", "RootMStack", "MountImages")
                 FOREACH_ROW(row, table_record(&model->loaded.properties, key)) {
                         const char *image = strv_get(row, 0);
 

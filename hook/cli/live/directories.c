@@ -107,9 +107,7 @@ static bool is_mounted_noexec(const Model *model, const Directory *d, const char
 }
 
 static void bind_existing(StandIn *s, const Directory *d, Strv *owned) {
-        const Table *loaded = &s->model->loaded.properties;
-        bool rooted =
-                !isempty(table_get(loaded, "RootDirectory")) || !isempty(table_get(loaded, "RootImage"));
+        bool rooted = sandbox_has_root(&s->model->plan.sandbox);
         _cleanup_free_ char *source = path_resolve("", path_is_missing(d->path) ? d->private_path : d->path);
         _cleanup_free_ char *private_base = path_resolve("", d->private_base);
         const char *target = rooted ? d->path : source;

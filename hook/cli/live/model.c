@@ -2,6 +2,7 @@
 
 #include "model.h"
 #include "generator/gate/layout.h"
+#include "generator/model/from-text.h"
 #include "generator/unit/unit-name.h"
 #include "hook/cli/setting.h"
 #include "hook/cli/specifiers.h"
@@ -28,6 +29,12 @@ static void add_default_slice(Buffer *b, const Subject *subject) {
 static char *format_settings(const Subject *subject) {
         _cleanup_free_ char *user = setting_implied_user(&subject->text, subject->run_as);
         Buffer b = { 0 };
+
+        /* A copy has no default dependencies, which must not change what PrivateTmp= gives it. */
+        buffer_add(&b, "[Unit]\n");
+        FOREACH_STRING(name, "tmp", "var")
+                if (unit_text_waits_for_mount(&subject->text, name))
+                        buffer_addf(&b, "After=%s.mount\n", name);
 
         buffer_add(&b, "[Service]\n");
         if (service_name_kind(subject->run_as) == NAME_INSTANCE)

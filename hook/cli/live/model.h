@@ -12,7 +12,7 @@
 typedef struct Model {
         const Session *session;
         const Subject *subject;
-        char *settings; /* The lines of [Service] that shape the sandbox. */
+        char *settings; /* The lines that shape the sandbox. They end in [Service]. */
         LoadedUnit loaded;
         Plan plan;
 } Model;

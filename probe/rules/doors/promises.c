@@ -9,6 +9,7 @@ const Directive *promise_about_files(const Sandbox *s) {
         /* PrivateTmp= is not among them: it keeps others from the service's files. */
         static const DirectiveId ids[] = {
                 DIRECTIVE_root_image,
+                DIRECTIVE_root_mstack,
                 DIRECTIVE_root_directory,
                 DIRECTIVE_protect_system,
                 DIRECTIVE_protect_home,

@@ -39,6 +39,7 @@ void check_exec_paths(Check *c);
 /* mounts.c */
 void check_root_directory(Check *c);
 void check_root_image(Check *c);
+void check_root_mstack(Check *c);
 void check_binds(Check *c);
 void check_temporary_file_system(Check *c);
 void check_own_directories(Run *run);

@@ -39,7 +39,7 @@ void check_root_directory(Check *c) {
                 return;
 
         if (c->evidence->running && host_path_exists(wanted) && !same_file(root.file.id, wanted->id) &&
-            !streq(root.mount ? root.mount->type : "", "overlay") && !c->sandbox->root_image.on &&
+            !streq(root.mount ? root.mount->type : "", "overlay") && !sandbox_has_image_root(c->sandbox) &&
             !c->sandbox->temporary_file_system.on)
                 check_drifted(c, process_predates_line(c) ? CODE_NOT_RESTARTED : CODE_SOURCE_REPLACED,
                               "that was replaced on the host after the start",
@@ -64,6 +64,13 @@ void check_root_image(Check *c) {
                            "the root is a directory, not the file system in %s", c->setting->word);
         else
                 check_pass(c, "the root is a file system of its own, not the host's");
+}
+
+void check_root_mstack(Check *c) {
+        _cleanup_(place_done) Place root = { 0 };
+
+        if (has_left_host_root(c, &root))
+                check_pass(c, "the root directory is not the host's");
 }
 
 static bool source_is_visible(const Check *c, const char *source) {

@@ -116,8 +116,9 @@ void check_private_users(Check *c) {
 void check_private_pids(Check *c) {
         if (ask(c->evidence, ASK_PID, NULL).value == 1)
                 check_pass(c, "the command is PID 1 of a namespace of its own");
-        else if (c->sandbox->version > KNOWN_SYSTEMD_VERSION && !c->evidence->running)
-                check_unverified(c, 0, "this systemd gives only ExecStart= the PID namespace");
+        else if (c->sandbox->version >= 258 && !c->evidence->running &&
+                 process_has_own_namespace(c, "pid") >= 0)
+                check_nothing_to_try(c, "this systemd gives only ExecStart= the PID namespace");
         else
                 check_own_namespace(c);
 }

@@ -79,8 +79,8 @@ static void judge_writable_submount(Check *c, const Covered *entry, const Mount 
         if (!rule || (decisive && !path_below(entry->place.path, decisive->path)))
                 return;
 
-        /* systemd keeps this one file writable for the service's memory pressure watch. */
-        if (endswith(m->path, "/memory.pressure"))
+        /* systemd keeps these files writable for the service's pressure watches. */
+        if (STR_IN_SET(path_basename(m->path), "memory.pressure", "cpu.pressure", "io.pressure"))
                 return;
 
         bool own_entry = !streq(rule->path, entry->place.path);

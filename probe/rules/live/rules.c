@@ -18,6 +18,7 @@ static void (*const rules[_DIRECTIVE_MAX])(Check *c) = {
         [DIRECTIVE_protect_clock] = check_protect_clock,
         [DIRECTIVE_root_directory] = check_root_directory,
         [DIRECTIVE_root_image] = check_root_image,
+        [DIRECTIVE_root_mstack] = check_root_mstack,
         [DIRECTIVE_protect_system] = check_implied_read_only,
         [DIRECTIVE_protect_home] = check_protect_home,
         [DIRECTIVE_read_only_paths] = check_read_only_paths,

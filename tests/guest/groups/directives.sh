@@ -31,6 +31,7 @@ while IFS='|' read -r row settings lacks exceptions; do
         continue
     fi
     ((SYSTEMD_VERSION <= ${except[until]:-SYSTEMD_VERSION})) || continue
+    ((SYSTEMD_VERSION < 258)) || except[all]=${except[from258]:-${except[all]-}}
     for who in ${except[only]:-root user}; do
         id=$row-$who
         cases+=("$id")

@@ -24,6 +24,7 @@ ran_both() { is_up "$1.service" && [[ -e $STATE/$1 ]]; }
 
 obstacles=() sockets=()
 kinds descriptor StandardInput=fd:input StandardOutput=journal
+((SYSTEMD_VERSION < 262)) || obstacles=()
 for name in pre-descriptor-{{sound,broken}-{yes,warn},witness}; do
     unit "$name.socket" <<<"$(lines '[Socket]' "ListenFIFO=/run/$name" FileDescriptorName=input RemoveOnStop=yes)"
     sockets+=("$name.socket")
@@ -56,6 +57,12 @@ for name in "${obstacles[@]/#/pre-}"; do
     ok "$name: status has the verdict" grep -E "^$name-broken-yes.service +yes +yes +FAIL " <(systemd-sandbox-check status)
     ok "$name: check tests the rest" grep '^\[PASS\] no_new_privileges' <(systemd-sandbox-check check "$name-sound-yes" 2>&1)
 done
+
+if ((SYSTEMD_VERSION >= 262)); then
+    batch_start pre-descriptor-{sound-yes,witness}.service
+    ok "this systemd hands a named descriptor to each command" ran_both pre-descriptor-witness
+    ok "so the unit has a probe" is_up_saying pre-descriptor-sound-yes.service '^\[PASS\] no_new_privileges '
+fi
 
 start_user_manager
 export SCOPE=user

@@ -6,7 +6,7 @@
 
 services=(dbus.service memcached.service redis-server.service chrony.service ssh.service systemd-journald@real.service)
 while read -r file; do
-    [[ $file == *@.service || -L $file ]] || services+=("${file##*/}")
+    [[ $file == *@.service || -L $file ]] || grep -q ^RefuseManualStop=yes "$file" || services+=("${file##*/}")
 done < <(grep -lE '^(Protect|Private|Restrict|SystemCallFilter|CapabilityBoundingSet)' /usr/lib/systemd/system/systemd-*.service)
 mapfile -t running_before < <(systemctl list-units --plain --no-legend --state=active "${services[@]}" | cut -d' ' -f1)
 active_sockets() { systemctl list-units --plain --no-legend --state=active --type=socket | cut -d' ' -f1 | sort; }
