@@ -120,7 +120,7 @@ static Obstacle find_stream(const UnitText *text, const UnitContext *unit) {
                         startswith(value, "append:")          ?:
                                                                 startswith(value, "truncate:");
 
-                if ((streq(value, "fd") || startswith(value, "fd:")) && unit->version < 262)
+                if ((streq(value, "fd") || startswith(value, "fd:")) && host_systemd_version() < 262)
                         return (Obstacle){ line, "systemd hands a named descriptor to ExecStart= alone" };
                 if (!path)
                         continue;

@@ -204,6 +204,8 @@ done <<END
 257|StandardInput|StandardInput=file:$work/fifo
 257|StandardInput|StandardInput=file:$work/not-yet
 257||StandardInput=file:/dev/null
+257|StandardInput|StandardInput=fd:input
+262||StandardInput=fd:input
 257|StandardError|StandardError=append:$work/fifo
 257||StandardOutput=truncate:$work/not-yet
 257|LoadCredential|LoadCredential=a:/run/not-yet LoadCredential=b:/etc/passwd

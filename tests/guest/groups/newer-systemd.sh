@@ -32,7 +32,7 @@ done
 ok "a host name after the level is understood" reported newer-host-name-yes PASS ProtectHostname
 ok "a unit with a quota is checked" reported newer-quota-yes PASS ProtectHome
 not_ok "and a unit without ProtectHostname= is not taken to have it" reported newer-quota-yes 'PASS|WARN|FAIL' ProtectHostname
-ok "a delegated namespace is left to ExecStart=" reported newer-delegated-yes WARN PrivateNetwork 'no probe'
+ok "a delegated namespace is left to ExecStart=" grep '^\[WARN\] no_probe  *(PrivateNetwork)' <(journalctl --output=cat --unit=newer-delegated-yes)
 ok "PrivatePIDs= leaves root no process to see" reported newer-pids-yes PASS ProtectProc
 not_ok "the pressure files may be writable" reported newer-pressure-yes WARN ProtectControlGroups
 ok "a directive without a test says so" reported newer-interface-yes WARN BindNetworkInterface 'not verified'
