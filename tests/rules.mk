@@ -120,9 +120,10 @@ test-arm64: cross-libraries
 	@$(SUBMAKE) install $(CROSS_SETTINGS) DESTDIR=$(STAGE_DIR)-arm64
 	@STAGE=$(STAGE_DIR)-arm64 tests/guest/run --suite trixie-arm64 $(or $(GROUP),headline directives system-calls)
 
+VERSION_GROUPS := headline directives system-calls parser dropped-lines exec-start-pre newer-systemd
 test-versions: stage
 	@status=0; for suite in $(or $(SUITE),bookworm-backports forky); do \
-		STAGE=$(STAGE_DIR) tests/guest/run --suite $$suite $(or $(GROUP),headline directives system-calls parser) || status=1; \
+		STAGE=$(STAGE_DIR) tests/guest/run --suite $$suite $(or $(GROUP),$(VERSION_GROUPS)) || status=1; \
 	done; exit $$status
 
 test-parser: stage
