@@ -23,6 +23,8 @@ static int scan_tree(Session *session) {
 
         unit_tree_done(&session->tree);
         unit_tree_scan(&session->tree, "", &search_path, TREE_WHOLE);
+        dir_index_done(&session->index);
+        dir_index_scan(&session->index, "", &search_path);
         return 0;
 }
 
@@ -49,6 +51,7 @@ int session_open(Scope scope, Session *ret) {
 void session_done(Session *session) {
         sd_bus_close_unref(session->bus);
         unit_tree_done(&session->tree);
+        dir_index_done(&session->index);
 }
 
 int session_call(const Session *session, const char *method, const char *types, ...) {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
+#include "generator/gate/unread-files.h"
 #include "generator/unit/unit-tree.h"
 #include "hook/manager/manager.h"
 
@@ -8,7 +9,8 @@
 typedef struct Session {
         Scope scope;
         sd_bus *bus;
-        UnitTree tree; /* in the manager's own search path */
+        UnitTree tree;  /* in the manager's own search path */
+        DirIndex index; /* of the same */
 } Session;
 
 /* All of these say why they failed. */

@@ -114,6 +114,40 @@ const char *interface_of(const char *id) {
         return endswith(id, SOCKET_SUFFIX) ? INTERFACE_SOCKET : INTERFACE_SERVICE;
 }
 
+static int fetch_properties(sd_bus *bus, const PropertyQuery *queries, size_t n, LoadedUnit *unit) {
+        int r = manager_query(bus, queries, n, &unit->properties);
+        if (r < 0)
+                return r;
+
+        const char *version = table_get(&unit->properties, "Version");
+        unit->version = (unsigned) strtoul(version + strcspn(version, DIGITS), NULL, 10);
+
+        FOREACH_STRING(key, "IPAddressDeny", "IPAddressAllow", "RestrictNetworkInterfaces")
+                if (directive_is_on(directive_find(key), &unit->properties))
+                        return fetch_slices(bus, unit);
+        return 0;
+}
+
+static bool is_wanted_for_copy(const char *name) {
+        return is_wanted(name) || endswith(name, "DirectorySymlink");
+}
+
+int loaded_unit_fetch_settings(sd_bus *bus, Scope scope, const char *id, LoadedUnit *ret) {
+        _cleanup_(loaded_unit_done) LoadedUnit unit = { .id = xstrdup(id), .scope = scope };
+        const PropertyQuery queries[] = {
+                { .unit = id, .interface = INTERFACE_SERVICE, .wanted = is_wanted_for_copy },
+                { .interface = INTERFACE_MANAGER, .name = "Version" },
+                { .interface = INTERFACE_MANAGER, .name = "Features" },
+        };
+
+        int r = fetch_properties(bus, queries, ELEMENTSOF(queries), &unit);
+        if (r < 0)
+                return r;
+
+        *ret = TAKE(unit);
+        return 0;
+}
+
 int loaded_unit_fetch(sd_bus *bus, Scope scope, const char *id, LoadedUnit *ret) {
         _cleanup_(loaded_unit_done) LoadedUnit unit = { .id = xstrdup(id), .scope = scope };
         _cleanup_(strv_done) Strv files = { 0 };
@@ -136,20 +170,9 @@ int loaded_unit_fetch(sd_bus *bus, Scope scope, const char *id, LoadedUnit *ret)
                 { .interface = INTERFACE_MANAGER, .name = "SystemState" },
         };
 
-        int r = manager_query(bus, queries, ELEMENTSOF(queries), &unit.properties);
+        int r = fetch_properties(bus, queries, ELEMENTSOF(queries), &unit);
         if (r < 0)
                 return r;
-
-        const char *version = table_get(&unit.properties, "Version");
-        unit.version = (unsigned) strtoul(version + strcspn(version, DIGITS), NULL, 10);
-
-        FOREACH_STRING(key, "IPAddressDeny", "IPAddressAllow", "RestrictNetworkInterfaces")
-                if (directive_is_on(directive_find(key), &unit.properties)) {
-                        r = fetch_slices(bus, &unit);
-                        if (r < 0)
-                                return r;
-                        break;
-                }
 
         unit.text.is_socket = is_socket;
         list_files(&unit, &files);

@@ -19,6 +19,9 @@ typedef struct LoadedUnit {
 const char *interface_of(const char *id);
 
 int loaded_unit_fetch(sd_bus *bus, Scope scope, const char *id, LoadedUnit *ret);
+
+/* A service's settings without its files, in one question: the manager loads an idle unit anew for each. */
+int loaded_unit_fetch_settings(sd_bus *bus, Scope scope, const char *id, LoadedUnit *ret);
 void loaded_unit_done(LoadedUnit *unit);
 
 /* Properties that no directive is named after, but that checks consult. */

@@ -20,7 +20,7 @@
 /* For the generator's own files, besides a directory, a gate and a plan for each unit. */
 #define RESERVE_BASE 32
 
-static int forecast_unit(sd_bus *bus, Scope scope, const char *name) {
+static int forecast_unit(sd_bus *bus, Scope scope, const DirIndex *index, const char *name) {
         _cleanup_(loaded_unit_done) LoadedUnit unit = { 0 };
         _cleanup_(plan_done) Plan plan = { 0 };
 
@@ -33,7 +33,7 @@ static int forecast_unit(sd_bus *bus, Scope scope, const char *name) {
         if (r < 0)
                 return r;
 
-        plan_build(&unit, PLAN_FOR_UNIT, &plan);
+        plan_build(&unit, PLAN_FOR_UNIT, index, &plan);
         rules_foresee(&plan.sandbox, &plan.report);
         policy_settle(&plan.policy, SIGHT_FORECAST, &plan.report);
         if (report_exit_status(&plan.report) == EXIT_NO_FAIL)
@@ -91,6 +91,7 @@ int forecast_refusals(sd_bus *bus, Scope scope) {
                             *path = path_join(runtime, LOAD_DIR "/" LOAD_FILE_ENFORCED);
         _cleanup_(buffer_done) Buffer list = { 0 };
         _cleanup_(strv_done) Strv names = { 0 };
+        _cleanup_(dir_index_done) DirIndex index = { 0 };
         _cleanup_(marks_close) Marks marks = marks_open(scope);
 
         marks_end_round(&marks);
@@ -102,8 +103,9 @@ int forecast_refusals(sd_bus *bus, Scope scope) {
         strv_split(&names, list.text, "\n");
         (void) reserve_fill(scope, RESERVE_BASE + 3 * names.n);
 
+        dir_index_scan_scope(&index, scope);
         STRV_FOREACH(name, &names) {
-                int r = forecast_unit(bus, scope, *name);
+                int r = forecast_unit(bus, scope, &index, *name);
                 if (manager_error_is_transient(r))
                         return r;
         }

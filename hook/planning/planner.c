@@ -91,23 +91,26 @@ static void note_obstacle(const LoadedUnit *unit, const UnitContext *context, Pl
         fail_if_namespace_is_spent(unit, &obstacle, &plan->report);
 }
 
-/* "check" also takes a file from anywhere, whose neighbours are those in its own directory. */
-static void index_neighbours(const LoadedUnit *unit, PlanFor purpose, DirIndex *ret) {
+void dir_index_scan_scope(DirIndex *index, Scope scope) {
         _cleanup_(strv_done) Strv dirs = { 0 };
 
-        scope_search_path(unit->scope, &dirs);
-        dir_index_scan(ret, "", &dirs);
-        if (purpose != PLAN_FOR_COPY || unit->text.n_lines == 0)
-                return;
+        scope_search_path(scope, &dirs);
+        dir_index_scan(index, "", &dirs);
+}
 
-        _cleanup_free_ char *dir = xstrdup(unit->text.lines->path);
+/* "check" also takes a file from anywhere, whose neighbours are those in its own directory. */
+static bool index_own_dir(const UnitText *text, const DirIndex *installed, DirIndex *ret) {
+        if (text->n_lines == 0)
+                return false;
+
+        _cleanup_free_ char *dir = xstrdup(text->lines->path);
         (void) path_to_parent(dir);
-        if (endswith(dir, ".d") || strv_contains(&ret->dirs, dir))
-                return;
+        if (endswith(dir, ".d") || strv_contains(&installed->dirs, dir))
+                return false;
 
-        dir_index_done(ret);
         dir_index_scan(ret, "", &(Strv){ .items = &dir, .n = 1 });
         ret->is_repository = true;
+        return true;
 }
 
 /* The manager knows which sockets a unit has. For a copy, only the files do. */
@@ -174,13 +177,14 @@ static void build(LoadedUnit *unit, PlanFor purpose, Evidence *outside, const Di
                      &plan->report);
 }
 
-void plan_build(LoadedUnit *unit, PlanFor purpose, Plan *ret) {
-        _cleanup_(dir_index_done) DirIndex index = { 0 };
+void plan_build(LoadedUnit *unit, PlanFor purpose, const DirIndex *index, Plan *ret) {
+        _cleanup_(dir_index_done) DirIndex own_dir = { 0 };
         Self self;
 
         self_init(&self, &ret->sandbox, /* thorough= */ false);
-        index_neighbours(unit, purpose, &index);
-        build(unit, purpose, &self.evidence, &index, ret);
+        if (purpose == PLAN_FOR_COPY && index_own_dir(&unit->text, index, &own_dir))
+                index = &own_dir;
+        build(unit, purpose, &self.evidence, index, ret);
 }
 
 void plan_build_for_process(LoadedUnit *unit, Evidence *outside, const DirIndex *index, Plan *ret) {

@@ -11,10 +11,13 @@ typedef enum PlanFor {
         PLAN_FOR_PROCESS, /* No probe will run. */
 } PlanFor;
 
+/* One index serves all the plans that are made in a row. */
+void dir_index_scan_scope(DirIndex *index, Scope scope);
+
 /* Compares what was written with what was loaded, and lists what the probe has to test. Takes the binds that
  * bring in the probe and the plan out of the unit's properties, because they are no promise of the unit's.
  */
-void plan_build(LoadedUnit *unit, PlanFor purpose, Plan *ret);
+void plan_build(LoadedUnit *unit, PlanFor purpose, const DirIndex *index, Plan *ret);
 
-/* For many running services in a row, which share a view of the host and an index of the search path. */
+/* For many running services in a row, which share a view of the host. */
 void plan_build_for_process(LoadedUnit *unit, Evidence *outside, const DirIndex *index, Plan *ret);

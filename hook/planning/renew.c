@@ -94,12 +94,13 @@ static void watch_files(const LoadedUnit *unit, Plan *plan) {
                         strv_consume(&plan->control_dirs, xformat("%s/%s.d", *dir, unit->id));
 }
 
-static int make_plan(sd_bus *bus, Scope scope, const char *id, LoadedUnit *ret_unit, Plan *ret_plan) {
+static int make_plan(sd_bus *bus, Scope scope, const DirIndex *index, const char *id, LoadedUnit *ret_unit,
+                     Plan *ret_plan) {
         int r = loaded_unit_fetch(bus, scope, id, ret_unit);
         if (r < 0)
                 return r;
 
-        plan_build(ret_unit, PLAN_FOR_UNIT, ret_plan);
+        plan_build(ret_unit, PLAN_FOR_UNIT, index, ret_plan);
         ret_plan->repeat = repeats_refusal(ret_unit);
         watch_files(ret_unit, ret_plan);
         return 0;
@@ -124,8 +125,10 @@ static ExitStatus give_verdict(const LoadedUnit *unit, Plan *plan) {
 static int renew_once(sd_bus *bus, const Marks *marks, const char *instance, const char *id) {
         _cleanup_(loaded_unit_done) LoadedUnit unit = { 0 };
         _cleanup_(plan_done) Plan plan = { 0 };
+        _cleanup_(dir_index_done) DirIndex index = { 0 };
 
-        int r = make_plan(bus, marks->scope, id, &unit, &plan);
+        dir_index_scan_scope(&index, marks->scope);
+        int r = make_plan(bus, marks->scope, &index, id, &unit, &plan);
         if (r < 0)
                 return r;
 
@@ -169,14 +172,15 @@ int renew_plan(sd_bus *bus, Scope scope, const char *instance) {
         return r;
 }
 
-static int renew_for_job(sd_bus *bus, const Marks *marks, const char *id, bool hook_waits) {
+static int renew_for_job(sd_bus *bus, const Marks *marks, const DirIndex *index, const char *id,
+                         bool hook_waits) {
         _cleanup_(loaded_unit_done) LoadedUnit unit = { 0 };
         _cleanup_(plan_done) Plan plan = { 0 };
         _cleanup_free_ char *instance = gate_hook_instance(id);
 
         (void) sd_notify(0, "EXTEND_TIMEOUT_USEC=30000000");
 
-        int r = make_plan(bus, marks->scope, id, &unit, &plan);
+        int r = make_plan(bus, marks->scope, index, id, &unit, &plan);
         if (r < 0)
                 return r;
 
@@ -210,6 +214,7 @@ static bool has_hook(sd_bus *bus, const char *hook) {
  */
 static int renew_round(sd_bus *bus, const Marks *marks, bool reloaded, Map *seen) {
         _cleanup_(map_done) Map starting = { 0 };
+        _cleanup_(dir_index_done) DirIndex index = { 0 };
         bool any = false;
 
         int r = manager_list_starts(bus, &starting);
@@ -230,7 +235,9 @@ static int renew_round(sd_bus *bus, const Marks *marks, bool reloaded, Map *seen
                     !map_add_key(seen, job->key))
                         continue;
 
-                r = renew_for_job(bus, marks, job->key, hook_waits);
+                if (!any)
+                        dir_index_scan_scope(&index, marks->scope);
+                r = renew_for_job(bus, marks, &index, job->key, hook_waits);
                 if (r < 0)
                         return r;
                 any = true;

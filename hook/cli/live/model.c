@@ -55,24 +55,11 @@ static void build_plan(Model *model) {
 
         as_original.id = model->subject->id;
         as_original.text = model->subject->text;
-        as_original.edited = (Strv){ 0 };
+        if (model->subject->fragment)
+                table_add(&as_original.properties, "FragmentPath", model->subject->fragment);
 
-        plan_build(&as_original, PLAN_FOR_COPY, &model->plan);
+        plan_build(&as_original, PLAN_FOR_COPY, &model->session->index, &model->plan);
         model->loaded.properties = as_original.properties;
-}
-
-static int query_links(const Session *session, const char *unit, Table *properties) {
-        FOREACH_STRING(key, "RuntimeDirectory", "StateDirectory", "CacheDirectory", "LogsDirectory") {
-                _cleanup_free_ char *links = xformat("%sSymlink", key);
-
-                if (isempty(table_get(properties, key)))
-                        continue;
-
-                int r = session_query(session, unit, INTERFACE_SERVICE, STRINGS(links), properties);
-                if (r < 0)
-                        return r;
-        }
-        return 0;
 }
 
 int model_load(const Session *session, const Subject *subject, Model *ret) {
@@ -89,14 +76,10 @@ int model_load(const Session *session, const Subject *subject, Model *ret) {
         if (r < 0)
                 return r;
 
-        r = loaded_unit_fetch(session->bus, session->scope, unit.name, &ret->loaded);
+        r = loaded_unit_fetch_settings(session->bus, session->scope, unit.name, &ret->loaded);
         if (r < 0)
                 return log_error_errno(r, "Cannot ask the service manager about the copy of %s: %m",
                                        subject->id);
-
-        r = query_links(session, unit.name, &ret->loaded.properties);
-        if (r < 0)
-                return r;
 
         build_plan(ret);
         return 0;

@@ -47,14 +47,12 @@ int inspector_open(const Options *options, Inspector *ret) {
                 return log_error_errno(
                         ENOSYS,
                         "This needs openat2(), which Linux has from 5.6 on, and RestrictSUIDSGID= denies.");
-        dir_index_scan(&ret->index, "", &ret->session.tree.dirs);
         return 0;
 }
 
 void inspector_done(Inspector *inspector) {
         listeners_done(&inspector->listeners);
         peers_done(&inspector->peers);
-        dir_index_done(&inspector->index);
         observer_done(&inspector->outside);
         held_process_done(&inspector->manager);
         session_done(&inspector->session);
@@ -153,7 +151,7 @@ static int judge_unit(Inspector *inspector, const Table *state, Service service,
                 return log_error_errno(r, "Cannot ask the service manager about %s: %m", name);
 
         unit_text_require(&unit.text, &inspector->options->require);
-        plan_build_for_process(&unit, &inspector->outside.evidence, &inspector->index, &plan);
+        plan_build_for_process(&unit, &inspector->outside.evidence, &inspector->session.index, &plan);
         drop_findings_about_probe(&plan.report);
 
         service.unit = &unit;

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/gate/unread-files.h"
 #include "hook/cli/options.h"
 #include "hook/cli/output/result.h"
 #include "hook/cli/session.h"
@@ -14,7 +13,6 @@ typedef struct Inspector {
         Session session;
         HeldProcess manager;
         Observer outside; /* The host as the manager sees it: we may be in a sandbox ourselves. */
-        DirIndex index;
         Listeners listeners;
         Peers peers;
 } Inspector;
