@@ -124,7 +124,10 @@ void check_private_pids(Check *c) {
 }
 
 void check_protect_hostname(Check *c) {
-        if (streq(c->setting->word, "yes"))
+        /* What keeps a user manager from making the namespace also keeps it from loading the filter. */
+        bool unprivileged = c->sandbox->scope == SCOPE_USER && process_has_own_namespace(c, "uts") == 0;
+
+        if (streq(c->setting->word, "yes") && !unprivileged)
                 expect_privileged_call_denied(c, "sethostname", "sethostname()");
         check_own_namespace(c);
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# seconds: 30
+# seconds: 45
 # AppArmorProfile=: modes, stacks, and profiles that allow no more than their service needs.
 
 # shellcheck source=tests/guest/lib-cli.sh
@@ -62,6 +62,39 @@ ok "though one's name starts with the wanted one" reported other-stack FAIL AppA
 ok "a profile without the rules is refused" outcome_is unaware refused
 is "check foresees that" "$(run check unaware)" 2
 ok "and blames the policy" printed 'AppArmor or SELinux policy must let it read the plan'
+
+# Ubuntu lets a user make a user namespace, and denies every capability in it. So does this profile, without Ubuntu's kernel.
+if ((SYSTEMD_VERSION >= 257)); then
+    restricted='abi <abi/4.0>,
+profile restricted flags=(attach_disconnected) { deny capability, file, network, unix, signal, ptrace, dbus, userns, }'
+    apparmor_parser --replace <<<"$restricted"
+    lines '[Service]' AppArmorProfile=restricted | unit user@1000.service.d/restricted.conf
+    reload
+    start_user_manager
+    SCOPE=user
+
+    oneshot home.service X-SandboxCheck=yes ProtectHome=yes
+    oneshot home-bare.service X-SandboxCheck=no ProtectHome=yes 'ExecStart=/bin/ls -d /home/tester/.profile'
+    oneshot hostname.service X-SandboxCheck=yes ProtectHostname=yes
+    oneshot hostname-bare.service X-SandboxCheck=no ProtectHostname=yes 'ExecStart=/bin/grep -E ^Seccomp:.0 /proc/self/status'
+    oneshot namespaces.service X-SandboxCheck=yes RestrictNamespaces=yes
+    reload
+    oneshot namespaces-bare.service "ExecStartPre=$(probe_command namespaces | xargs)"
+    start_all home{,-bare} hostname{,-bare} namespaces
+
+    ok "a restricted user's service sees the home in spite of ProtectHome=" outcome_is home-bare started
+    ok "and is refused for that" reported home FAIL ProtectHome 'unprivileged user namespaces'
+    ok "ProtectHostname= loads no filter there" outcome_is hostname-bare started
+    ok "and the FAIL names the namespace" reported hostname FAIL ProtectHostname 'unprivileged user namespaces'
+    not_ok "not the kernel's seccomp" reported hostname FAIL ProtectHostname CONFIG_SECCOMP
+    ok "RestrictNamespaces= holds there" reported namespaces PASS RestrictNamespaces
+    ok "and the restriction alone is not taken for it" refused namespaces-bare
+    ok "but is a FAIL" reported namespaces-bare FAIL RestrictNamespaces
+
+    unset SCOPE
+    systemctl stop user@1000.service
+    apparmor_parser --remove <<<"$restricted"
+fi
 
 apparmor_parser --remove <<<"$profiles"
 rm -r /srv/apparmor-root

@@ -23,6 +23,8 @@ works family "${gated[@]}" '[Unit]' Wants=family@a.service After=family@a.servic
 works family@ "ExecStart=$witness" StandardOutput=append:/run/witnessed/family.service
 works fixed-family '[Unit]' Wants=fixed-family@a.service After=fixed-family@a.service '[Service]'
 works fixed-family@ "${gated[@]}" "ExecStart=$witness" StandardOutput=append:/run/witnessed/fixed-family.service
+works beside "${gated[@]}"
+works beside@ "ExecStart=$witness"
 works client "${gated[@]}" 'ExecStart=systemctl start worker.service'
 works worker "ExecStart=$witness"
 works fixed-client 'ExecStart=systemctl start fixed-worker.service'
@@ -33,7 +35,7 @@ works session "${limited[@]}" "ExecStart=su tester -c '$unlimited'"
 works staying "${limited[@]}" User=tester "ExecStart=$unlimited"
 reload
 start_user_manager
-start_all scope session staying first-step{,-bare}.service {,fixed-}family.service {,fixed-}client.service
+start_all beside scope session staying first-step{,-bare}.service {,fixed-}family.service {,fixed-}client.service
 
 ok "one ExecStart=+ among others is a WARN" reported first-step WARN ExecStart 'the \+ prefix runs this command'
 ok "and only that command gets out" witnessed first-step $'BREACH\nHELD'
@@ -41,6 +43,8 @@ ok "as it does without the gate" witnessed first-step-bare $'BREACH\nHELD'
 ok "a unit that stands for its instances gets a WARN" reported family WARN ExecStart 'only runs "true"'
 ok "whose instance does get out" witnessed family BREACH
 ok "and does not with the lines in the template" witnessed fixed-family HELD
+ok "a template beside it is sign enough" reported beside WARN ExecStart 'only runs "true"'
+ok "also for check" grep 'WARN.*only runs "true"' <(systemd-sandbox-check check beside)
 ok "a unit that has another started gets a WARN" reported client WARN ExecStart 'holds only systemctl'
 ok "which does get out" witnessed worker BREACH
 ok "and does not with the lines in its own unit" witnessed fixed-worker HELD
