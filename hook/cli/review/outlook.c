@@ -31,7 +31,7 @@ static Sameness compare_with_verdict(const Subject *subject, uint64_t load_usec,
                 return CHANGED;
 
         /* Unlike a file's time, the stamp stays when the same lines are written again. */
-        if (stamp && subject->gate && load_usec > 0)
+        if (!isempty(stamp) && subject->gate && load_usec > 0)
                 return gate_has_stamp(subject->gate, stamp) ? SAME : CHANGED;
 
         if (changes.edit_usec > verdict_usec)

@@ -63,5 +63,12 @@ is "a credential is fetched once, and twice with an ExecStartPre=" \
     "$(for mode in yes warn no witness; do wc -l <"$work/$mode.fetches"; done | xargs)" '1 1 1 2'
 ok "regular files and roomy limits leave the probe in place" is_up_saying each-files.service '^\[PASS\] no_new_privileges '
 
+is "status has the verdict of a service without a probe" "$(run status each-quota-yes)" 0
+not_ok "and does not call it changed" printed changed
+lines '[Service]' NoNewPrivileges=yes | unit each-quota-yes.service.d/more.conf
+reload
+is "status still has it after an edit" "$(run status each-quota-yes)" 0
+ok "and now calls it changed" printed 'has changed since its verdict'
+
 batch_stop "${names[@]}"
 rm -r "$work"
