@@ -2,18 +2,28 @@
 # shellcheck disable=SC2154 # from measure.sh
 # Whole boots, from the manager's start until its last job. The first does one-time work, and does not count.
 
-rounds=3
+rounds=5
 kinds=(warn floor plain)
 declare -A on_every_service=([warn]=X-SandboxCheck=warn [floor]='ExecStartPre=-/bin/busybox true' [plain]='')
 
+# elapsed FROM TO [UNIT]: the microseconds between two of the manager's or a unit's timestamps.
+elapsed() {
+    echo $(($(systemctl show -P "$2TimestampMonotonic" "${@:3}") - $(systemctl show -P "$1TimestampMonotonic" "${@:3}")))
+}
+
 if ((BOOT > 1)); then
     kind=${kinds[(BOOT - 2) % 3]}
+    cpu_time && echo "$spent" >>"$samples/${kind}_boot.manager"
+    cpu_time journald && echo "$spent" >>"$samples/${kind}_boot.journald"
+    elapsed Userspace Finish >>"$samples/${kind}_boot"
     [[ $kind != warn ]] || must reported systemd-logind.service PASS ProtectSystem
-    echo $(($(systemctl show -P FinishTimestampMonotonic) - $(systemctl show -P UserspaceTimestampMonotonic))) >>"$samples/${kind}_boot"
+    [[ $kind != warn ]] || elapsed ExecMainStart ExecMainExit systemd-sandbox-check-plan.service >>"$samples/planner"
 fi
 
 if ((BOOT > 3 * rounds)); then
     compare "boot: warn / floor, on every service" warn_boot floor_boot ms "at most 1.15"
+    profile warn_boot floor_boot
+    compare "boot: waiting for the planner / floor" planner floor_boot ms
     compare "boot: warn on every service / no gate" warn_boot plain_boot ms
 else
     mkdir -p /etc/systemd/system/service.d

@@ -46,15 +46,22 @@ timed() {
     must "${@:2}" && echo $((${EPOCHREALTIME/./} - began)) >>"$samples/$1"
 }
 
-# profiled SERIES COMMAND...: the same. SERIES.manager and SERIES.journald get the CPU time that those two spent meanwhile.
+# cpu_time [journald]: sets $spent to the microseconds that the manager, or journald, has run for.
+cpu_time() {
+    local pid=1
+    (($# == 0)) || read -r pid </sys/fs/cgroup/system.slice/systemd-journald.service/cgroup.procs
+    read -r spent _ <"/proc/$pid/schedstat"
+    spent=$((spent / 1000))
+}
+
+# profiled SERIES COMMAND...: as timed. SERIES.manager and SERIES.journald get the CPU time that those two spent meanwhile.
 profiled() {
-    local journald manager_before journald_before now
-    read -r journald </sys/fs/cgroup/system.slice/systemd-journald.service/cgroup.procs
-    read -r manager_before _ </proc/1/schedstat
-    read -r journald_before _ <"/proc/$journald/schedstat"
+    local spent manager_before journald_before
+    cpu_time && manager_before=$spent
+    cpu_time journald && journald_before=$spent
     timed "$@" || return
-    read -r now _ </proc/1/schedstat && echo $(((now - manager_before) / 1000)) >>"$samples/$1.manager"
-    read -r now _ <"/proc/$journald/schedstat" && echo $(((now - journald_before) / 1000)) >>"$samples/$1.journald"
+    cpu_time && echo $((spent - manager_before)) >>"$samples/$1.manager"
+    cpu_time journald && echo $((spent - journald_before)) >>"$samples/$1.journald"
 }
 
 # After a reload the forecast runs in the background, and would take the one CPU from whatever is timed next.
