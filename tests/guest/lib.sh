@@ -174,7 +174,8 @@ start_all() {
     journalctl --boot --all --since="@$since" --output=json \
         --output-fields=MESSAGE,UNIT,USER_UNIT,_SYSTEMD_UNIT,_SYSTEMD_USER_UNIT,OBJECT_SYSTEMD_UNIT,JOB_TYPE,JOB_RESULT,COMMAND,EXIT_STATUS |
         jq --raw-output '
-            (.USER_UNIT // .UNIT // ._SYSTEMD_USER_UNIT // ._SYSTEMD_UNIT // .OBJECT_SYSTEMD_UNIT // empty | strings) + " "
+            def unless_hook: strings | select(startswith("systemd-sandbox-check@") | not);
+            (.USER_UNIT // .UNIT // ._SYSTEMD_USER_UNIT // (._SYSTEMD_UNIT | unless_hook) // .OBJECT_SYSTEMD_UNIT // empty | strings) + " "
             + (if .JOB_TYPE == "start" then (if .JOB_RESULT == "done" then "started" elif .JOB_RESULT then "failed" else "-" end)
                elif .COMMAND == "ExecStartPre" and .EXIT_STATUS != "0" then "pre" else "-" end)
             + " " + (.MESSAGE | tostring | split("\n") | join(" "))' >"$STATE/journal"
