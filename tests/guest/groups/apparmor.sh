@@ -71,7 +71,7 @@ profile restricted flags=(attach_disconnected) { deny capability, file, network,
     lines '[Service]' AppArmorProfile=restricted | unit user@1000.service.d/restricted.conf
     reload
     start_user_manager
-    SCOPE=user
+    export SCOPE=user
 
     oneshot home.service X-SandboxCheck=yes ProtectHome=yes
     oneshot home-bare.service X-SandboxCheck=no ProtectHome=yes 'ExecStart=/bin/ls -d /home/tester/.profile'
