@@ -87,6 +87,25 @@ static void record(Recorder *r, const char *question, Answer answer) {
         note_place(r, recording->n_exchanges - 1);
 }
 
+/* Who asks about another topic frees nothing, whatever a recording holds. */
+static bool topic_has_text(Topic topic) {
+        switch (topic) {
+        case ASK_GROUPS:
+        case ASK_USER_NAME:
+        case ASK_PROCESS_FILE:
+        case ASK_MOUNTS:
+        case ASK_CGROUP_FILE:
+        case ASK_RESOLVED:
+        case ASK_DEVICES:
+        case ASK_DENIED_CALLS:
+        case ASK_PEERS:
+        case ASK_PEER_MOUNTS:
+                return true;
+        default:
+                return false;
+        }
+}
+
 static Answer recorder_ask(Evidence *e, const Question *q) {
         Recorder *r = (Recorder *) e;
         _cleanup_free_ char *question = format_question(q);
@@ -102,7 +121,7 @@ static Answer recorder_ask(Evidence *e, const Question *q) {
 
         const Exchange *x = r->recording->exchanges + place - 1;
         Answer answer = x->answer;
-        answer.text = x->has_text ? xstrdup(x->text) : NULL;
+        answer.text = x->has_text && topic_has_text(q->topic) ? xstrdup(x->text) : NULL;
         return answer;
 }
 

@@ -114,6 +114,18 @@ static void replay_file(const char *file) {
                 is(xstrdup("no case"), "a case", file);
 }
 
+static void test_stray_text(void) {
+        Exchange exchanges[] = { { .question = "uid", .has_text = true, .text = "7" },
+                                 { .question = "groups", .has_text = true, .text = "7" } };
+        Recording recording = { .exchanges = exchanges, .n_exchanges = ELEMENTSOF(exchanges) };
+        _cleanup_(recorder_done) Recorder replay = { 0 };
+
+        recorder_init(&replay, &recording, /* source= */ NULL);
+        _cleanup_(answer_done) Answer uid = ask(&replay.evidence, ASK_UID, NULL),
+                                      groups = ask(&replay.evidence, ASK_GROUPS, NULL);
+        ok(!uid.text && groups.text, "a recording gives text only to who expects it");
+}
+
 int main(void) {
         _cleanup_free_ char *pattern = path_join(getenv("HOST_TESTS") ?: "tests/host", "recordings/*.txt");
         _cleanup_(globfree) glob_t files = { 0 };
@@ -121,5 +133,6 @@ int main(void) {
         ok(glob(pattern, 0, NULL, &files) == 0, "there are recordings");
         FOREACH_ARRAY(file, files.gl_pathv, files.gl_pathc)
                 replay_file(*file);
+        test_stray_text();
         return 0;
 }
