@@ -23,8 +23,6 @@ static int scan_tree(Session *session) {
 
         unit_tree_done(&session->tree);
         unit_tree_scan(&session->tree, "", &search_path, TREE_WHOLE);
-        dir_index_done(&session->index);
-        dir_index_scan(&session->index, "", &search_path);
         return 0;
 }
 
@@ -45,7 +43,12 @@ int session_open(Scope scope, Session *ret) {
                         "Cannot reach the %s service manager: %m. \"lint\" and --dry-run work without one.",
                         scope == SCOPE_USER ? "user's" : "system's");
 
-        return scan_tree(ret);
+        r = scan_tree(ret);
+        if (r < 0)
+                return r;
+
+        dir_index_scan(&ret->index, "", &ret->tree.dirs);
+        return 0;
 }
 
 void session_done(Session *session) {

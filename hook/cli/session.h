@@ -10,7 +10,7 @@ typedef struct Session {
         Scope scope;
         sd_bus *bus;
         UnitTree tree;  /* in the manager's own search path */
-        DirIndex index; /* of the same */
+        DirIndex index; /* of the same, as it was before any reload */
 } Session;
 
 /* All of these say why they failed. */

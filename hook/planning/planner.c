@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "planner.h"
-#include "generator/basic/path.h"
 #include "generator/gate/gate.h"
 #include "generator/gate/layout.h"
 #include "generator/model/from-text.h"
@@ -98,21 +97,6 @@ void dir_index_scan_scope(DirIndex *index, Scope scope) {
         dir_index_scan(index, "", &dirs);
 }
 
-/* "check" also takes a file from anywhere, whose neighbours are those in its own directory. */
-static bool index_own_dir(const UnitText *text, const DirIndex *installed, DirIndex *ret) {
-        if (text->n_lines == 0)
-                return false;
-
-        _cleanup_free_ char *dir = xstrdup(text->lines->path);
-        (void) path_to_parent(dir);
-        if (endswith(dir, ".d") || strv_contains(&installed->dirs, dir))
-                return false;
-
-        dir_index_scan(ret, "", &(Strv){ .items = &dir, .n = 1 });
-        ret->is_repository = true;
-        return true;
-}
-
 /* The manager knows which sockets a unit has. For a copy, only the files do. */
 static void judge_sockets(const SocketUser *service, PlanFor purpose, const DirIndex *index,
                           Report *report) {
@@ -178,12 +162,9 @@ static void build(LoadedUnit *unit, PlanFor purpose, Evidence *outside, const Di
 }
 
 void plan_build(LoadedUnit *unit, PlanFor purpose, const DirIndex *index, Plan *ret) {
-        _cleanup_(dir_index_done) DirIndex own_dir = { 0 };
         Self self;
 
         self_init(&self, &ret->sandbox, /* thorough= */ false);
-        if (purpose == PLAN_FOR_COPY && index_own_dir(&unit->text, index, &own_dir))
-                index = &own_dir;
         build(unit, purpose, &self.evidence, index, ret);
 }
 

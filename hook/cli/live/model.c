@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "model.h"
+#include "generator/basic/path.h"
 #include "generator/gate/layout.h"
 #include "generator/model/from-text.h"
 #include "generator/unit/unit-name.h"
@@ -49,16 +50,36 @@ static char *format_settings(const Subject *subject) {
         return buffer_finish(&b);
 }
 
+/* "check" also takes a file from anywhere, whose neighbours are those in its own directory. */
+static bool index_own_dir(const UnitText *text, const DirIndex *installed, DirIndex *ret) {
+        if (text->n_lines == 0)
+                return false;
+
+        _cleanup_free_ char *dir = xstrdup(text->lines->path);
+        (void) path_to_parent(dir);
+        if (endswith(dir, ".d") || strv_contains(&installed->dirs, dir))
+                return false;
+
+        dir_index_scan(ret, "", &(Strv){ .items = &dir, .n = 1 });
+        ret->is_repository = true;
+        return true;
+}
+
 /* The findings are to cite the real files. */
 static void build_plan(Model *model) {
+        _cleanup_(dir_index_done) DirIndex own_dir = { 0 };
+        const DirIndex *index = &model->session->index;
         LoadedUnit as_original = model->loaded;
+
+        if (index_own_dir(&model->subject->text, index, &own_dir))
+                index = &own_dir;
 
         as_original.id = model->subject->id;
         as_original.text = model->subject->text;
         if (model->subject->fragment)
                 table_add(&as_original.properties, "FragmentPath", model->subject->fragment);
 
-        plan_build(&as_original, PLAN_FOR_COPY, &model->session->index, &model->plan);
+        plan_build(&as_original, PLAN_FOR_COPY, index, &model->plan);
         model->loaded.properties = as_original.properties;
 }
 
