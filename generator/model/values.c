@@ -170,10 +170,12 @@ static void add_items(ItemParser *parser, const char *text, Value *v) {
                 v->n_items = 0;
 
         /* A list of CPUs is resolved and cut up as a whole. */
-        _cleanup_free_ char *resolved =
-                syntax == SYNTAX_CPUS ? specifiers_resolve(parser->unit, text) : NULL;
-        if (syntax == SYNTAX_CPUS && (r < 0 || !resolved))
-                v->n_items = 0;
+        if (syntax == SYNTAX_CPUS) {
+                _cleanup_free_ char *resolved = specifiers_resolve(parser->unit, text);
+
+                if (r < 0 || !resolved)
+                        v->n_items = 0;
+        }
 }
 
 static bool takes_empty(const Directive *d, unsigned version) {

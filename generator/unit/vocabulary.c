@@ -55,12 +55,11 @@ const char other_service_keys[] =
 
 const char other_socket_keys[] =
         "Accept AcceptFileDescriptors Backlog BindIPv6Only BindToDevice Broadcast DeferAcceptSec "
-        "DeferTrigger "
-        "DeferTriggerMaxSec DirectoryMode ExecStopPre "
-        "FileDescriptorName FlushPending FreeBind IPTOS IPTTL KeepAlive KeepAliveIntervalSec "
-        "KeepAliveProbes KeepAliveTimeSec ListenDatagram ListenFIFO ListenMessageQueue ListenNetlink "
-        "ListenSequentialPacket ListenSpecial ListenStream ListenUSBFunction Mark MaxConnections "
-        "MaxConnectionsPerSource MessageQueueMaxMessages MessageQueueMessageSize NoDelay PassCredentials "
+        "DeferTrigger DeferTriggerMaxSec DirectoryMode ExecStopPre FileDescriptorName FlushPending "
+        "FreeBind IPTOS IPTTL KeepAlive KeepAliveIntervalSec KeepAliveProbes KeepAliveTimeSec "
+        "ListenDatagram ListenFIFO ListenMessageQueue ListenNetlink ListenSequentialPacket ListenSpecial "
+        "ListenStream ListenUSBFunction Mark MaxConnections MaxConnectionsPerSource "
+        "MessageQueueMaxMessages MessageQueueMessageSize NoDelay PassCredentials "
         "PassFileDescriptorsToExec PassPIDFD PassPacketInfo PassSecurity PipeSize PollLimitBurst "
         "PollLimitIntervalSec Priority ReceiveBuffer RemoveOnStop ReusePort SELinuxContextFromNet "
         "SendBuffer Service SmackLabel SmackLabelIPIn SmackLabelIPOut SocketGroup SocketMode "
