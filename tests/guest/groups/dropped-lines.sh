@@ -44,7 +44,8 @@ ok "a unit that stands for its instances gets a WARN" reported family WARN ExecS
 ok "whose instance does get out" witnessed family BREACH
 ok "and does not with the lines in the template" witnessed fixed-family HELD
 ok "a template beside it is sign enough" reported beside WARN ExecStart 'only runs "true"'
-ok "also for check" grep 'WARN.*only runs "true"' <(systemd-sandbox-check check beside)
+is "check passes it" "$(run check beside)" 0
+ok "with the same WARN" printed 'WARN.*only runs "true"'
 ok "a unit that has another started gets a WARN" reported client WARN ExecStart 'holds only systemctl'
 ok "which does get out" witnessed worker BREACH
 ok "and does not with the lines in its own unit" witnessed fixed-worker HELD

@@ -32,9 +32,10 @@ done
 ok "a host name after the level is understood" reported newer-host-name-yes PASS ProtectHostname
 ok "a unit with a quota is checked" reported newer-quota-yes PASS ProtectHome
 not_ok "and a unit without ProtectHostname= is not taken to have it" reported newer-quota-yes 'PASS|WARN|FAIL' ProtectHostname
-ok "a delegated namespace is left to ExecStart=" grep '^\[WARN\] no_probe  *(PrivateNetwork)' <(journalctl --output=cat --unit=newer-delegated-yes)
+ok "a delegated namespace is left to ExecStart=" reported newer-delegated-yes WARN PrivateNetwork '^\[WARN\] no_probe '
 ok "PrivatePIDs= leaves root no process to see" reported newer-pids-yes PASS ProtectProc
 not_ok "the pressure files may be writable" reported newer-pressure-yes WARN ProtectControlGroups
 ok "a directive without a test says so" reported newer-interface-yes WARN BindNetworkInterface 'not verified'
-ok "check sees the PID namespace" grep '^\[PASS\] private_pids' <(systemd-sandbox-check check newer-pids-yes 2>&1)
+is "check passes PrivatePIDs=" "$(run check newer-pids-yes)" 0
+ok "and sees the PID namespace" printed '^\[PASS\] private_pids'
 rm -r /var/lib/newer
