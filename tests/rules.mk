@@ -12,7 +12,7 @@ SHELL_FILES = $(shell grep -rlE '^(\#!/bin/(ba)?sh|\# shellcheck shell=)' .ci .d
 SUBMAKE = $(MAKE) --silent --no-print-directory --jobs=$(shell nproc)
 export BUILD_ABSOLUTE := $(abspath $(BUILD))
 
-.PHONY: check coverage recordings test test-arm64 test-versions test-parser survey survey-release demo bench fuzz lint format
+.PHONY: check coverage recordings test test-sweeps test-arm64 test-versions test-parser survey survey-release demo bench fuzz lint format
 .PHONY: build-packages check-packages check-build host-tests fuzzers fuzz-build stage stage-release stage-package
 
 build-packages:
@@ -115,6 +115,9 @@ test: stage $(call if_group,host,check-build) $(call if_group,fuzz,fuzz-build) $
 	@$(RUN_TESTS) tests/run
 
 # Outside "make test". Each takes some minutes, after building its guest once.
+test-sweeps: stage
+	@STAGE=$(STAGE_DIR) tests/guest/run $(if $(SUITE),--suite $(SUITE)) --sweeps
+
 test-arm64: cross-libraries
 	@$(RM) -r $(STAGE_DIR)-arm64
 	@$(SUBMAKE) install $(CROSS_SETTINGS) DESTDIR=$(STAGE_DIR)-arm64

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # suites: trixie
+# sweep: trixie
 # seconds: 60
 # Real daemons get every line that their findings advise, taken from the journal. The WARNs must go, and they must still serve.
 # shellcheck source=tests/guest/lib-batch.sh

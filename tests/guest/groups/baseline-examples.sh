@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # suites: trixie
+# sweep: trixie
 # seconds: 30
 # The example baselines on Debian's daemons: each is refused for what it lacks, and serves once it has that.
 # shellcheck source=tests/guest/lib-batch.sh

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # suites: trixie
+# sweep: trixie
 # seconds: 90
 # Load makes a start slow, and never a refusal.
 # shellcheck source=tests/guest/lib-batch.sh

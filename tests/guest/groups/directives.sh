@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# sweep: bookworm trixie
 # seconds: 330
 # Every check can pass and can fail, as root and as an unprivileged user. The cases are in cases/directives.table.
 # For some rows only, run a script that sets ONLY to a regular expression and then sources this file.

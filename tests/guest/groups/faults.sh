@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # boot: whole
+# sweep: bookworm
 # seconds: 280
 # When the check itself breaks, a "yes" service is refused with the cause or checked properly, and a "warn" service starts.
 # shellcheck source=tests/guest/lib-batch.sh

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # suites: trixie
+# sweep: trixie
 # seconds: 230
 # "inspect" can fail for each directive of cases/directives.table, unless the manual says that it cannot be seen.
 # A service starts with the row's lacking settings, and its unit is then hardened and reloaded. A restart must make it pass.

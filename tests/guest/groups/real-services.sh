@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# sweep: bookworm trixie
 # seconds: 100
 # Real daemons start behind the gate as they did without it, unless a witness inside their sandbox proves the FAIL.
 # shellcheck source=tests/guest/lib-batch.sh

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # suites: trixie
+# sweep: trixie
 # seconds: 90
 # boot: own
 # The commands of systemd-sandbox-check.rollout(7), on nginx and PostgreSQL, which serve after each of them.

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# sweep: bookworm
 # seconds: 120
 # boot: whole
 # A whole boot and shutdown with X-SandboxCheck=warn on every service. Boot 1 prepares, boot 2 is the one under
