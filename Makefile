@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 
 NAME := systemd-sandbox-check
-VERSION := 0.2.0
+VERSION := 0.3.0
 
 PREFIX ?= /usr/local
 BUILD ?= .build
@@ -36,19 +36,20 @@ OWN_LDFLAGS := -Wl,-z,relro,-z,now,-z,noexecstack,--gc-sections,--as-needed
 SOURCES := $(shell find generator probe hook -name '*.c' | sort)
 objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/main.c,$(filter $(1),$(SOURCES))))
 GENERATED := $(addprefix $(BUILD)/,system-calls.inc system-calls-32.inc system-calls-x32.inc address-families.inc)
-PROGRAMS := $(addprefix $(BUILD)/bin/,generator probe hook $(NAME))
+PROGRAMS := $(addprefix $(BUILD)/bin/,generator probe hook monitor $(NAME))
 CODES_PAGE := $(BUILD)/$(NAME).codes.7
 HOOK_UNITS := $(basename $(notdir $(wildcard hook/units/*.in)))
+FORMER_UNITS := $(NAME)-plan.path $(NAME)-forecast.service sandbox-check-discard@.service sandbox-check-discard@all.service
 
 .PHONY: all install uninstall clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(PROGRAMS) $(CODES_PAGE)
 
-# Each program uses those before it: generator, probe, hook, command line.
+# Each program uses those before it: generator, probe, hook, command line, monitor.
 $(BUILD)/libgenerator.a: $(call objects,generator/%)
 $(BUILD)/libprobe.a: $(call objects,probe/%)
-$(BUILD)/libhook.a: $(filter-out $(call objects,hook/cli/%),$(call objects,hook/%))
+$(BUILD)/libhook.a: $(call objects,hook/manager/% hook/planning/%)
 $(BUILD)/libcli.a: $(call objects,hook/cli/%)
 LIBRARIES := $(BUILD)/libhook.a $(BUILD)/libprobe.a $(BUILD)/libgenerator.a
 
@@ -58,7 +59,8 @@ $(BUILD)/bin/probe: $(BUILD)/probe/main.o $(BUILD)/libprobe.a $(BUILD)/libgenera
 $(BUILD)/bin/probe: LINK = -static-pie $(shell $(PKG_CONFIG) --static --libs inih)
 $(BUILD)/bin/hook: $(BUILD)/hook/main.o $(LIBRARIES)
 $(BUILD)/bin/$(NAME): $(BUILD)/hook/cli/main.o $(BUILD)/libcli.a $(LIBRARIES)
-$(BUILD)/bin/hook $(BUILD)/bin/$(NAME): LINK = -pie $(shell $(PKG_CONFIG) --libs libsystemd libcap) $(INIH_LIBS)
+$(BUILD)/bin/monitor: $(BUILD)/hook/monitor/main.o $(call objects,hook/monitor/%) $(BUILD)/libcli.a $(LIBRARIES)
+$(BUILD)/bin/hook $(BUILD)/bin/monitor $(BUILD)/bin/$(NAME): LINK = -pie $(shell $(PKG_CONFIG) --libs libsystemd libcap) $(INIH_LIBS)
 
 $(PROGRAMS):
 	@mkdir -p $(@D)
@@ -104,17 +106,16 @@ man_path = $(DESTDIR)$(datadir)/man/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
 on_running_system = $(if $(DESTDIR),,$(1))
 
 install: all
-	install -D -t $(DESTDIR)$(libexecdir) $(addprefix $(BUILD)/bin/,generator probe hook) generator/reload-managers
+	install -D -t $(DESTDIR)$(libexecdir) $(addprefix $(BUILD)/bin/,generator probe hook monitor) generator/reload-managers
 	install -m 644 /dev/null $(DESTDIR)$(libexecdir)/plan
-	$(RM) $(DESTDIR)$(libexecdir)/version-*
-	install -m 644 /dev/null $(DESTDIR)$(libexecdir)/version-$(VERSION)
 	for dir in $(system_generator_dir) $(user_generator_dir); do \
 		install -d $(DESTDIR)$$dir && ln -sfr $(DESTDIR)$(libexecdir)/generator $(DESTDIR)$$dir/$(NAME)-generator || exit; \
 	done
+	$(RM) $(foreach dir,$(DESTDIR)$(system_unit_dir) $(DESTDIR)$(user_unit_dir) $(wants_dirs),$(addprefix $(dir)/,$(FORMER_UNITS)))
 	for dir in $(system_unit_dir) $(user_unit_dir); do for unit in $(HOOK_UNITS); do \
 		sed 's|@libexecdir@|$(libexecdir)|g; s|@bindir@|$(bindir)|g' hook/units/$$unit.in | install -D -m 644 /dev/stdin $(DESTDIR)$$dir/$$unit || exit; \
 	done; done
-	for dir in $(wants_dirs); do install -d $$dir && ln -sf ../$(NAME)-plan.path $$dir/ || exit; done
+	for dir in $(wants_dirs); do install -d $$dir && ln -sf ../$(NAME)-monitor.service $$dir/ || exit; done
 	install -D -m 644 -t $(DESTDIR)$(catalog_dir) probe/$(NAME).catalog
 	install -D -t $(DESTDIR)$(bindir) $(BUILD)/bin/$(NAME)
 	install -D -m 644 hook/cli/completion.bash $(DESTDIR)$(bash_completion)
@@ -126,7 +127,7 @@ uninstall:
 	$(call on_running_system,generator/reload-managers removing)
 	$(RM) $(addsuffix /$(NAME)-generator,$(DESTDIR)$(system_generator_dir) $(DESTDIR)$(user_generator_dir))
 	$(RM) $(foreach dir,$(system_unit_dir) $(user_unit_dir),$(addprefix $(DESTDIR)$(dir)/,$(HOOK_UNITS)))
-	$(RM) $(addsuffix /$(NAME)-plan.path,$(wants_dirs))
+	$(RM) $(addsuffix /$(NAME)-monitor.service,$(wants_dirs))
 	$(RM) $(DESTDIR)$(catalog_dir)/$(NAME).catalog $(foreach page,$(MAN_PAGES),$(call man_path,$(page)))
 	$(RM) $(addprefix $(DESTDIR),$(bindir)/$(NAME) $(bash_completion) $(zsh_completion))
 	$(RM) -r $(DESTDIR)$(libexecdir)

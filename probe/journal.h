@@ -11,6 +11,7 @@
 #define MESSAGE_ID_REFUSAL "7a90c4e25b3d4e6fa1c8d02f95b7e314"
 #define MESSAGE_ID_WAY_BACK "b81e5d3a6c0f4b27925e7f4da3c6018e"
 #define MESSAGE_ID_FORECAST "d5b2e7f1406c4a839e0b6c7a28f13d59"
+#define MESSAGE_ID_LATE_CHECK "4e6d1c9b83a7452f8d20f5b6c7e91a34"
 
 /* Sends the plan's report to the journal, by its socket or else by a standard stream that leads there. */
 void journal_send_report(const Plan *plan);

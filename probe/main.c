@@ -21,6 +21,7 @@ typedef struct Arguments {
         const char *plan_path;
         const char *stamp;
         uint64_t refusal_status; /* If not 0, it takes the place of every exit status but 0. */
+        bool warn;               /* The exit status is always 0. */
         bool thorough;
         bool records; /* Write the report to standard output, in a plan's format, and not to the journal. */
 } Arguments;
@@ -40,7 +41,9 @@ static int parse_arguments(char **argv, Arguments *ret) {
                         if (parse_u64(startswith(*arg, REFUSAL_OPTION), 10, &ret->refusal_status) < 0 ||
                             ret->refusal_status > UINT8_MAX)
                                 return -EINVAL;
-                } else if (streq(*arg, "--thorough"))
+                } else if (streq(*arg, WARN_OPTION))
+                        ret->warn = true;
+                else if (streq(*arg, "--thorough"))
                         ret->thorough = true;
                 else if (streq(*arg, "--records"))
                         ret->records = true;
@@ -53,7 +56,7 @@ static int parse_arguments(char **argv, Arguments *ret) {
 }
 
 static int load_plan(const Arguments *args, Plan *plan) {
-        int r = plan_read_stamped(args->plan_path, args->stamp, plan);
+        int r = plan_read_stamped(args->plan_path, args->stamp, args->warn ? MODE_WARN : MODE_YES, plan);
         if (r >= 0 || r == -ESTALE)
                 return r;
 
@@ -72,6 +75,7 @@ static int load_plan(const Arguments *args, Plan *plan) {
 static void report_no_plan(Plan *plan, const char *path, int error) {
         const char *instance = endswith(path, ".service") ? path_basename(path) : "*";
         const char *what = error == -ENOENT ? "is missing" :
+                error == -ENODATA           ? "is empty: it has served an earlier start" :
                 error == -ESTALE  ? "is stale: it was made for other settings than those now loaded" :
                 error == -EBADMSG ? "is damaged or cut short" :
                 error == -EPROTONOSUPPORT ? "is of another version than this probe" :
@@ -139,7 +143,7 @@ static void judge(const Arguments *args, Plan *plan) {
                 time_limit_set(&self.evidence.expired);
 
         rules_run(&plan->sandbox, &plan->host, &self.evidence, &plan->report);
-        plan_report_changes(plan);
+        plan_excuse_set_properties(plan);
         policy_settle(&plan->policy, SIGHT_START, &plan->report);
 }
 
@@ -150,7 +154,7 @@ int main(_unused_ int argc, char **argv) {
         plan_init(&plan, SCOPE_SYSTEM, /* version= */ 0);
 
         if (parse_arguments(argv, &args) < 0) {
-                log_error("Usage: %s [" STAMP_OPTION "STAMP] [" REFUSAL_OPTION
+                log_error("Usage: %s [" STAMP_OPTION "STAMP] [" WARN_OPTION "] [" REFUSAL_OPTION
                           "N] [--thorough] [--records] PLAN|-",
                           argv[0]);
                 return EXIT_CANNOT_CHECK;
@@ -175,6 +179,6 @@ int main(_unused_ int argc, char **argv) {
                         print_report(&plan.report);
         }
 
-        ExitStatus status = report_exit_status(&plan.report);
+        ExitStatus status = args.warn ? EXIT_NO_FAIL : report_exit_status(&plan.report);
         return status != EXIT_NO_FAIL && args.refusal_status > 0 ? (int) args.refusal_status : (int) status;
 }

@@ -56,7 +56,7 @@ build_revision = $(RM) -r $(2) && mkdir -p $(2) && git archive $(1) | tar --extr
 	{ env -u MAKEFLAGS -u BUILD make -C $(2) $(3) >$(2).log 2>&1 || { cat $(2).log; exit 1; }; }
 
 # What the tests upgrade from, and what the survey compares with.
-LAST_RELEASE := 2f3a01b
+LAST_RELEASE := 9cfebbf
 RELEASE_DEB := $(BUILD)/release-$(LAST_RELEASE).deb
 
 $(RELEASE_DEB):

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "fileio.h"
@@ -63,14 +65,40 @@ int write_all(int fd, const char *data, size_t size) {
         return 0;
 }
 
-int write_file(const char *path, const char *text) {
+static int write_bytes(const char *path, const char *data, size_t size, mode_t mode) {
         _cleanup_free_ char *dir = xstrdup(path);
 
         if (path_to_parent(dir) && mkdir(dir, 0755) < 0 && errno != EEXIST)
                 return negative_errno();
 
-        _cleanup_close_ int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0644);
-        return fd < 0 ? negative_errno() : write_all(fd, text, strlen(text));
+        _cleanup_close_ int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, mode);
+        return fd < 0 ? negative_errno() : write_all(fd, data, size);
+}
+
+int write_file(const char *path, const char *text) {
+        return write_bytes(path, text, strlen(text), 0644);
+}
+
+int replace_file(const char *path, const char *data, size_t size, mode_t mode) {
+        _cleanup_free_ char *temporary =
+                xformat("%.*s.new-%d", (int) (path_basename(path) - path), path, getpid());
+
+        int r = write_bytes(temporary, data, size, mode);
+        if (r >= 0)
+                r = RET_NERRNO(rename(temporary, path));
+        if (r < 0)
+                (void) unlink(temporary);
+        return r;
+}
+
+int touch_directory(const char *path) {
+        struct timespec now;
+
+        if (mkdir(path, 0755) < 0 && errno != EEXIST)
+                return negative_errno();
+
+        (void) clock_gettime(CLOCK_REALTIME, &now);
+        return RET_NERRNO(utimensat(AT_FDCWD, path, (struct timespec[]){ now, now }, 0));
 }
 
 int read_attribute(const char *path, char **ret) {

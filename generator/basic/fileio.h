@@ -27,3 +27,9 @@ int write_all(int fd, const char *data, size_t size);
 
 /* Creates or replaces a file with mode 0644, and its directory if need be. */
 int write_file(const char *path, const char *text);
+
+/* The same in one step, so that a reader finds the old file or the new one. */
+int replace_file(const char *path, const char *data, size_t size, mode_t mode);
+
+/* The manager notices new files by a directory's time, which the kernel itself keeps too coarsely. */
+int touch_directory(const char *path);

@@ -9,12 +9,13 @@
 #include "generator/unit/unit-name.h"
 #include "layout.h"
 #include "obstacle.h"
-#include "schedule.h"
 
 /* Between the BSD exit statuses and systemd's own, where a unit can list one only by its number. */
 #define UNNAMED_STATUS_FIRST 79U
 #define UNNAMED_STATUS_LAST 199U
 
+#define KEY_STAMP "X-Stamp"
+#define KEY_LATE "X-AfterReload"
 #define KEY_OBSTACLE "X-Obstacle"
 
 char *gate_hook_instance(const char *id) {
@@ -24,17 +25,24 @@ char *gate_hook_instance(const char *id) {
         return xformat("%016" PRIx64, hash_string(HASH_INIT, id));
 }
 
-uint64_t gate_stamp(uint64_t stamp, const UnitText *text) {
+bool unit_is_ours(const char *id) {
+        return startswith(id, HOOK_PREFIX) || startswith(id, FAILURE_PREFIX) ||
+                startswith(id, TEMPORARY_PREFIX) || STR_IN_SET(id, PLANNER_UNIT, MONITOR_UNIT);
+}
+
+char *gate_stamp(const char *id, const UnitText *text) {
+        uint64_t stamp = hash_string(HASH_INIT, id);
+
         FOREACH_LINE(line, text) {
                 /* Even a hash of a secret stays out. set-property needs no reload, so it cannot count. */
-                if (!line_is_in(line, unit_text_section(text)) || startswith(line->key, "Environment") ||
-                    strstr(line->key, "Credential") || startswith(line->key, "StandardInput") ||
-                    path_is_set_property(line->path))
+                if (!(line_is_in(line, unit_text_section(text)) || line_is_ours(line)) ||
+                    startswith(line->key, "Environment") || strstr(line->key, "Credential") ||
+                    startswith(line->key, "StandardInput") || path_is_set_property(line->path))
                         continue;
 
                 stamp = hash_string(hash_string(stamp, line->key), line->value);
         }
-        return stamp;
+        return xformat("%016" PRIx64, stamp);
 }
 
 char *gate_file_name(const char *last_drop_in_name) {
@@ -81,9 +89,7 @@ static bool can_add_on_failure(const UnitText *text) {
 }
 
 static void add_order(const Gate *gate, const char *instance, Buffer *b) {
-        if (schedule_wants_planner(gate->id, gate->text))
-                buffer_add(b, "Wants=" PLANNER_UNIT "\n");
-        buffer_addf(b, "After=" PLANNER_UNIT " " DISCARD_PREFIX "%s" SERVICE_SUFFIX "\n", instance);
+        buffer_add(b, "Wants=" PLANNER_UNIT "\n");
 
         if (gate->mode == MODE_YES && can_add_on_failure(gate->text))
                 FOREACH_STRING(key, "OnFailure", "After")
@@ -101,9 +107,12 @@ static void add_probe(const Gate *gate, const char *instance, Buffer *b) {
         buffer_addf(b, "\n[%s]\n", unit_text_section(gate->text));
         bind_add_line(&probe, PROBE_PATH, b);
         bind_add_line(&plan, plan_path, b);
-        buffer_addf(b, "ExecStartPre=%s%s " STAMP_OPTION "%016" PRIx64, gate->mode == MODE_WARN ? "-" : "",
+        buffer_addf(b, "ExecStartPre=%s%s " STAMP_OPTION "%s", gate->mode == MODE_WARN ? "-" : "",
                     probe.path, gate->stamp);
-        add_refusal_status(gate->text, b);
+        if (gate->mode == MODE_WARN)
+                buffer_add(b, " " WARN_OPTION);
+        else
+                add_refusal_status(gate->text, b);
         buffer_addf(b, " %s\n", plan.path);
 }
 
@@ -124,12 +133,19 @@ char *gate_format(const Gate *gate) {
         Buffer b = { 0 };
 
         buffer_add(&b, GENERATED_HEADER "[Unit]\n");
+        buffer_addf(&b, KEY_STAMP "=%s\n", gate->stamp);
+        if (gate->is_late)
+                buffer_add(&b, KEY_LATE "=yes\n");
         FOREACH_STRING(key, "Wants", "After")
                 buffer_addf(&b, "%s=" HOOK_PREFIX "%s" SERVICE_SUFFIX "\n", key, instance);
 
         if (gate->obstacle.line) {
+                /* The assertion holds even for a start that ignores its dependencies. */
                 if (gate->mode == MODE_YES)
-                        buffer_addf(&b, "Requires=" HOOK_PREFIX "%s" SERVICE_SUFFIX "\n", instance);
+                        buffer_addf(&b,
+                                    "Requires=" HOOK_PREFIX "%s" SERVICE_SUFFIX "\n"
+                                    "AssertFileNotEmpty=%%t/" PLAN_DIR_NAME "/%s\n",
+                                    instance, instance);
                 add_obstacle(&gate->obstacle, &b);
         } else {
                 add_order(gate, instance, &b);
@@ -138,35 +154,37 @@ char *gate_format(const Gate *gate) {
         return buffer_finish(&b);
 }
 
-Obstacle gate_read_obstacle(const UnitText *gate, Line *ret_line) {
-        Obstacle obstacle = { .why = "" };
-
-        *ret_line = (Line){ .path = "" };
-        FOREACH_LINE(line, gate)
-                if (streq(line->key, KEY_OBSTACLE)) {
-                        ret_line->key = line->value;
-                        obstacle.line = ret_line;
-                } else if (streq(line->key, KEY_OBSTACLE "Why"))
-                        obstacle.why = line->value;
-                else if (streq(line->key, KEY_OBSTACLE "File"))
-                        ret_line->path = line->value;
-                else if (streq(line->key, KEY_OBSTACLE "Line"))
-                        ret_line->number = (unsigned) strtoul(line->value, NULL, 10);
-        return obstacle;
+static void parse_line(const Line *line, GateFile *file) {
+        if (streq(line->key, KEY_STAMP))
+                file->stamp = line->value;
+        else if (streq(line->key, KEY_LATE))
+                file->is_late = true;
+        else if (streq(line->key, "Wants"))
+                file->mode = MAX(file->mode, MODE_WARN);
+        else if (streq(line->key, "Requires") || (streq(line->key, "ExecStartPre") && line->value[0] != '-'))
+                file->mode = MODE_YES;
+        else if (streq(line->key, KEY_OBSTACLE))
+                file->obstacle.key = line->value;
+        else if (streq(line->key, KEY_OBSTACLE "Why"))
+                file->obstacle_why = line->value;
+        else if (streq(line->key, KEY_OBSTACLE "File"))
+                file->obstacle.path = line->value;
+        else if (streq(line->key, KEY_OBSTACLE "Line"))
+                file->obstacle.number = (unsigned) strtoul(line->value, NULL, 10);
 }
 
-Mode gate_read_mode(const char *path) {
-        _cleanup_(unit_text_done) UnitText text = { 0 };
-        Mode mode = MODE_NO;
+int gate_file_read(const char *path, GateFile *ret) {
+        *ret = (GateFile){ .obstacle.path = "", .obstacle_why = "" };
 
-        (void) unit_text_read(&text, path);
-        FOREACH_LINE(line, &text)
-                if (streq(line->key, "Requires") ||
-                    (streq(line->key, "ExecStartPre") && line->value[0] != '-'))
-                        return MODE_YES;
-                else if (streq(line->key, "Wants"))
-                        mode = MODE_WARN;
-        return mode;
+        int r = unit_text_read(&ret->drop_in, path);
+        FOREACH_LINE(line, &ret->drop_in)
+                parse_line(line, ret);
+        return r;
+}
+
+void gate_file_done(GateFile *file) {
+        unit_text_done(&file->drop_in);
+        *file = (GateFile){ 0 };
 }
 
 bool path_is_gate(const char *path) {

@@ -9,8 +9,11 @@
  * one that is too long for that. */
 char *gate_hook_instance(const char *id);
 
-/* Folds a unit's settings into a stamp. A plan is valid only for the stamp on the probe's command line. */
-uint64_t gate_stamp(uint64_t stamp, const UnitText *text);
+/* Our own units, which get no gate. */
+bool unit_is_ours(const char *id);
+
+/* A hash of a unit's settings. A plan is valid only for the stamp on the probe's command line. */
+char *gate_stamp(const char *id, const UnitText *text);
 
 /* A file name that sorts after this one (or NULL), so that no drop-in can reset or hide the gate. */
 char *gate_file_name(const char *last_drop_in_name);
@@ -20,18 +23,26 @@ typedef struct Gate {
         const UnitText *text;
         Scope scope;
         Mode mode;
-        uint64_t stamp;
+        const char *stamp;
+        bool is_late; /* Written after the last reload, so a unit that was loaded by then lacks it. */
         Obstacle obstacle;
 } Gate;
 
 /* The text of the drop-in that runs the hook and the probe. */
 char *gate_format(const Gate *gate);
 
-/* The obstacle for which a gate has no probe. Its line is ret_line, and the strings belong to the gate's
- * text. */
-Obstacle gate_read_obstacle(const UnitText *gate, Line *ret_line);
+/* What gate_format() wrote. The strings belong to the drop-in. */
+typedef struct GateFile {
+        UnitText drop_in;
+        Mode mode;
+        const char *stamp; /* or NULL */
+        bool is_late;
+        Line obstacle; /* Its key is NULL if the gate has a probe. */
+        const char *obstacle_why;
+} GateFile;
 
-/* The mode of a gate that gate_format() wrote. */
-Mode gate_read_mode(const char *path);
+/* A file that cannot be read has MODE_NO, besides the error. */
+int gate_file_read(const char *path, GateFile *ret);
+void gate_file_done(GateFile *file);
 
 bool path_is_gate(const char *path);

@@ -108,6 +108,13 @@ const char *opt_in_line_mistake(const Line *line) {
         return "the settings are spelt " KEY_OPT_IN "=, " KEY_REQUIRE "=, " KEY_IGNORE "= and " KEY_LOG "=";
 }
 
+bool line_is_ours(const Line *line) {
+        FOREACH_STRING(key, KEY_OPT_IN, KEY_IGNORE, KEY_REQUIRE, KEY_LOG)
+                if (line_sets_own_key(line, key))
+                        return true;
+        return opt_in_line_mistake(line);
+}
+
 bool opt_in_is_mentioned(const char *data, size_t size) {
         /* A NUL ends a line, not the file. */
         for (const char *p = data; p < data + size; p += strlen(p) + 1)

@@ -38,5 +38,8 @@ bool opt_in_logs_summary(const UnitText *text);
 /* If the line seems meant as one of our settings but is not read as one, says why. Otherwise NULL. */
 const char *opt_in_line_mistake(const Line *line);
 
+/* Whether the line is one of our settings, or seems meant as one. */
+bool line_is_ours(const Line *line);
+
 /* Whether a file could hold one of our settings, however misspelt. Much cheaper than parsing it. */
 bool opt_in_is_mentioned(const char *data, size_t size);

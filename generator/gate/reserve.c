@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -8,14 +9,13 @@
 #include "reserve.h"
 
 static char *reserve_dir(Scope scope) {
-        _cleanup_free_ char *runtime = scope_runtime_dir(scope);
-
-        return xformat("%s/" PLAN_DIR_NAME "/.reserve", runtime);
+        return scope_runtime_path(scope, PLAN_DIR_NAME "/.reserve");
 }
 
 int reserve_fill(Scope scope, size_t n) {
-        _cleanup_free_ char *dir = reserve_dir(scope);
+        _cleanup_free_ char *dir = reserve_dir(scope), *parent = scope_runtime_path(scope, PLAN_DIR_NAME);
 
+        (void) mkdir(parent, 0755);
         for (size_t i = 0; i < n; i++) {
                 _cleanup_free_ char *path = xformat("%s/%zu", dir, i);
 
@@ -41,11 +41,11 @@ static bool release_one(Scope scope) {
         return false;
 }
 
-int write_file_with_reserve(Scope scope, const char *path, const char *text) {
+int replace_file_with_reserve(Scope scope, const char *path, const char *data, size_t size, mode_t mode) {
         int r;
 
         do
-                r = write_file(path, text);
+                r = replace_file(path, data, size, mode);
         while (r == -ENOSPC && release_one(scope));
         return r;
 }

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
+#include <sys/types.h>
+
 #include "generator/unit/scope.h"
 
 /* Empty files that hold inodes of the runtime directory. Without them, a reload at a time when it has none
@@ -8,5 +10,5 @@
 
 int reserve_fill(Scope scope, size_t n);
 
-/* write_file(), which gives up files of the reserve until there is room. */
-int write_file_with_reserve(Scope scope, const char *path, const char *text);
+/* replace_file(), which gives up files of the reserve until there is room. */
+int replace_file_with_reserve(Scope scope, const char *path, const char *data, size_t size, mode_t mode);

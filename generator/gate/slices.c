@@ -4,6 +4,7 @@
 
 #include "generator/basic/fileio.h"
 #include "generator/basic/path.h"
+#include "generator/model/from-text.h"
 #include "generator/unit/numbers.h"
 #include "generator/unit/scope.h"
 #include "generator/unit/unit-name.h"
@@ -59,14 +60,26 @@ static UnitText *read_slice(const UnitTree *tree, const char *name) {
         return text;
 }
 
+/* systemd drops a bad value, and keeps the one before it. */
+static bool line_sets(const Line *line, const char *section, const char *key) {
+        if (!streq(line->key, key) || !line_is_in(line, section))
+                return false;
+
+        _cleanup_(sandbox_done) Sandbox s;
+        _cleanup_free_ char *why = NULL;
+
+        sandbox_init(&s, SCOPE_SYSTEM, KNOWN_SYSTEMD_VERSION);
+        return isempty(line->value) || setting_from_value(&s, directive_find(key), line->value, &why) >= 0;
+}
+
 static void tighten(Limits *limits, const UnitText *text, const char *section) {
         const Line *tasks = NULL, *quota = NULL;
         uint64_t n;
 
         FOREACH_LINE(line, text)
-                if (streq(line->key, "TasksMax") && line_is_in(line, section))
+                if (line_sets(line, section, "TasksMax"))
                         tasks = line;
-                else if (streq(line->key, "CPUQuota") && line_is_in(line, section))
+                else if (line_sets(line, section, "CPUQuota"))
                         quota = line;
 
         if (tasks && !limits->one_task && parse_number(tasks->value, 1, 1, &n))

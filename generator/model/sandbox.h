@@ -11,7 +11,7 @@
 typedef struct Source {
         const char *file;
         unsigned line;
-        const char *value; /* It tells which line an entry is from, so one line alone needs none. */
+        const char *value; /* It tells which line an entry is from, and whether TasksMax= is a share. */
 } Source;
 
 /* An item of a list of paths, mounts or devices. */

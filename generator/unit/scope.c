@@ -13,6 +13,16 @@ char *scope_runtime_dir(Scope scope) {
         return isempty(dir) ? xformat("/run/user/%u", getuid()) : path_simplify(dir);
 }
 
+char *scope_runtime_path(Scope scope, const char *below) {
+        _cleanup_free_ char *runtime = scope_runtime_dir(scope);
+
+        return path_join(runtime, below);
+}
+
+char *scope_runtime_unit_dir(Scope scope) {
+        return scope_runtime_path(scope, scope == SCOPE_USER ? "systemd/user" : "systemd/system");
+}
+
 char *xdg_home_dir(const char *variable, const char *in_home) {
         const char *dir = getenv(variable);
 

@@ -10,6 +10,10 @@ typedef enum Scope {
 
 /* What %t stands for: /run, or $XDG_RUNTIME_DIR. */
 char *scope_runtime_dir(Scope scope);
+char *scope_runtime_path(Scope scope, const char *below);
+
+/* /run/systemd/system, or its like. */
+char *scope_runtime_unit_dir(Scope scope);
 
 /* The directory that a variable such as XDG_CONFIG_HOME names, or else its default below $HOME. */
 char *xdg_home_dir(const char *variable, const char *in_home);

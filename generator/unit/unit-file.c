@@ -10,6 +10,7 @@
 
 #include "generator/basic/escape.h"
 #include "generator/basic/fileio.h"
+#include "scope.h"
 #include "unit-file.h"
 
 #define LINE_LENGTH_MAX (1U << 20)
@@ -293,22 +294,42 @@ void unit_text_parse(UnitText *text, const char *path, const char *data, size_t 
         buffer_done(&p.logical);
 }
 
+void unit_text_add_unreadable(UnitText *text, const char *path, int error) {
+        Parser p = { .text = text, .path = keep_string(text, path), .section = "", .first_number = 1 };
+        _cleanup_free_ char *why = xformat("the file cannot be read (%s)", strerror(-error));
+
+        abandon(&p, error == -EFBIG ? LINE_OVERSIZED : LINE_FATAL, why);
+}
+
 int unit_text_read(UnitText *text, const char *path) {
         _cleanup_(buffer_done) Buffer data = { 0 };
 
         int r = read_file(path, &data);
-        if (r < 0) {
-                Parser p = {
-                        .text = text, .path = keep_string(text, path), .section = "", .first_number = 1
-                };
-                _cleanup_free_ char *why = xformat("the file cannot be read (%s)", strerror(-r));
+        if (r < 0)
+                unit_text_add_unreadable(text, path, r);
+        else
+                unit_text_parse(text, path, data.text, data.length);
+        return r;
+}
 
-                abandon(&p, r == -EFBIG ? LINE_OVERSIZED : LINE_FATAL, why);
-                return r;
+void unit_text_replace_lines(UnitText *text, UnitText *from, bool (*wanted)(const Line *line)) {
+        UnitText dropped = { 0 }, kept = { 0 };
+
+        FOREACH_ELEMENT(source, ((UnitText *[]){ text, from })) {
+                FOREACH_LINE(line, *source) {
+                        UnitText *to = wanted(line) == (*source == from) ? &kept : &dropped;
+
+                        ARRAY_APPEND(to->lines, to->n_lines, *line);
+                }
+                free((*source)->lines);
         }
 
-        unit_text_parse(text, path, data.text, data.length);
-        return 0;
+        text->lines = kept.lines;
+        text->n_lines = kept.n_lines;
+        STRV_FOREACH(string, &from->strings)
+                strv_consume(&text->strings, *string);
+        free(TAKE(*from).strings.items);
+        unit_text_done(&dropped);
 }
 
 void unit_text_done(UnitText *text) {
@@ -349,6 +370,13 @@ const Line *unit_text_last(const UnitText *text, const char *key) {
                 if (streq(line->key, key) && line_is_in(line, unit_text_section(text)))
                         last = line;
         return last;
+}
+
+bool unit_text_has_set_property(const UnitText *text, const char *key) {
+        FOREACH_LINE(line, text)
+                if (streq(line->key, key) && path_is_set_property(line->path))
+                        return true;
+        return false;
 }
 
 const char *unit_text_value(const UnitText *text, const char *key) {

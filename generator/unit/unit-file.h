@@ -46,7 +46,11 @@ typedef struct UnitText {
 /* Append one file's lines. A file that cannot be read yields a fatal line, besides the error. */
 void unit_text_parse(UnitText *text, const char *path, const char *data, size_t size);
 int unit_text_read(UnitText *text, const char *path);
+void unit_text_add_unreadable(UnitText *text, const char *path, int error);
 void unit_text_done(UnitText *text);
+
+/* Drops the lines of one kind, and appends those of another text, which is empty afterwards. */
+void unit_text_replace_lines(UnitText *text, UnitText *from, bool (*wanted)(const Line *line));
 
 bool data_is_utf16(const char *data, size_t size);
 
@@ -62,6 +66,9 @@ const char *unit_text_value(const UnitText *text, const char *key);
 
 /* The same for a boolean, of which systemd ignores a bad value. */
 const Line *unit_text_last_boolean(const UnitText *text, const char *key);
+
+/* Whether "systemctl set-property" has set the key. Its value holds at once, wherever its file sorts. */
+bool unit_text_has_set_property(const UnitText *text, const char *key);
 
 /* Appends the words of a list that goes by these keys. An empty assignment resets it. */
 void unit_text_words(const UnitText *text, const char *const *keys, Strv *words);

@@ -107,7 +107,7 @@ static int choose_action(const Request *request, const Subject *subject, const c
                  !drop_in_holds(path, request->mode))
                 action = ACTION_WRITE;
 
-        gate_state_read(subject, /* load_usec= */ 0, &state);
+        gate_state_read(subject, /* view= */ NULL, &state);
         return action == ACTION_NONE && state.needs_reload ? ACTION_RELOAD : (int) action;
 }
 
@@ -205,12 +205,12 @@ static ExitStatus change_unit(const Request *request, const char *operand, Resul
         return EXIT_NO_FAIL;
 }
 
-static ExitStatus confirm(const Request *request, uint64_t load_usec, Result *result) {
+static ExitStatus confirm(const Request *request, const ManagerView *view, Result *result) {
         _cleanup_(gate_state_done) GateState state = { 0 };
         _cleanup_(subject_done) Subject subject = { 0 };
 
         subject_read(&request->session.tree, request->session.scope, result->unit, &subject);
-        gate_state_read(&subject, load_usec, &state);
+        gate_state_read(&subject, view, &state);
         result->gated = state.gated != MODE_NO;
 
         if (request->options->dry_run && result->action != ACTION_NONE)
@@ -266,7 +266,7 @@ static ExitStatus set_mode(const Options *options, Mode mode) {
 
         FOREACH_RESULT(result, &request.results)
                 if (result->mode) {
-                        status = confirm(&request, manager.load_usec, result);
+                        status = confirm(&request, &manager, result);
                         worst = MAX(worst, status);
                 }
 

@@ -79,8 +79,7 @@ static void add_unit(Review *review, const char *name, bool even_if_off) {
         _cleanup_(subject_done) Subject subject = { 0 };
 
         unit_tree_find(&review->tree, name, &sources);
-        if (startswith(name, HOOK_PREFIX) || startswith(name, DISCARD_PREFIX) ||
-            !map_add_key(&review->seen, sources.id))
+        if (unit_is_ours(name) || !map_add_key(&review->seen, sources.id))
                 return;
 
         bool can_start = sources.fragment && !unit_tree_is_masked(&review->tree, &sources);
@@ -88,7 +87,7 @@ static void add_unit(Review *review, const char *name, bool even_if_off) {
                 return;
 
         subject_read(&review->tree, review->options->scope, name, &subject);
-        gate_state_read(&subject, review->manager.load_usec, &state);
+        gate_state_read(&subject, &review->manager, &state);
 
         size_t n_overdue = list_waivers(&subject, &review->results.waivers);
         _cleanup_free_ char *unread =
@@ -239,7 +238,7 @@ ExitStatus verb_status(const Options *options) {
 
         /* In the overview, one unit that could not be checked does not hide another's refusal. */
         FOREACH_RESULT(result, &review.results)
-                if (all && result->notes[NOTE_REFUSED])
+                if (all && (result->notes[NOTE_REFUSED] || result->notes[NOTE_SETUP_FAILED]))
                         return EXIT_FAIL;
         return results_exit_status(&review.results);
 }

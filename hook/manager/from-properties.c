@@ -202,7 +202,9 @@ static void copy_sources(const LoadedUnit *unit, Sandbox *s, const Directive *d,
                 sandbox_add_source(s, setting,
                                    (Source){ .file = source->file,
                                              .line = source->line,
-                                             .value = written->n_sources > 1 ? source->value : "" });
+                                             .value = written->n_sources > 1 || d->syntax == SYNTAX_TASKS ?
+                                                     source->value :
+                                                     "" });
         if (written->n_sources > 0)
                 return;
 

@@ -1,13 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
 #include <signal.h>
-#include <sys/stat.h>
 
-#include "generator/gate/gate.h"
 #include "generator/gate/layout.h"
 #include "generator/model/directives.h"
 #include "generator/unit/unit-name.h"
-#include "generator/unit/unit-tree.h"
 #include "loaded-unit.h"
 
 void loaded_unit_done(LoadedUnit *unit) {
@@ -15,7 +12,8 @@ void loaded_unit_done(LoadedUnit *unit) {
         table_done(&unit->properties);
         table_done(&unit->slices);
         unit_text_done(&unit->text);
-        strv_done(&unit->edited);
+        gate_file_done(&unit->gate);
+        strv_done(&unit->unloaded);
 }
 
 bool property_is_context(const char *name) {
@@ -37,7 +35,7 @@ static bool is_wanted(const char *name) {
 
         return directive_find(base) || property_is_context(name) ||
                 word_in(name,
-                        "CPUQuotaPerSecUSec Slice RootDirectoryStartOnly Restart RestartMode NRestarts "
+                        "CPUQuotaPerSecUSec Slice RootDirectoryStartOnly NRestarts "
                         "ExecStartEx ExecStartPreEx");
 }
 
@@ -48,40 +46,19 @@ const char *loaded_unit_gate(const LoadedUnit *unit) {
         return "";
 }
 
-static void list_files(const LoadedUnit *unit, Strv *ret) {
-        FOREACH_STRING(key, "FragmentPath", "DropInPaths")
-                FOREACH_ROW(row, table_record(&unit->properties, key))
-                        if (!isempty(strv_get(row, 0)) && !path_is_gate(strv_get(row, 0)))
-                                strv_add(ret, strv_get(row, 0));
+const char *loaded_stamp(const Table *properties) {
+        FOREACH_ROW(command, table_record(properties, "ExecStartPre"))
+                if (!isempty(strv_get(command, COMMAND_STAMP)))
+                        return strv_get(command, COMMAND_STAMP);
+        return "";
 }
 
-static bool is_newer(const struct stat *a, const struct stat *b) {
-        return (CMP(a->st_mtim.tv_sec, b->st_mtim.tv_sec) ?: CMP(a->st_mtim.tv_nsec, b->st_mtim.tv_nsec)) >
-                0;
-}
-
-/* NeedDaemonReload also comes on after "systemctl set-property", and after any unit is enabled without a
- * reload. Neither may soften a verdict, so find the files that really changed. The gate is as old as the
- * last reload. */
-static void find_edited_files(LoadedUnit *unit, const Strv *files) {
-        _cleanup_(unit_tree_done) UnitTree tree = { 0 };
-        _cleanup_(unit_sources_done) UnitSources now = { 0 };
-        _cleanup_(strv_done) Strv search_path = { 0 };
-        struct stat reload, st;
-        bool reload_known = stat(loaded_unit_gate(unit), &reload) >= 0;
-
-        STRV_FOREACH(path, files)
-                if (!path_is_set_property(*path) && !path_is_generated(*path) &&
-                    (!reload_known || stat(*path, &st) < 0 ||
-                     (S_ISREG(st.st_mode) && is_newer(&st, &reload))))
-                        strv_add(&unit->edited, *path);
-
-        scope_search_path(unit->scope, &search_path);
-        unit_tree_scan(&tree, "", &search_path, TREE_WITHOUT_GENERATED);
-        unit_tree_find(&tree, unit->id, &now);
-        STRV_FOREACH(path, &now.drop_ins)
-                if (!path_is_set_property(*path) && !strv_contains(files, *path))
-                        strv_add(&unit->edited, *path);
+UnitContext loaded_unit_context(const LoadedUnit *unit) {
+        return (UnitContext){ .name = unit->id,
+                              .fragment = table_get(&unit->properties, "FragmentPath"),
+                              .scope = unit->scope,
+                              .version = unit->version,
+                              .properties = &unit->properties };
 }
 
 static int fetch_slices(sd_bus *bus, LoadedUnit *unit) {
@@ -148,11 +125,12 @@ int loaded_unit_fetch_settings(sd_bus *bus, Scope scope, const char *id, LoadedU
         return 0;
 }
 
-int loaded_unit_fetch(sd_bus *bus, Scope scope, const char *id, LoadedUnit *ret) {
+int loaded_unit_fetch_properties(sd_bus *bus, Scope scope, const char *id, LoadedUnit *ret) {
         _cleanup_(loaded_unit_done) LoadedUnit unit = { .id = xstrdup(id), .scope = scope };
-        _cleanup_(strv_done) Strv files = { 0 };
         bool is_socket = endswith(id, SOCKET_SUFFIX);
         const PropertyQuery queries[] = {
+                /* First, so that no answer is older than this says. */
+                { .interface = INTERFACE_MANAGER, .name = "UnitsLoadTimestampMonotonic" },
                 { .unit = id, .interface = interface_of(id), .wanted = is_wanted },
                 /* GetAll hides PermissionsStartOnly=, and a socket's commands have no "Ex" form. */
                 { .unit = id,
@@ -163,26 +141,14 @@ int loaded_unit_fetch(sd_bus *bus, Scope scope, const char *id, LoadedUnit *ret)
                 { .unit = id, .interface = INTERFACE_UNIT, .name = "DropInPaths" },
                 { .unit = id, .interface = INTERFACE_UNIT, .name = "NeedDaemonReload" },
                 { .unit = id, .interface = INTERFACE_UNIT, .name = "ActiveState" },
-                { .unit = id, .interface = INTERFACE_UNIT, .name = "Wants" },
-                { .unit = id, .interface = INTERFACE_UNIT, .name = "After" },
+                { .unit = id, .interface = INTERFACE_UNIT, .name = "Job" },
                 { .interface = INTERFACE_MANAGER, .name = "Version" },
                 { .interface = INTERFACE_MANAGER, .name = "Features" },
-                { .interface = INTERFACE_MANAGER, .name = "SystemState" },
         };
 
         int r = fetch_properties(bus, queries, ELEMENTSOF(queries), &unit);
         if (r < 0)
                 return r;
-
-        unit.text.is_socket = is_socket;
-        list_files(&unit, &files);
-        STRV_FOREACH(path, &files)
-                /* A reload that is under way takes generated files away for a moment. */
-                if (unit_text_read(&unit.text, *path) == -ENOENT && path_is_generated(*path))
-                        strv_add(&unit.edited, *path);
-
-        if (table_is(&unit.properties, "NeedDaemonReload", "yes"))
-                find_edited_files(&unit, &files);
 
         *ret = TAKE(unit);
         return 0;

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/unit/unit-file.h"
+#include "generator/gate/gate.h"
+#include "generator/unit/specifiers.h"
 #include "manager.h"
 
-/* A service as the manager has it, beside the files that it came from. */
+/* A service as the manager has it, beside the text that it came from. */
 typedef struct LoadedUnit {
         char *id;
         Scope scope;
@@ -12,13 +13,16 @@ typedef struct LoadedUnit {
         Table properties; /* of the service, and the manager's Version and Features */
         Table slices;     /* What the parent slices add: SliceAllow and SliceDeny. */
         UnitText text;    /* without the gate */
-        Strv edited;      /* Files that no longer say what the manager loaded. */
+        GateFile gate;    /* empty if it has none */
+        Strv unloaded;    /* The files that wait for a reload. */
+        bool is_outdated; /* The manager has loaded another text, of which there is no copy. */
 } LoadedUnit;
 
 /* That of a service or a socket. */
 const char *interface_of(const char *id);
 
-int loaded_unit_fetch(sd_bus *bus, Scope scope, const char *id, LoadedUnit *ret);
+/* All but the text and the gate, for which there is loaded_unit_fetch(). */
+int loaded_unit_fetch_properties(sd_bus *bus, Scope scope, const char *id, LoadedUnit *ret);
 
 /* A service's settings without its files, in one question: the manager loads an idle unit anew for each. */
 int loaded_unit_fetch_settings(sd_bus *bus, Scope scope, const char *id, LoadedUnit *ret);
@@ -29,6 +33,11 @@ bool property_is_context(const char *name);
 
 /* The path of its gate, or "". */
 const char *loaded_unit_gate(const LoadedUnit *unit);
+
+/* The stamp on its probe's command line, or "". */
+const char *loaded_stamp(const Table *properties);
+
+UnitContext loaded_unit_context(const LoadedUnit *unit);
 
 /* The unit that an instance of the hook is for. */
 int unit_of_hook(sd_bus *bus, const char *instance, char **ret);

@@ -1,9 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "generator/gate/layout.h"
 #include "manager.h"
+
+#define RETRY_USEC 100000
+#define RETRIES_MAX 6000
 
 int manager_connect(Scope scope, sd_bus **ret) {
         _cleanup_(sd_bus_close_unrefp) sd_bus *bus = NULL;
@@ -20,6 +24,21 @@ int manager_connect(Scope scope, sd_bus **ret) {
 
         *ret = TAKE(bus);
         return 0;
+}
+
+int manager_ask(Scope scope, ManagerTask task, void *userdata) {
+        for (unsigned tries = 0;; tries++) {
+                _cleanup_(sd_bus_close_unrefp) sd_bus *bus = NULL;
+
+                int r = manager_connect(scope, &bus);
+                if (r >= 0)
+                        r = sd_bus_set_method_call_timeout(bus, UINT64_MAX);
+                if (r >= 0)
+                        r = task(bus, scope, userdata);
+                if (!manager_error_is_transient(r) || tries >= RETRIES_MAX)
+                        return r;
+                (void) usleep(RETRY_USEC);
+        }
 }
 
 bool manager_error_is_transient(int error) {
@@ -104,7 +123,7 @@ static int read_flat(sd_bus_message *m, Strv *row) { /* NOLINT(misc-no-recursion
 /* Arguments may be secret, so they go no further than this. */
 static int read_command(sd_bus_message *m, Strv *row) {
         _cleanup_(strv_done) Strv argv = { 0 }, flags = { 0 };
-        uint64_t exit_usec;
+        uint64_t start_usec, exit_usec, hash = HASH_INIT;
         int32_t code, status;
         const char *contents;
 
@@ -115,7 +134,8 @@ static int read_command(sd_bus_message *m, Strv *row) {
         if ((r = sd_bus_message_enter_container(m, SD_BUS_TYPE_STRUCT, contents)) < 0 ||
             (r = sd_bus_message_skip(m, "s")) < 0 || (r = read_flat(m, &argv)) < 0 ||
             (r = read_flat(m, &flags)) < 0 ||
-            (r = sd_bus_message_read(m, "ttttuii", NULL, NULL, &exit_usec, NULL, NULL, &code, &status)) < 0)
+            (r = sd_bus_message_read(m, "ttttuii", &start_usec, NULL, &exit_usec, NULL, NULL, &code,
+                                     &status)) < 0)
                 return r;
 
         /* A socket's command has one boolean for its flags. */
@@ -125,6 +145,11 @@ static int read_command(sd_bus_message *m, Strv *row) {
         strv_consume(row, xformat("%" PRIi32, code));
         strv_consume(row, xformat("%" PRIi32, status));
         strv_consume(row, xformat("%" PRIu64, exit_usec));
+        strv_consume(row, xformat("%" PRIu64, start_usec));
+
+        STRV_FOREACH(word, &argv)
+                hash = hash_string(hash, *word);
+        strv_consume(row, xformat("%04" PRIx64, (hash ^ hash >> 32) & 0xffff));
         return sd_bus_message_exit_container(m);
 }
 
@@ -234,25 +259,43 @@ int manager_query(sd_bus *bus, const PropertyQuery *queries, size_t n, Table *ta
         return MIN(r, 0);
 }
 
-int manager_list_units(sd_bus *bus, const char *pattern, Table *table) {
-        _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
+int manager_list_matching(sd_bus *bus, const Strv *patterns, Table *table) {
+        _cleanup_(sd_bus_message_unrefp) sd_bus_message *call = NULL, *reply = NULL;
         const char *name, *state, *sub_state, *job;
+        uint32_t job_id;
+        int r;
 
-        int r = sd_bus_call_method(bus, MANAGER_DESTINATION, MANAGER_PATH, INTERFACE_MANAGER,
-                                   "ListUnitsByPatterns", NULL, &reply, "asas", 0, 1, pattern);
-        if (r >= 0)
-                r = sd_bus_message_enter_container(reply, SD_BUS_TYPE_ARRAY, "(ssssssouso)");
+        if ((r = sd_bus_message_new_method_call(bus, &call, MANAGER_DESTINATION, MANAGER_PATH,
+                                                INTERFACE_MANAGER, "ListUnitsByPatterns")) < 0 ||
+            (r = sd_bus_message_append(call, "as", 0)) < 0 ||
+            (r = sd_bus_message_open_container(call, SD_BUS_TYPE_ARRAY, "s")) < 0)
+                return r;
+        STRV_FOREACH(pattern, patterns)
+                if ((r = sd_bus_message_append(call, "s", *pattern)) < 0)
+                        return r;
+        if ((r = sd_bus_message_close_container(call)) < 0 ||
+            (r = sd_bus_call(bus, call, 0, NULL, &reply)) < 0)
+                return r;
 
+        r = sd_bus_message_enter_container(reply, SD_BUS_TYPE_ARRAY, "(ssssssouso)");
         while (r > 0 &&
                (r = sd_bus_message_read(reply, "(ssssssouso)", &name, NULL, NULL, &state, &sub_state, NULL,
-                                        NULL, NULL, &job, NULL)) > 0)
-                table_add(table, "Unit", name, state, sub_state, job);
+                                        NULL, &job_id, &job, NULL)) > 0) {
+                _cleanup_free_ char *id = xformat("%" PRIu32, job_id);
+
+                table_add(table, "Unit", name, state, sub_state, job, id);
+        }
         return r;
 }
 
-int manager_list_starts(sd_bus *bus, Map *units) {
+int manager_list_units(sd_bus *bus, const char *pattern, Table *table) {
+        return manager_list_matching(bus, &(Strv){ .items = (char **) &pattern, .n = 1 }, table);
+}
+
+int manager_list_starts(sd_bus *bus, Table *table) {
         _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
         const char *unit, *type;
+        uint32_t id;
 
         int r = sd_bus_call_method(bus, MANAGER_DESTINATION, MANAGER_PATH, INTERFACE_MANAGER, "ListJobs",
                                    NULL, &reply, NULL);
@@ -260,13 +303,13 @@ int manager_list_starts(sd_bus *bus, Map *units) {
                 r = sd_bus_message_enter_container(reply, SD_BUS_TYPE_ARRAY, "(usssoo)");
 
         while (r > 0 &&
-               (r = sd_bus_message_read(reply, "(usssoo)", NULL, &unit, &type, NULL, NULL, NULL)) > 0)
+               (r = sd_bus_message_read(reply, "(usssoo)", &id, &unit, &type, NULL, NULL, NULL)) > 0)
                 if (STR_IN_SET(type, "start", "restart"))
-                        (void) map_add_key(units, unit);
+                        table_addf(table, unit, "%" PRIu32, id);
         return r;
 }
 
-int manager_restart_unit(sd_bus *bus, const char *unit) {
-        return sd_bus_call_method(bus, MANAGER_DESTINATION, MANAGER_PATH, INTERFACE_MANAGER, "RestartUnit",
-                                  NULL, NULL, "ss", unit, "replace");
+int manager_queue_job(sd_bus *bus, const char *method, const char *unit, const char *job_mode) {
+        return sd_bus_call_method(bus, MANAGER_DESTINATION, MANAGER_PATH, INTERFACE_MANAGER, method, NULL,
+                                  NULL, "ss", unit, job_mode);
 }

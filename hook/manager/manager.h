@@ -18,6 +18,11 @@
  * start. */
 int manager_connect(Scope scope, sd_bus **ret);
 
+/* Runs a task on a connection of its own, and waits for a busy manager as long as it takes. The task is run
+ * again if "systemctl daemon-reexec" drops the connection. */
+typedef int (*ManagerTask)(sd_bus *bus, Scope scope, void *userdata);
+int manager_ask(Scope scope, ManagerTask task, void *userdata);
+
 /* The errors of a manager that is re-executing itself. */
 bool manager_error_is_transient(int error);
 
@@ -34,6 +39,8 @@ typedef enum CommandField {
         COMMAND_CODE,  /* The si_code of its last run, or 0. A reload makes the manager forget that run. */
         COMMAND_STATUS,
         COMMAND_EXIT_USEC,
+        COMMAND_START_USEC,
+        COMMAND_HASH, /* of its arguments, and too short to find a secret by */
 } CommandField;
 
 /* Sends all queries at once and adds the answers to the table. A list gives a row for each element, a struct
@@ -41,12 +48,21 @@ typedef enum CommandField {
  * place of "Foo". A command gives the fields of CommandField, and none of its other arguments. */
 int manager_query(sd_bus *bus, const PropertyQuery *queries, size_t n, Table *table);
 
-/* Adds a row "Unit" for each loaded unit that matches: name, state, sub-state, and its job's type or "".
- * Unlike a question about one unit, this loads nothing. */
+typedef enum UnitField {
+        UNIT_NAME,
+        UNIT_STATE,
+        UNIT_SUB_STATE,
+        UNIT_JOB_TYPE, /* "" without a job, … */
+        UNIT_JOB_ID,   /* … and then 0 */
+} UnitField;
+
+/* Adds a row "Unit" for each loaded unit that matches. Unlike a question about one unit, this loads nothing.
+ */
 int manager_list_units(sd_bus *bus, const char *pattern, Table *table);
+int manager_list_matching(sd_bus *bus, const Strv *patterns, Table *table);
 
-/* Adds the units that have a job which starts them. */
-int manager_list_starts(sd_bus *bus, Map *units);
+/* Adds the ID of each job that starts a unit, under that unit's name. */
+int manager_list_starts(sd_bus *bus, Table *table);
 
-/* Does not wait for the job. */
-int manager_restart_unit(sd_bus *bus, const char *unit);
+/* The method is "StopUnit" or its like. Does not wait for the job. */
+int manager_queue_job(sd_bus *bus, const char *method, const char *unit, const char *job_mode);

@@ -6,8 +6,6 @@
 #include "failure.h"
 #include "generator/gate/layout.h"
 #include "hook/manager/loaded-unit.h"
-#include "marks.h"
-#include "plan-store.h"
 #include "probe/journal.h"
 #include "probe/refusal-text.h"
 #include "refusal.h"
@@ -87,7 +85,7 @@ static int record_refusal(Scope scope, const char *id, const char *invocation_id
         return r < 0 ? EXIT_CANNOT_CHECK : 0;
 }
 
-int failure_record(sd_bus *bus, Scope scope, const char *instance) {
+int failure_record(sd_bus *bus, Scope scope, void *instance) {
         _cleanup_(table_done) Table t = { 0 };
         _cleanup_(refusal_done) Refusal last = { 0 };
         _cleanup_free_ char *id = NULL;
@@ -115,9 +113,6 @@ int failure_record(sd_bus *bus, Scope scope, const char *instance) {
                 refusal_remove(scope, id);
                 return 0;
         }
-
-        _cleanup_(marks_close) Marks marks = marks_open(scope);
-        marks_remove(&marks, instance);
 
         (void) refusal_collect_garbage(bus, scope);
         return record_refusal(scope, id, invocation_id, reason);

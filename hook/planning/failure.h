@@ -5,4 +5,4 @@
 
 /* Runs when an enforced service has failed. If that was a refusal, records it, sees to it that the journal
  * says so, and has the next start planned anew. */
-int failure_record(sd_bus *bus, Scope scope, const char *instance);
+int failure_record(sd_bus *bus, Scope scope, void *instance);

@@ -198,30 +198,3 @@ void host_facts_collect(const Sandbox *s, Evidence *outside, Host *host) {
                 host->session_keyring = (uint64_t) syscall(SYS_keyctl, KEYCTL_GET_KEYRING_ID,
                                                            (long) KEY_SPEC_SESSION_KEYRING, 0L);
 }
-
-static bool lists_any(const Setting *list, const Map *paths) {
-        FOREACH_ENTRY(entry, list)
-                if (map_contains(paths, entry->path))
-                        return true;
-        return false;
-}
-
-bool host_facts_are_fleeting(const Sandbox *s, const Host *host) {
-        _cleanup_(map_done) Map unsettled = { 0 };
-
-        /* Each of these is judged against the host's mounts, files or policy. */
-        if (sandbox_has_root(s) || s->network_namespace_path.on || s->ipc_namespace_path.on ||
-            s->user_namespace_path.on || s->extension_images.on || s->extension_directories.on ||
-            s->bind_paths.n_entries > 0 || s->bind_read_only_paths.n_entries > 0 || s->read_write_paths.on ||
-            s->inaccessible_paths.on || s->selinux_context.on || host->n_drivers > 0)
-                return true;
-
-        FOREACH_ARRAY(path, host->paths, host->n_paths)
-                if (!host_path_exists(path) || !streq(path->path, path->resolved))
-                        (void) map_add_key(&unsettled, path->path);
-
-        FOREACH_DIRECTIVE(d)
-                if (d->mechanism == BY_MOUNT && lists_any(sandbox_get(s, d), &unsettled))
-                        return true;
-        return false;
-}

@@ -7,6 +7,3 @@
 /* Adds what the rules need to compare these settings with: the probe cannot look out. The evidence is of a
  * process that sees what the manager does. */
 void host_facts_collect(const Sandbox *s, Evidence *outside, Host *host);
-
-/* Whether a verdict would lean on a fact that can change with no reload. */
-bool host_facts_are_fleeting(const Sandbox *s, const Host *host);

@@ -10,17 +10,19 @@
 #include "generator/basic/path.h"
 #include "generator/gate/layout.h"
 #include "generator/gate/reserve.h"
-#include "generator/unit/unit-name.h"
 #include "plan-store.h"
 
+/* The hook's unit has this name in its condition. */
+#define MARK_DIR_NAME ".planned"
+
 char *plan_store_path(Scope scope, const char *name) {
-        _cleanup_free_ char *runtime = scope_runtime_dir(scope), *dir = path_join(runtime, PLAN_DIR_NAME);
+        _cleanup_free_ char *dir = scope_runtime_path(scope, PLAN_DIR_NAME);
 
         return path_join(dir, name);
 }
 
 /* Whoever can open a file can hold its lock, so this one is the manager's alone. */
-static int lock_store(Scope scope, int operation) {
+static int lock_store(Scope scope) {
         _cleanup_free_ char *dir = plan_store_path(scope, ""), *path = plan_store_path(scope, ".lock");
 
         if (mkdir(dir, 0755) < 0 && errno != EEXIST)
@@ -30,7 +32,7 @@ static int lock_store(Scope scope, int operation) {
         if (fd < 0)
                 return negative_errno();
 
-        int r = RET_NERRNO(flock(fd, operation));
+        int r = RET_NERRNO(flock(fd, LOCK_EX));
         if (r < 0)
                 closep(&fd);
         return r < 0 ? r : fd;
@@ -38,97 +40,73 @@ static int lock_store(Scope scope, int operation) {
 
 void plan_store_remove(Scope scope, const char *name) {
         _cleanup_free_ char *path = plan_store_path(scope, name);
-        _cleanup_free_ char *copy = path_join(PREVIOUS_DIR_NAME, name),
-                            *previous = plan_store_path(scope, copy);
 
         (void) unlink(path);
-        (void) unlink(previous);
+}
+
+static int write_text(Scope scope, const char *name, const char *text) {
+        _cleanup_free_ char *path = plan_store_path(scope, name);
+
+        return replace_file_with_reserve(scope, path, text, strlen(text), 0644);
 }
 
 int plan_store_write_text(Scope scope, const char *name, const char *text) {
-        _cleanup_free_ char *path = plan_store_path(scope, name), *dir = xstrdup(path);
+        _cleanup_close_ int lock = lock_store(scope);
 
-        (void) path_to_parent(dir);
-        _cleanup_free_ char *temporary = xformat("%s/.new-%d", dir, getpid());
-
-        _cleanup_close_ int lock = lock_store(scope, LOCK_SH);
-        if (lock < 0)
-                return lock;
-
-        int r = write_file_with_reserve(scope, temporary, text);
-        if (r >= 0)
-                r = RET_NERRNO(rename(temporary, path));
-        if (r < 0)
-                (void) unlink(temporary);
-        return r;
+        return lock < 0 ? lock : write_text(scope, name, text);
 }
 
 int plan_store_write(Scope scope, const char *name, const Plan *plan) {
-        _cleanup_free_ char *text = plan_format(plan);
+        _cleanup_free_ char *path = plan_store_path(scope, name), *text = plan_format(plan);
+        _cleanup_(plan_done) Plan there = { 0 };
 
-        return plan_store_write_text(scope, name, text);
+        _cleanup_close_ int lock = lock_store(scope);
+        if (lock < 0)
+                return lock;
+        if (plan_read_head(path, &there) >= 0 && there.job == plan->job && there.load > plan->load)
+                return 0;
+        return write_text(scope, name, text);
 }
 
-void plan_store_keep_previous(Scope scope, const char *name) {
-        _cleanup_free_ char *path = plan_store_path(scope, name), *copy = path_join(PREVIOUS_DIR_NAME, name);
-        _cleanup_(buffer_done) Buffer plan = { 0 };
+void plan_store_discard(Scope scope, const char *name, ino_t inode, bool remove) {
+        _cleanup_free_ char *path = plan_store_path(scope, name), *spent = plan_store_path(scope, ".spent");
+        _unused_ _cleanup_close_ int lock = lock_store(scope);
+        struct stat st;
 
-        if (read_file(path, &plan) >= 0)
-                (void) plan_store_write_text(scope, copy, plan.text);
-}
-
-static void list_idle_instances(Scope scope, const char *keep, Strv *ret) {
-        _cleanup_free_ char *runtime = scope_runtime_dir(scope), *path = plan_store_path(scope, "");
-        _cleanup_closedir_ DIR *dir = opendir(path);
-
-        if (!dir)
+        if (lstat(path, &st) < 0 || !S_ISREG(st.st_mode) || (inode != 0 && st.st_ino != inode))
                 return;
 
-        FOREACH_DIRENT(entry, dir) {
-                if (service_name_kind(entry->d_name) != NAME_INSTANCE || streq(entry->d_name, keep))
-                        continue;
-
-                /* The manager has this link while a unit runs. It saves asking about those. */
-                _cleanup_free_ char *link =
-                        xformat("%s/systemd/units/invocation:%s", runtime, entry->d_name);
-                if (faccessat(AT_FDCWD, link, F_OK, AT_SYMLINK_NOFOLLOW) < 0)
-                        strv_add(ret, entry->d_name);
-        }
+        /* By way of another name, because the monitor takes an unlinked plan for a lost one. */
+        if (truncate(path, 0) >= 0 && remove && rename(path, spent) >= 0)
+                (void) unlink(spent);
 }
 
-static int list_busy_instances(sd_bus *bus, Map *ret) {
-        _cleanup_(table_done) Table t = { 0 };
+static char *mark_path(Scope scope, const char *name) {
+        _cleanup_free_ char *dir = plan_store_path(scope, MARK_DIR_NAME);
 
-        int r = manager_list_units(bus, "*@*" SERVICE_SUFFIX, &t);
-        if (r < 0)
-                return r;
-
-        FOREACH_ROW(row, table_record(&t, "Unit"))
-                if (!isempty(strv_get(row, 3)) || !STR_IN_SET(strv_get(row, 1), "inactive", "failed"))
-                        (void) map_add_key(ret, strv_get(row, 0));
-        return 0;
+        return path_join(dir, name);
 }
 
-int plan_store_collect_garbage(sd_bus *bus, Scope scope, const char *keep) {
-        _cleanup_(strv_done) Strv idle = { 0 };
-        _cleanup_(map_done) Map busy = { 0 };
+void plan_store_mark(Scope scope, const char *name) {
+        _cleanup_free_ char *dir = mark_path(scope, ""), *path = mark_path(scope, name),
+                            *plan = path_join("..", name);
 
-        list_idle_instances(scope, keep, &idle);
-        if (idle.n == 0)
-                return 0;
+        /* As a link, it is void once the plan is empty. A missing mark costs only time. */
+        (void) mkdir(dir, 0755);
+        _unused_ int r = symlink(plan, path);
+}
 
-        /* No new plan may arrive between the manager's answer and the removal. If one is arriving, the next
-         * start will do the cleaning. */
-        _cleanup_close_ int lock = lock_store(scope, LOCK_EX | LOCK_NB);
-        if (lock < 0)
-                return 0;
+void plan_store_unmark(Scope scope, const char *name) {
+        _cleanup_free_ char *path = mark_path(scope, name);
 
-        int r = list_busy_instances(bus, &busy);
-        if (r < 0)
-                return r;
+        (void) unlink(path);
+}
 
-        STRV_FOREACH(name, &idle)
-                if (!map_contains(&busy, *name))
-                        plan_store_remove(scope, *name);
-        return 0;
+void plan_store_unmark_all(Scope scope) {
+        _cleanup_free_ char *path = mark_path(scope, "");
+        _cleanup_closedir_ DIR *dir = opendir(path);
+
+        if (dir)
+                FOREACH_DIRENT(entry, dir)
+                        (void) unlinkat(dirfd(dir), entry->d_name, 0);
 }

@@ -1,19 +1,25 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "hook/manager/manager.h"
+#include <sys/types.h>
+
 #include "probe/plan/plan.h"
+
+/* The directory of the plans. An empty plan has served its start. */
 
 char *plan_store_path(Scope scope, const char *name);
 
-/* Replaces a plan atomically, so that a probe that is just starting finds the old one or the new one. */
+/* Replaces a plan atomically, unless that was made after a later reload. */
 int plan_store_write(Scope scope, const char *name, const Plan *plan);
 int plan_store_write_text(Scope scope, const char *name, const char *text);
 void plan_store_remove(Scope scope, const char *name);
 
-/* Puts a copy where a probe looks that finds the plan stale. */
-void plan_store_keep_previous(Scope scope, const char *name);
+/* Empties a plan, and may remove it too, unless it has been replaced since it had this inode (0 for any).
+ * The file of a running unit must stay: systemd may be about to bind it into the sandbox of another command.
+ */
+void plan_store_discard(Scope scope, const char *name, ino_t inode, bool remove);
 
-/* Removes the plans of instances that are neither running nor about to start. A plain unit keeps its plan:
- * there is only one, and it shows what the last start was checked against. */
-int plan_store_collect_garbage(sd_bus *bus, Scope scope, const char *keep);
+/* A mark says that the planner has made a plan, and the unit's own hook need not run. */
+void plan_store_mark(Scope scope, const char *name);
+void plan_store_unmark(Scope scope, const char *name);
+void plan_store_unmark_all(Scope scope);

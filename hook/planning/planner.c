@@ -56,23 +56,20 @@ static void fail_if_namespace_is_spent(const LoadedUnit *unit, const Obstacle *o
 
                 if (line && !isempty(line->value) &&
                     line != find_prefixed_command(&unit->text, key, PREFIX_PLUS))
-                        lint_add(&(Lint){ .edited = unit->edited, .report = report }, STATUS_FAIL,
-                                 CODE_NAMESPACE_SPENT, d, line, xstrdup(codes[CODE_NAMESPACE_SPENT].fix),
+                        lint_add(&(Lint){ .report = report }, STATUS_FAIL, CODE_NAMESPACE_SPENT, d, line,
+                                 xstrdup(codes[CODE_NAMESPACE_SPENT].fix),
                                  "ExecStart= comes after %s=, and %s", key, obstacle->why);
         }
 }
 
 static void note_obstacle(const LoadedUnit *unit, const UnitContext *context, PlanFor purpose, Plan *plan) {
-        _cleanup_(unit_text_done) UnitText gate = { 0 };
         Obstacle obstacle = { 0 };
-        Line line;
 
         /* A copy has no gate to ask. */
         if (purpose == PLAN_FOR_COPY)
                 obstacle = obstacle_find(&unit->text, context, &(Limits){ 0 });
-        else if (purpose == PLAN_FOR_UNIT && isempty(plan->stamp) &&
-                 unit_text_read(&gate, loaded_unit_gate(unit)) >= 0)
-                obstacle = gate_read_obstacle(&gate, &line);
+        else if (purpose == PLAN_FOR_UNIT && isempty(plan->stamp) && unit->gate.obstacle.key)
+                obstacle = (Obstacle){ .line = &unit->gate.obstacle, .why = unit->gate.obstacle_why };
         if (!obstacle.line)
                 return;
 
@@ -88,6 +85,19 @@ static void note_obstacle(const LoadedUnit *unit, const UnitContext *context, Pl
                    "the gate runs no probe, and enforces only what it can tell from outside the sandbox: %s",
                    obstacle.why);
         fail_if_namespace_is_spent(unit, &obstacle, &plan->report);
+}
+
+static void warn_of_unloaded_files(const LoadedUnit *unit, Report *report) {
+        STRV_FOREACH(path, &unit->unloaded)
+                report_add(
+                        report,
+                        &(Finding){ .status = STATUS_WARN,
+                                    .code = CODE_NEEDS_RELOAD,
+                                    .name = "unit_files",
+                                    .directive = KEY_OPT_IN,
+                                    .fix = codes[CODE_NEEDS_RELOAD].fix },
+                        "%s changed since the manager loaded the unit, so only what is loaded is enforced",
+                        *path);
 }
 
 void dir_index_scan_scope(DirIndex *index, Scope scope) {
@@ -118,11 +128,7 @@ static void judge_sockets(const SocketUser *service, PlanFor purpose, const DirI
 
 static void build(LoadedUnit *unit, PlanFor purpose, Evidence *outside, const DirIndex *index, Plan *ret) {
         _cleanup_(sandbox_done) Sandbox written = { 0 };
-        const UnitContext context = { .name = unit->id,
-                                      .fragment = table_get(&unit->properties, "FragmentPath"),
-                                      .scope = unit->scope,
-                                      .version = unit->version,
-                                      .properties = &unit->properties };
+        const UnitContext context = loaded_unit_context(unit);
         Plan *plan = ret;
 
         plan_init(plan, unit->scope, unit->version);
@@ -134,6 +140,7 @@ static void build(LoadedUnit *unit, PlanFor purpose, Evidence *outside, const Di
         read_probe_command(unit, plan);
         set_own_binds_apart(unit, &plan->sandbox);
         note_obstacle(unit, &context, purpose, plan);
+        warn_of_unloaded_files(unit, &plan->report);
         policy_parse(&unit->text, &plan->policy);
 
         sandbox_from_text(&unit->text, &context, &written);
@@ -142,7 +149,7 @@ static void build(LoadedUnit *unit, PlanFor purpose, Evidence *outside, const Di
                            .unit = context,
                            .written = &written,
                            .commands_are_loaded = purpose != PLAN_FOR_COPY,
-                           .edited = unit->edited,
+                           .is_outdated = unit->is_outdated,
                            .report = &plan->report },
                   &plan->sandbox);
         host_facts_collect(&plan->sandbox, outside, &plan->host);
@@ -156,7 +163,6 @@ static void build(LoadedUnit *unit, PlanFor purpose, Evidence *outside, const Di
                                      .policy = &plan->policy,
                                      .sandbox = &plan->sandbox,
                                      .is_loaded = true,
-                                     .edited = unit->edited,
                                      .index = index },
                      &plan->report);
 }

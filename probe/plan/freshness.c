@@ -35,28 +35,19 @@ static int try_plan(const char *path, const char *stamp, Plan *plan) {
         return !stamp || streq(plan->stamp, stamp) ? 0 : -ESTALE;
 }
 
-/* After a reload, the planner renews the plans of the starts that are under way. */
-static void wait_for_planner(const char *store, Mode mode) {
-        _cleanup_free_ char *trigger = path_join(store, "../" LOAD_DIR "/" LOAD_FILE_RELOADED);
+int plan_read_stamped(const char *path, const char *stamp, Mode mode, Plan *plan) {
+        _cleanup_free_ char *reloaded =
+                xformat("%.*s../" LOAD_DIR "/" LOAD_FILE_RELOADED, (int) (path_basename(path) - path), path);
         const struct timespec nap = { .tv_nsec = 1000000000 / NAPS_PER_SEC };
 
-        for (unsigned naps = NAPS_PER_SEC * (mode == MODE_YES ? 60 : 1);
-             naps > 0 && modification_time(trigger) > 0; naps--)
-                if (TRY_CALL(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &nap, NULL) < 0)
-                        break;
-}
+        for (unsigned naps = 0;; naps++) {
+                unsigned seconds = mode == MODE_WARN ? 1 : modification_time(reloaded) > 0 ? 60 : 2;
 
-int plan_read_stamped(const char *path, const char *stamp, Plan *plan) {
-        _cleanup_free_ char *store = xstrdup(path);
-
-        int r = try_plan(path, stamp, plan);
-        if (r != -ESTALE || path[0] != '/' || !path_to_parent(store))
-                return r;
-
-        /* The reload came just after systemd had spawned us, or else some time before. */
-        _cleanup_free_ char *previous = xformat("%s/" PREVIOUS_DIR_NAME "/%s", store, path_basename(path));
-        wait_for_planner(store, plan->mode);
-        return try_plan(path, stamp, plan) >= 0 || try_plan(previous, stamp, plan) >= 0 ? 0 : -ESTALE;
+                int r = try_plan(path, stamp, plan);
+                if (!stamp || (r != -ESTALE && r != -ENOENT) || naps >= seconds * NAPS_PER_SEC ||
+                    TRY_CALL(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &nap, NULL) < 0)
+                        return r;
+        }
 }
 
 void plan_watch_file(Plan *plan, const char *path) {
@@ -83,7 +74,7 @@ static bool property_was_set(const Plan *plan, const char *key) {
         return false;
 }
 
-void plan_report_changes(Plan *plan) {
+void plan_excuse_set_properties(Plan *plan) {
         FOREACH_FINDING(f, &plan->report)
                 if (f->status == STATUS_FAIL && directive_find(f->directive) &&
                     directive_find(f->directive)->mechanism >= BY_CGROUP &&
@@ -97,17 +88,4 @@ void plan_report_changes(Plan *plan) {
                                         "start",
                                 .fix = codes[CODE_SET_DURING_START].fix,
                         };
-
-        FOREACH_ARRAY(file, plan->files, plan->n_files)
-                if (!path_is_set_property(file->path) && !path_is_generated(file->path) &&
-                    file_has_changed(plan, file->path))
-                        report_add(&plan->report,
-                                   &(Finding){ .status = STATUS_WARN,
-                                               .code = CODE_NEEDS_RELOAD,
-                                               .name = "unit_files",
-                                               .directive = KEY_OPT_IN,
-                                               .fix = codes[CODE_NEEDS_RELOAD].fix },
-                                   "%s changed since the manager loaded the unit, so only what is loaded is "
-                                   "enforced",
-                                   file->path);
 }

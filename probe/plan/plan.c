@@ -31,6 +31,9 @@ static const Field plan_fields[] = {
         FIELD(Plan, no_level_prefix),
         FIELD(Plan, brief),
         FIELD(Plan, repeat),
+        FIELD(Plan, job),
+        FIELD(Plan, load),
+        FIELD(Plan, commands),
         LIST_FIELD(Plan, files, plan_file_fields),
         FIELD(Plan, control_dirs),
         { 0 },
@@ -64,6 +67,7 @@ void plan_done(Plan *plan) {
         report_done(&plan->report);
         recording_done(&plan->recording);
         free(plan->files);
+        strv_done(&plan->commands);
         strv_done(&plan->control_dirs);
         strv_done(&plan->strings);
 }
@@ -76,10 +80,10 @@ char *plan_format(const Plan *plan) {
         Buffer b = { 0 };
 
         buffer_add(&b, PLAN_MAGIC PLAN_VERSION);
-        FOREACH_DIRECTIVE(d)
-                codec_write(&b, d->key, setting_fields, sandbox_get(&plan->sandbox, d));
         FOREACH_ELEMENT(part, parts)
                 codec_write(&b, part->name, part->fields, (const char *) plan + part->offset);
+        FOREACH_DIRECTIVE(d)
+                codec_write(&b, d->key, setting_fields, sandbox_get(&plan->sandbox, d));
         buffer_addf(&b, TRAILER_FORMAT, hash_bytes(HASH_INIT, b.text, b.length));
         return buffer_finish(&b);
 }
@@ -148,5 +152,21 @@ int plan_read(const char *path, Plan *ret) {
         _cleanup_(buffer_done) Buffer data = { 0 };
 
         int r = streq(path, "-") ? read_fd(STDIN_FILENO, &data) : read_file(path, &data);
-        return r < 0 ? r : plan_parse(data.text, data.length, ret);
+        return r < 0 ? r : data.length == 0 ? -ENODATA : plan_parse(data.text, data.length, ret);
+}
+
+int plan_read_head(const char *path, Plan *ret) {
+        _cleanup_(buffer_done) Buffer data = { 0 };
+
+        int r = read_file(path, &data);
+        if (r < 0 || data.length == 0)
+                return r < 0 ? r : -ENODATA;
+
+        const char *head = startswith(data.text, PLAN_MAGIC PLAN_VERSION), *end = head;
+        if (!head)
+                return -EBADMSG;
+
+        while (startswith(end, parts[0].name) && strchr(end, '\n'))
+                end = strchr(end, '\n') + 1;
+        return plan_parse_lines(head, (size_t) (end - head), ret);
 }

@@ -24,9 +24,13 @@ typedef struct Plan {
         bool brief;           /* A start without a FAIL logs its summary alone. */
         bool repeat;          /* Restart= is trying again after a refusal. */
 
-        PlanFile *files; /* of the unit */
+        uint64_t job;  /* the ID of the start job that it serves */
+        uint64_t load; /* when the manager had last been reloaded, on the monotonic clock */
+        Strv commands; /* a hash of each ExecStartPre= */
+
+        Strv control_dirs; /* where "systemctl set-property" writes, … */
+        PlanFile *files;   /* … and what it had written */
         size_t n_files;
-        Strv control_dirs; /* where "systemctl set-property" writes */
 
         Sandbox sandbox;
         Host host;
@@ -50,5 +54,8 @@ int plan_parse(const char *data, size_t size, Plan *ret);
 /* The same for just the lines between the version and the checksum. */
 int plan_parse_lines(const char *data, size_t size, Plan *ret);
 
-/* "-" is standard input. */
+/* "-" is standard input. -ENODATA for an empty file. */
 int plan_read(const char *path, Plan *ret);
+
+/* The same for only the fields before the Sandbox, which is much quicker. */
+int plan_read_head(const char *path, Plan *ret);

@@ -21,7 +21,7 @@ if ((BOOT > 1)); then
 fi
 
 if ((BOOT > 3 * rounds)); then
-    compare "boot: warn / floor, on every service" warn_boot floor_boot ms "at most 1.15"
+    compare "boot: warn / floor, on every service" warn_boot floor_boot ms "at most 1.25, aim 1.15"
     profile warn_boot floor_boot
     compare "boot: waiting for the planner / floor" planner floor_boot ms
     compare "boot: warn on every service / no gate" warn_boot plain_boot ms

@@ -27,7 +27,10 @@ RestrictNamespaces=yes
 RestrictRealtime=yes
 RestrictSUIDSGID=yes
 SystemCallArchitectures=native
-SystemCallFilter=@system-service'
+SystemCallFilter=@system-service
+ReadWritePaths=/var/log'
+light='NoNewPrivileges=yes
+ProtectSystem=strict'
 
 # The floor is what any ExecStartPre= costs: a static program that does nothing.
 declare -A extra=([gated]=X-SandboxCheck=yes [floor]='ExecStartPre=/bin/busybox true' [plain]='')
@@ -66,8 +69,8 @@ profiled() {
 
 # After a reload the forecast runs in the background, and would take the one CPU from whatever is timed next.
 await_forecast() {
-    local units=(systemd-sandbox-check-{plan,forecast}.service)
-    while [[ -e /run/systemd/generator/sandbox-check/reloaded ]] || systemctl is-active "${units[@]}" | grep -q '^activ'; do sleep 1; done
+    until monitor_is_idle; do sleep 1; done
+    sleep 2
 }
 
 # resident SERIES COMMAND...: the peak, in KiB.

@@ -15,6 +15,7 @@ gated mounts_100 "ReadOnlyPaths=$places"
 gated mounts_1000 "ReadOnlyPaths=$places"
 gated hardened "$hardened"
 reload
+pause_monitor
 
 # prepare NAME COUNT: the unit's plan, and a process whose mount namespace has that many read-only mounts.
 prepare() {

@@ -27,10 +27,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         /* With a root of its own, the gate need not fork to learn whether there will be a namespace. */
         static const char rooted[] = "[Service]\nRootImage=/a\n";
         unit_text_parse(text, "b.conf", rooted, strlen(rooted));
+
+        _cleanup_free_ char *stamp = gate_stamp("a.service", text);
         free(gate_format(&(Gate){ .id = "a.service",
                                   .text = text,
                                   .mode = MODE_YES,
-                                  .stamp = gate_stamp(HASH_INIT, text),
+                                  .stamp = stamp,
                                   .obstacle = obstacle_find(text, &(UnitContext){ .name = "a.service" },
                                                             &(Limits){ .cpu_permyriad = 10000 }) }));
         return 0;

@@ -64,9 +64,9 @@ has_no_job() {
     [[ -z $(systemctl list-jobs --no-legend -- "$@") ]]
 }
 
-# No job is left, and none of the gate's own services runs.
+# No job is left, none of the gate's own services is starting, and the monitor has dealt with the last reload.
 helpers_are_done() {
-    has_no_job '*' && [[ -z $(systemctl list-units --plain --no-legend --state=activating,running '*sandbox-check*.service') ]]
+    has_no_job '*' && [[ -z $(systemctl list-units --plain --no-legend --state=activating '*sandbox-check*.service') ]] && monitor_is_idle
 }
 
 property_of() {

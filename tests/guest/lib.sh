@@ -46,8 +46,27 @@ oneshot() {
     unit "$name" <<<"$(lines '[Service]' Type=oneshot RemainAfterExit=yes "$@" "$command")"
 }
 
+MONITOR=systemd-sandbox-check-monitor.service
+
+monitor_is_idle() {
+    local processes
+    mapfile -t processes <"/sys/fs/cgroup/$MONITOR/cgroup.procs"
+    [[ ! -e /run/systemd/generator/sandbox-check/replan && ${#processes[@]} == 1 ]]
+}
+
+# The monitor empties a plan when its start is over. This keeps the plans, for a test to read or to use again.
+pause_monitor() {
+    mkdir -p /run/systemd-sandbox-check
+    flock /run/systemd-sandbox-check/.lock systemctl kill --kill-who=main --signal=STOP $MONITOR && : >"$STATE/paused"
+}
+
+resume_monitor() {
+    [[ ! -e $STATE/paused ]] || { systemctl kill --kill-who=main --signal=CONT $MONITOR && rm "$STATE/paused"; }
+}
+
 remove_units() {
     local files=() file names=()
+    resume_monitor
     [[ ! -e $STATE/user-manager ]] || systemctl stop user{,-runtime-dir}@1000.service systemd-logind.service
     [[ -e $STATE/files ]] || return 0
     mapfile -t files <"$STATE/files"

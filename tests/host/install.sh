@@ -15,7 +15,7 @@ for scope in system user; do
         grep '^ExecStart=/usr/local/lib/systemd-sandbox-check/hook ' "$lib/systemd/$scope/systemd-sandbox-check@.service"
 done
 
-for program in "$lib"/systemd-sandbox-check/{generator,hook,probe} "$lib/../bin/systemd-sandbox-check"; do
+for program in "$lib"/systemd-sandbox-check/{generator,hook,monitor,probe} "$lib/../bin/systemd-sandbox-check"; do
     ok "${program##*/} is a PIE with full RELRO and no executable stack" is_hardened "$program"
 done
 is "the probe needs no library" "$(readelf -d "$lib/systemd-sandbox-check/probe" | grep -c NEEDED)" 0

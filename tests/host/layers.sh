@@ -27,7 +27,7 @@ uses_by_symbol() {
 cycles() { { LC_ALL=C tsort >/dev/null; } 2>&1 | sed -z 's/\ntsort: \([^-]\)/ \1/g; s/tsort: -: input contains a //g'; }
 
 upward() {
-    awk 'function layer(file) { return file ~ /^generator/ ? 1 : file ~ /^probe/ ? 2 : file ~ /^hook\/cli/ ? 4 : 3 }
+    awk 'function layer(file) { return file ~ /^generator/ ? 1 : file ~ /^probe/ ? 2 : file ~ /^hook\/monitor/ ? 5 : file ~ /^hook\/cli/ ? 4 : 3 }
         layer($1) < layer($2)'
 }
 
@@ -41,7 +41,7 @@ sort -u "$work/includes" "$work/calls" >"$work/uses"
 
 is "no cycle between files" "$(cycles <"$work/uses")" ""
 ok "one would be noticed" grep '^loop:.* probe/main' <(cycles < <(cat "$work/uses" && echo probe/journal probe/main))
-is "generator, probe, hook and command line each use only those before them" "$(upward <"$work/uses")" ""
+is "generator, probe, hook, command line and monitor each use only those before them" "$(upward <"$work/uses")" ""
 is "a use of a later one would be noticed" "$(upward <<<'hook/main hook/cli/main')" 'hook/main hook/cli/main'
 
 live_rules_in() { nm --defined-only "$BIN/$1" | grep -oE ' (rules_run|check_protect_home)$' | xargs; }

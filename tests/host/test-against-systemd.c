@@ -13,10 +13,10 @@
 #include "generator/basic/fileio.h"
 #include "generator/basic/path.h"
 #include "generator/model/declaration.h"
+#include "generator/model/describe.h"
 #include "generator/model/from-text.h"
-#include "generator/unit/groups.h"
-#include "generator/unit/system-calls.h"
 #include "hook/manager/from-properties.h"
+#include "hook/manager/loaded-text.h"
 #include "installed-systemd.h"
 #include "random-units.h"
 #include "tap.h"
@@ -125,70 +125,6 @@ static void compare_with_verify(Trial *t) {
         }
 }
 
-static bool prefix_covers(const Prefix *a, const Prefix *b) {
-        for (unsigned bit = 0; bit < a->length; bit++)
-                if ((a->bytes[bit / 8] ^ b->bytes[bit / 8]) & 0x80 >> bit % 8)
-                        return false;
-        return a->family == b->family && a->length < b->length;
-}
-
-/* The manager leaves out what another prefix covers. */
-static void describe_prefixes(const Setting *setting, Strv *parts) {
-        FOREACH_ARRAY(p, setting->prefixes, setting->n_prefixes) {
-                bool covered = false;
-
-                FOREACH_ARRAY(other, setting->prefixes, setting->n_prefixes)
-                        covered = covered || prefix_covers(other, p);
-                if (!covered)
-                        strv_consume(parts,
-                                     xformat("%u:%" PRIx64 "/%u", p->family,
-                                             hash_bytes(0, p->bytes, sizeof(p->bytes)), p->length));
-        }
-}
-
-/* Which of the newer and foreign calls are loaded depends on libseccomp. */
-static bool call_is_comparable(const char *word) {
-        _cleanup_free_ char *name = xstrndup(word, strcspn(word, ":"));
-        const SystemCall *call = system_call_find(name);
-
-        return call && call->number < system_call_find("pidfd_send_signal")->number &&
-                member_find(&system_call_table, name)->since == 0;
-}
-
-static char *describe(const Directive *d, const Setting *setting) {
-        _cleanup_(strv_done) Strv parts = { 0 };
-        uint64_t number = setting->number;
-        Buffer b = { 0 };
-
-        if (!setting->on)
-                return xstrdup("off");
-
-        if (d->syntax == SYNTAX_CAPABILITIES)
-                number &= (UINT64_C(1) << 41) - 1;
-        else if (d->syntax == SYNTAX_ERRNO && number > 4095)
-                number = 0; /* kill */
-
-        STRV_FOREACH(word, &setting->words)
-                if (d->syntax != SYNTAX_SYSCALLS || call_is_comparable(*word))
-                        strv_add(&parts, *word);
-        FOREACH_ENTRY(e, setting)
-                strv_consume(&parts,
-                             xformat("%s%s%s>%s:%s:%" PRIu64, e->optional ? "-" : "", e->in_root ? "+" : "",
-                                     e->source, e->path, e->options, e->limit));
-        FOREACH_ARRAY(p, setting->ports, setting->n_ports)
-                strv_consume(&parts,
-                             xformat("%u:%u:%u+%u", p->family, p->protocol, p->first_port, p->n_ports));
-        describe_prefixes(setting, &parts);
-        strv_sort(&parts);
-
-        buffer_addf(&b, "%s\"%s\" %" PRIu64 ":%" PRIu64 "%s", setting->optional ? "-" : "", setting->word,
-                    setting->soft, number, setting->allow_list ? " allows" : "");
-        STRV_FOREACH(part, &parts)
-                if (part == parts.items || !streq(part[-1], *part))
-                        buffer_addf(&b, " %s", *part);
-        return buffer_finish(&b);
-}
-
 /* After a bad field, systemd reads the next one as a bind of its own. The line is a FAIL either way. */
 static bool value_is_comparable(const Declaration *declaration) {
         const Directive *d = declaration->directive;
@@ -210,8 +146,8 @@ static void compare_loaded_unit(Trial *t, const LoadedUnit *unit) {
         sandbox_from_properties(unit, &written, &loaded);
 
         FOREACH_DIRECTIVE(d) {
-                _cleanup_free_ char *ours = describe(d, sandbox_get(&written, d)),
-                                    *theirs = describe(d, sandbox_get(&loaded, d));
+                _cleanup_free_ char *ours = setting_describe(d, sandbox_get(&written, d)),
+                                    *theirs = setting_describe(d, sandbox_get(&loaded, d));
                 _cleanup_(declaration_done) Declaration declaration = { 0 };
 
                 declaration_parse(&unit->text, &context, d, &declaration);

@@ -46,12 +46,6 @@ static bool is_interrupted(void) {
         return false;
 }
 
-static char *unit_dir(Scope scope) {
-        _cleanup_free_ char *runtime = scope_runtime_dir(scope);
-
-        return path_join(runtime, scope == SCOPE_USER ? "systemd/user" : "systemd/system");
-}
-
 void temporary_unit_init(TemporaryUnit *unit, const Session *session, const char *original) {
         static unsigned counter;
 
@@ -75,8 +69,7 @@ static int shadow_drop_ins(const TemporaryUnit *unit) {
 }
 
 static int write_unit(TemporaryUnit *unit, const char *text, bool secret) {
-        _cleanup_free_ char *dir = unit_dir(unit->session->scope);
-        struct timespec now;
+        _cleanup_free_ char *dir = scope_runtime_unit_dir(unit->session->scope);
 
         if (mkdir(dir, 0755) < 0 && errno != EEXIST)
                 return negative_errno();
@@ -90,12 +83,7 @@ static int write_unit(TemporaryUnit *unit, const char *text, bool secret) {
         int r = write_all(fd, text, strlen(text));
         if (r >= 0)
                 r = shadow_drop_ins(unit);
-        if (r < 0)
-                return r;
-
-        /* The manager notices new files by the directory's time, which the kernel keeps too coarsely. */
-        (void) clock_gettime(CLOCK_REALTIME, &now);
-        return RET_NERRNO(utimensat(AT_FDCWD, dir, (struct timespec[]){ now, now }, 0));
+        return r < 0 ? r : touch_directory(dir);
 }
 
 int temporary_unit_write(TemporaryUnit *unit, const char *text, bool secret) {
@@ -294,7 +282,8 @@ void temporary_unit_done(TemporaryUnit *unit) {
 
 void temporary_units_sweep(const Session *session) {
         MAP_FOREACH(entry, &session->tree.entries) {
-                _cleanup_free_ char *dir = unit_dir(session->scope), *path = path_join(dir, entry->key);
+                _cleanup_free_ char *dir = scope_runtime_unit_dir(session->scope),
+                                    *path = path_join(dir, entry->key);
                 const char *rest = startswith(entry->key, TEMPORARY_PREFIX);
                 pid_t owner = rest ? (pid_t) strtol(rest, NULL, 10) : 0;
 

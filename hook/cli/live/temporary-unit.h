@@ -3,10 +3,8 @@
 
 #include <signal.h>
 
+#include "generator/gate/layout.h"
 #include "hook/cli/session.h"
-
-/* No dash, because then the drop-ins of a prefix could apply. */
-#define TEMPORARY_PREFIX "sandbox_check_"
 
 /* Beside its plan, which is named after its stem, a unit may have these files. */
 #define SUFFIX_OUTPUT ".output"

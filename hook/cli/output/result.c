@@ -9,6 +9,7 @@
 const NoteInfo notes[_NOTE_MAX] = {
         [NOTE_REFUSED] = { .name = "refused", .is_failure = true },
         [NOTE_MAYBE_REFUSED] = { .name = "maybe-refused", .is_failure = true },
+        [NOTE_SETUP_FAILED] = { .name = "setup-failed", .is_failure = true },
         [NOTE_WOULD_BE_REFUSED] = { .name = "would-be-refused", .is_failure = true },
         [NOTE_OPT_IN_UNREAD] = { .name = "opt-in-unread" },
         [NOTE_DRIFT] = { .name = "drift", .is_failure = true },
@@ -92,8 +93,8 @@ const char *result_verdict(const Result *result) {
 ExitStatus result_exit_status(const Result *result) {
         ExitStatus status = verdict_of(result);
 
-        /* A start that was refused because it could not be checked is a refusal like any other. */
-        if (result->notes[NOTE_REFUSED])
+        /* A service that is down is a failure, even if it could not be checked. */
+        if (result->notes[NOTE_REFUSED] || result->notes[NOTE_SETUP_FAILED])
                 return EXIT_FAIL;
 
         FOREACH_NOTE(note, result)

@@ -8,6 +8,7 @@
 typedef enum Note {
         NOTE_REFUSED,
         NOTE_MAYBE_REFUSED,
+        NOTE_SETUP_FAILED,
         NOTE_WOULD_BE_REFUSED,
         NOTE_OPT_IN_UNREAD,
         NOTE_DRIFT,

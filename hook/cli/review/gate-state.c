@@ -13,8 +13,7 @@
 
 #define GENERATOR_NAME PROGRAM_NAME "-generator"
 
-/* Why systemd does not run the generator, and the fix. NULL if it does. */
-static char *explain_idle_generator(Scope scope) {
+char *explain_idle_generator(Scope scope) {
         FOREACH_STRING(base, "/run", "/etc", "/usr/local/lib", "/usr/lib", "/lib") {
                 _cleanup_free_ char *path = xformat("%s/systemd/%s-generators/" GENERATOR_NAME, base,
                                                     scope == SCOPE_USER ? "user" : "system");
@@ -99,15 +98,19 @@ static char *explain_difference(const Subject *subject, const OptIn *opt_in, uin
                        mode_to_string(state->gated), scope);
 }
 
-void gate_state_read(const Subject *subject, uint64_t load_usec, GateState *ret) {
+void gate_state_read(const Subject *subject, const ManagerView *view, GateState *ret) {
+        _cleanup_(gate_file_done) GateFile gate = { 0 };
         OptIn opt_in = { 0 };
 
         opt_in_parse(&subject->text, &opt_in);
-        *ret = (GateState){ .asked = opt_in.mode,
-                            .gated = subject->gate ? gate_read_mode(subject->gate) : MODE_NO };
+        if (subject->gate)
+                (void) gate_file_read(subject->gate, &gate);
+
+        bool lacks_gate = gate.is_late && !(view && manager_view_takes_gate(view, subject->id, &gate));
+        *ret = (GateState){ .asked = opt_in.mode, .gated = lacks_gate ? MODE_NO : gate.mode };
 
         if (ret->asked != ret->gated)
-                ret->problem = explain_difference(subject, &opt_in, load_usec, ret);
+                ret->problem = explain_difference(subject, &opt_in, view ? view->load_usec : 0, ret);
         else if (ret->gated != MODE_NO) {
                 _cleanup_free_ char *cause = explain_idle_generator(subject->scope);
 

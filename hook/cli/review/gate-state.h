@@ -3,8 +3,9 @@
 
 #include "generator/gate/opt-in.h"
 #include "hook/cli/subject.h"
+#include "manager-view.h"
 
-/* What a unit's files ask for, and what the generator made of that at the last reload. */
+/* What a unit's files ask for, and the gate that it has. */
 typedef struct GateState {
         Mode asked;
         Mode gated;
@@ -12,6 +13,9 @@ typedef struct GateState {
         bool needs_reload; /* A reload may be all that it takes. */
 } GateState;
 
-/* load_usec is the time of the last reload, or 0 if that is unknown. */
-void gate_state_read(const Subject *subject, uint64_t load_usec, GateState *ret);
+/* Without a view of the manager, a gate that is newer than the last reload does not count. */
+void gate_state_read(const Subject *subject, const ManagerView *view, GateState *ret);
 void gate_state_done(GateState *state);
+
+/* Why systemd does not run the generator, and the fix. NULL if it does. */
+char *explain_idle_generator(Scope scope);

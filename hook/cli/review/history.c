@@ -159,8 +159,9 @@ static void read_start_report(History *history, const LogEntry *e) {
         const char *unit = vouched_unit(e, history->scope);
         size_t counts[STATUS_FAIL + 1] = { 0 };
 
-        /* The hook reports for a unit that can have no probe. */
-        bool from_hook = startswith(unit, HOOK_PREFIX);
+        /* The hook reports for a unit that can have no probe, and the monitor for one that started without.
+         */
+        bool from_hook = startswith(unit, HOOK_PREFIX) || streq(unit, MONITOR_UNIT);
         if (from_hook)
                 unit = log_entry_get(e, "SANDBOX_CHECK_UNIT");
         if (unit_name_kind(unit) == NAME_INVALID)

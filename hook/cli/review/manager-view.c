@@ -50,6 +50,27 @@ void manager_view_done(ManagerView *view) {
         *view = (ManagerView){ 0 };
 }
 
+bool manager_view_takes_gate(const ManagerView *view, const char *unit, const GateFile *gate) {
+        _cleanup_(loaded_unit_done) LoadedUnit loaded = { 0 };
+        const PropertyQuery queries[] = {
+                { .unit = unit, .interface = INTERFACE_UNIT, .name = "DropInPaths" },
+                { .unit = unit, .interface = interface_of(unit), .name = "ExecStartPre" },
+        };
+
+        if (!view->bus || !map_contains(&view->units, unit))
+                return true;
+        if (manager_query(view->bus, queries, ELEMENTSOF(queries), &loaded.properties) < 0 ||
+            isempty(loaded_unit_gate(&loaded)))
+                return false;
+
+        /* The opt-in may have changed again since. */
+        FOREACH_ROW(command, table_record(&loaded.properties, "ExecStartPre"))
+                if (!isempty(strv_get(command, COMMAND_STAMP)))
+                        return word_in("ignore-failure", strv_get(command, COMMAND_FLAGS)) ==
+                                (gate->mode == MODE_WARN);
+        return true;
+}
+
 static void read_command(const Strv *row, LastStart *start) {
         uint64_t exit_usec = row_get_u64(row, COMMAND_EXIT_USEC);
 

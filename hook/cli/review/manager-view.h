@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
+#include "generator/gate/gate.h"
 #include "hook/planning/refusal.h"
 
 /* The manager as any user may see it. Looking loads no unit. */
@@ -13,6 +14,9 @@ typedef struct ManagerView {
 
 int manager_view_open(Scope scope, ManagerView *ret);
 void manager_view_done(ManagerView *view);
+
+/* Whether the unit's next start has this gate, which was written after the last reload. */
+bool manager_view_takes_gate(const ManagerView *view, const char *unit, const GateFile *gate);
 
 /* What the manager remembers of a unit's last start. A unit that is not loaded has had none. */
 typedef struct LastStart {

@@ -6,10 +6,8 @@
 #include "generator/gate/opt-in.h"
 #include "generator/unit/numbers.h"
 #include "hook/cli/options.h"
+#include "hook/manager/loaded-unit.h"
 #include "verdict.h"
-
-/* From here on, an exit status is systemd's own: it could not set the command up. */
-#define STATUS_SETUP_FAILED_FIRST 200
 
 /* A service is in a loop if it was restarted this often, and the last time was this recent. */
 #define LOOP_RESTARTS 2
@@ -28,7 +26,49 @@ static bool probe_failed(const LastStart *start) {
 static bool probe_could_not_check(const LastStart *start) {
         return probe_failed(start) &&
                 (start->probe_was_killed || start->probe_status == EXIT_CANNOT_CHECK ||
-                 start->probe_status >= STATUS_SETUP_FAILED_FIRST);
+                 start->probe_status >= EXIT_STATUS_OF_SYSTEMD);
+}
+
+/* Such as User=nosuchuser. ExecStart= would have failed in the same way. */
+static bool setup_failed(const LastStart *start) {
+        return probe_failed(start) && !start->probe_was_killed &&
+                start->probe_status >= EXIT_STATUS_OF_SYSTEMD && start->probe_status != EXIT_STATUS_EXEC;
+}
+
+/* By the table in systemd.exec(5). */
+static const char *setup_step(int status) {
+        static const struct {
+                int status;
+                const char *step;
+        } steps[] = {
+                { 200, "enter WorkingDirectory=" },
+                { 205, "set a Limit*=" },
+                { 208, "set up StandardInput=" },
+                { 209, "set up StandardOutput=" },
+                { 210, "enter RootDirectory=" },
+                { 216, "find or change to its group" },
+                { 217, "find or change to its User=, or set up its user namespace" },
+                { 218, "set its capabilities" },
+                { 219, "set up its control group" },
+                { 222, "set up StandardError=" },
+                { 224, "open its PAM session" },
+                { 225, "set up its network namespace" },
+                { 226, "set up its mounts or namespaces" },
+                { 228, "apply its system call filter" },
+                { 229, "change to SELinuxContext=" },
+                { 231, "change to AppArmorProfile=" },
+                { 233, "set up RuntimeDirectory=" },
+                { 238, "set up StateDirectory=" },
+                { 239, "set up CacheDirectory=" },
+                { 240, "set up LogsDirectory=" },
+                { 241, "set up ConfigurationDirectory=" },
+                { 243, "set up its credentials" },
+        };
+
+        FOREACH_ELEMENT(each, steps)
+                if (each->status == status)
+                        return each->step;
+        return "set up its processes";
 }
 
 static void take_report(PastReport *past, Result *result) {
@@ -49,7 +89,7 @@ static void take_exit_status(Scope scope, const LastStart *start, Result *result
         if (start->probe_was_killed)
                 report_add(&result->report, &f, "cannot check: the probe was killed by signal %s",
                            sigabbrev_np(start->probe_status) ?: "?");
-        else if (start->probe_status >= STATUS_SETUP_FAILED_FIRST)
+        else if (start->probe_status >= EXIT_STATUS_OF_SYSTEMD)
                 report_add(&result->report, &f,
                            "cannot check: systemd could not run the probe (exit status %d)",
                            start->probe_status);
@@ -155,7 +195,13 @@ void verdict_find(Scope scope, const LastStart *start, UnitHistory *history, uin
         else if (probe_failed(start) || (start->probe_usec > 0 && !start->probe_is_optional))
                 take_exit_status(scope, start, result);
 
-        if (!result->reported)
+        if (setup_failed(start))
+                result_note(result, NOTE_SETUP_FAILED,
+                            "failed before it could be checked: systemd could not %s (exit status %d). "
+                            "\"systemctl%s status %s\" shows why.",
+                            setup_step(start->probe_status), start->probe_status, scope_option(scope),
+                            result->unit);
+        else if (!result->reported)
                 note_no_verdict(scope, start, history, result);
         else if (result_count(result, STATUS_FAIL) == 0)
                 note_health(scope, start, now_usec, result);

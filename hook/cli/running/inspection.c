@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "generator/gate/layout.h"
+#include "hook/manager/loaded-text.h"
 #include "hook/planning/planner.h"
 #include "inspection.h"
 #include "judge.h"

@@ -35,6 +35,20 @@ static bool is_declared_value(const Check *c, uint64_t actual) {
                 (c->setting->has_startup && actual == as_stored(c, c->setting->startup_number));
 }
 
+/* The manager works out TasksMax=50% anew when it makes the cgroup. At boot, sysctl comes in between. */
+static bool share_has_moved(Check *c, const char *attribute, const char *value) {
+        const Source *source = setting_source(c->setting, NULL);
+
+        if (c->directive->syntax != SYNTAX_TASKS || !source || !strchr(source->value, '%') ||
+            streq(value, "max"))
+                return false;
+
+        check_warn(c, CODE_HOST_CHANGED, NULL,
+                   "not verified: %s is %s, but %s came to %" PRIu64 " when the manager was asked",
+                   attribute, value, source->value, c->setting->number);
+        return true;
+}
+
 /* Where the controller of an attribute is bound to a cgroup v1 hierarchy, our directory in that. */
 static char *find_legacy_cgroup(const Strv *memberships, const char *attribute) {
         _cleanup_free_ char *controller = startswith(attribute, "io.") ?
@@ -73,7 +87,7 @@ static void check_in_legacy_cgroup(Check *c, const char *dir) {
                 check_unverified(c, r, "cannot read %s/%s", dir, attribute);
         else if (is_declared_value(c, number_or_max(value)))
                 check_pass(c, "%s is %s", attribute, value);
-        else
+        else if (!share_has_moved(c, attribute, value))
                 check_not_enforced(c, "%s is %s, not %" PRIu64, attribute, value, c->setting->number);
 }
 
@@ -158,7 +172,7 @@ void check_cgroup_ceiling(Check *c) {
                 check_warn(c, CODE_NO_EFFECT, "Write infinity.",
                            "the kernel takes no limit above its highest PID, so %s is %s",
                            c->directive->subject, value);
-        else
+        else if (!share_has_moved(c, c->directive->subject, value))
                 check_fail(c, CODE_CGROUP_VALUE,
                            "Something else wrote to the cgroup, or the kernel rejected the value: start "
                            "again, or change it.",

@@ -47,6 +47,9 @@ void check_root_directory(Check *c) {
         else if (same_file(root.file.id, wanted->id) || mount_shows(&root, c->setting->word) ||
                  mount_shows(&root, wanted->resolved))
                 check_pass(c, "the root directory is %s", c->setting->word);
+        else if (!c->evidence->running)
+                /* systemd has just entered it, but it may have been mounted since the hook looked. */
+                check_pass(c, "the root directory is not the host's");
         else
                 check_unverified(c, 0,
                                  "the root directory is not the host's, but nothing shows that it is %s",
@@ -138,6 +141,10 @@ static bool test_bind(Check *c, const Entry *bind, const HostPath *host, const M
                         check_fail(c, CODE_OVERRIDDEN,
                                    "Remove the setting that mounts something else there.",
                                    "%s does not show %s", target, source);
+                else if (!c->evidence->running && place.error == 0 && !(read_only && !place.read_only))
+                        check_warn(c, CODE_HOST_CHANGED, NULL,
+                                   "not verified: %s is a mount, but nothing shows that it is %s", target,
+                                   source);
                 else
                         check_unverified(c, 0, "%s is a mount, but nothing shows that it is %s", target,
                                          source);

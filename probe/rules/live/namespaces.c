@@ -82,6 +82,11 @@ void check_namespace_path(Check *c) {
         else if (same_file(named, planned))
                 check_fail(c, CODE_NAMESPACE_PATH, NULL,
                            "the service is in another namespace than the one at %s", path);
+        else if (!c->evidence->running)
+                check_warn(
+                        c, CODE_HOST_CHANGED, NULL,
+                        "not verified: the namespace is not the host's, but %s cannot be compared with it",
+                        path);
         else
                 check_unverified(c, 0, "the namespace is not the host's, but %s cannot be compared with it",
                                  path);

@@ -16,15 +16,11 @@ static Finding finding_at(const Line *line, Status status, Code code, const char
                           .fix = codes[code].fix };
 }
 
-static Status fail_if_loaded(const Line *line, const Strv *edited) {
-        return strv_contains(edited, line->path) ? STATUS_WARN : STATUS_FAIL;
-}
-
-static void check_opt_in(const OptIn *opt_in, const Strv *edited, Report *report) {
+static void check_opt_in(const OptIn *opt_in, Report *report) {
         const Line *line = opt_in->line;
 
         if (opt_in->invalid && !text_has_placeholder(line->value)) {
-                Finding f = finding_at(line, fail_if_loaded(line, edited), CODE_BAD_OPT_IN, KEY_OPT_IN);
+                Finding f = finding_at(line, STATUS_FAIL, CODE_BAD_OPT_IN, KEY_OPT_IN);
 
                 report_add(report, &f, "\"%.*s\" is not a value of %s=", (int) line->own_length, line->value,
                            KEY_OPT_IN);
@@ -41,7 +37,7 @@ static void check_opt_in(const OptIn *opt_in, const Strv *edited, Report *report
         }
 }
 
-static void check_unread_line(const Line *line, const Strv *edited, Report *report) {
+static void check_unread_line(const Line *line, Report *report) {
         const char *mistake = opt_in_line_mistake(line);
 
         if (!mistake)
@@ -50,7 +46,7 @@ static void check_unread_line(const Line *line, const Strv *edited, Report *repo
         /* A lost opt-in or waiver hides no FAIL. A lost requirement does. */
         _cleanup_free_ char *key = xstrndup(line->key, MIN(strspn(line->key, ALPHANUMERIC "-_"), 64U));
         Finding f = edit_distance(key, KEY_REQUIRE) <= 3 ?
-                finding_at(line, fail_if_loaded(line, edited), CODE_SETTING_NOT_READ, KEY_REQUIRE) :
+                finding_at(line, STATUS_FAIL, CODE_SETTING_NOT_READ, KEY_REQUIRE) :
                 finding_at(line, STATUS_WARN, CODE_SETTING_NOT_READ, KEY_OPT_IN);
 
         report_add(report, &f, "a line has no effect: %s= is not read, because %s", key, mistake);
@@ -115,12 +111,12 @@ static void check_requirement_lines(const UnitText *text, const OptIn *opt_in, b
         }
 }
 
-void policy_check_lines(const UnitText *text, const Strv *edited, bool partial, Report *report) {
+void policy_check_lines(const UnitText *text, bool partial, Report *report) {
         OptIn opt_in = { 0 };
 
         opt_in_parse(text, &opt_in);
-        check_opt_in(&opt_in, edited, report);
+        check_opt_in(&opt_in, report);
         check_requirement_lines(text, &opt_in, partial, report);
         FOREACH_LINE(line, text)
-                check_unread_line(line, edited, report);
+                check_unread_line(line, report);
 }

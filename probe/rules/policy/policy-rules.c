@@ -16,7 +16,6 @@ void rules_policy(const PolicyCheck *check, Report *report) {
         rules_require(&(Baseline){ .policy = check->policy,
                                    .loaded = check->sandbox,
                                    .written = written,
-                                   .edited = &check->edited,
                                    .partial = check->partial,
                                    .text = check->text,
                                    .unit = check->unit },

@@ -14,7 +14,6 @@ typedef struct PolicyCheck {
         const Sandbox *sandbox;
         bool is_loaded; /* The sandbox is the manager's, rather than made from the text. */
         bool partial;   /* The text is drop-ins without their unit. */
-        Strv edited;    /* files that say something else than the manager loaded */
 
         const DirIndex *index; /* where to look for files that systemd does not read, or NULL */
 } PolicyCheck;

@@ -32,11 +32,6 @@ static void judge_done(Judge *j) {
         strv_done(&j->met);
 }
 
-/* A requirement counts from the reload that loads it, as the lines that meet it do. */
-static Status status_of(const Judge *j, const Requirement *r) {
-        return strv_contains(j->baseline->edited, r->file) ? STATUS_WARN : STATUS_FAIL;
-}
-
 static char *describe(const Requirement *r) {
         _cleanup_free_ char *word = requirement_format(r);
 
@@ -48,7 +43,7 @@ static void report_bad(const Judge *j, const Requirement *r, const char *why, co
         _cleanup_free_ char *word = requirement_format(r);
 
         report_add(j->report,
-                   &(Finding){ .status = status_of(j, r),
+                   &(Finding){ .status = STATUS_FAIL,
                                .code = CODE_BAD_REQUIREMENT,
                                .name = CHECK_NAME_OPT_IN,
                                .directive = KEY_REQUIRE,
@@ -128,7 +123,7 @@ static void report_shortfall(const Judge *j, const Requirement *r, const Compari
                 return;
 
         report_add(j->report,
-                   &(Finding){ .status = status_of(j, r),
+                   &(Finding){ .status = STATUS_FAIL,
                                .code = weaker ? CODE_REQUIREMENT_WEAKER : CODE_REQUIREMENT_MISSING,
                                .name = d->name,
                                .directive = d->key,
@@ -206,7 +201,7 @@ static bool note_hollows(Judge *j, const Requirement *r, const Directive *d, uns
                         continue;
 
                 any = true;
-                if (!*broken && status_of(j, r) == STATUS_FAIL)
+                if (!*broken)
                         *broken = describe(r);
         }
         return any;
@@ -238,7 +233,7 @@ static void check_requirement(Judge *j, const Requirement *r) {
         if (report_if_open(j, r, d, shortfall))
                 return;
         if (have->unknown || (have->on && have->escaped)) {
-                report_unverified(j, r, d, status_of(j, r),
+                report_unverified(j, r, d, STATUS_FAIL,
                                   have->unknown ? "its value is newer than this check" :
                                                   "ExecStart= and the probe do not both run under it",
                                   /* fix= */ NULL);

@@ -12,7 +12,6 @@ typedef struct Baseline {
         const UnitContext *unit;
         const Sandbox *loaded;
         const Sandbox *written; /* as in a Comparison */
-        const Strv *edited;     /* files that the manager has not loaded as they are now */
         bool partial;           /* Other files may add what these lack. */
 } Baseline;
 

@@ -7,9 +7,6 @@ void lint_add(const Lint *lint, Status status, Code code, const Directive *d, co
         _cleanup_free_ char *owned_fix = fix;
         va_list ap;
 
-        if (status == STATUS_FAIL && strv_contains(&lint->edited, line->path))
-                status = STATUS_WARN;
-
         va_start(ap, format);
         report_addv(lint->report,
                     &(Finding){ .status = status,
@@ -21,4 +18,8 @@ void lint_add(const Lint *lint, Status status, Code code, const Directive *d, co
                                 .fix = owned_fix },
                     format, ap);
         va_end(ap);
+}
+
+bool lint_may_compare(const Lint *lint, const Directive *d) {
+        return lint->written && !lint->is_outdated && !unit_text_has_set_property(lint->text, d->key);
 }

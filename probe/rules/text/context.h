@@ -13,11 +13,13 @@ typedef struct Lint {
         const Sandbox *written;   /* With a manager, what the text alone comes to. */
         bool commands_are_loaded; /* ExecStart= and the *StartOnly= settings in the properties are the unit's
                                      own */
-        Strv edited;              /* files that say something else than the manager loaded */
+        bool is_outdated;         /* The manager has loaded another text, which is lost. */
         Report *report;
 } Lint;
 
-/* Adds a finding about a line. In an edited file a FAIL is only a WARN, because the manager has not loaded
- * that line. Takes the fix over, which may be NULL. */
+/* Adds a finding about a line. Takes the fix over, which may be NULL. */
 void lint_add(const Lint *lint, Status status, Code code, const Directive *d, const Line *line, char *fix,
               const char *format, ...) _printf_(7, 8);
+
+/* Whether the manager's value shows what it made of the directive's lines. */
+bool lint_may_compare(const Lint *lint, const Directive *d);

@@ -11,10 +11,6 @@ static const Directive root_directory_start_only = { .key = "RootDirectoryStartO
 /* Stands for a setting that is loaded, but whose file has changed since. */
 static const Line unwritten = { .path = "loaded from an earlier version of the unit" };
 
-static const Line *line_as_loaded(const Lint *lint, const Line *line) {
-        return line && !strv_contains(&lint->edited, line->path) ? line : &unwritten;
-}
-
 static Prefixed find_written(const Lint *lint, const char *key, CommandPrefix prefix) {
         _cleanup_(commands_done) Commands commands = { 0 };
         Prefixed found = { 0 };
@@ -41,9 +37,8 @@ static Prefixed find_start_commands(const Lint *lint, CommandPrefix prefix, cons
         FOREACH_ROW(command, loaded)
                 n += word_in(flag, strv_get(command, 0));
 
-        return n == 0 ?
-                (Prefixed){ 0 } :
-                (Prefixed){ .line = line_as_loaded(lint, written.line), .n = n, .all = n == loaded->n_rows };
+        return n == 0 ? (Prefixed){ 0 } :
+                        (Prefixed){ .line = written.line ?: &unwritten, .n = n, .all = n == loaded->n_rows };
 }
 
 static const Line *find_switch(const Lint *lint, const Directive *d) {
@@ -58,7 +53,7 @@ static const Line *find_switch(const Lint *lint, const Directive *d) {
 
         if (!lint->commands_are_loaded)
                 return line && parse_boolean(line->value) > 0 ? line : NULL;
-        return table_is(lint->unit.properties, d->key, "yes") ? line_as_loaded(lint, line) : NULL;
+        return table_is(lint->unit.properties, d->key, "yes") ? line ?: &unwritten : NULL;
 }
 
 void lint_find_escapes(const Lint *lint, const Sandbox *s, Escapes *ret) {

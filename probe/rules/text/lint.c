@@ -41,8 +41,8 @@ static void lint_loaded(const Lint *lint, const Declaration *declaration, Settin
                          "this systemd is built without its BPF framework, and ignores the line");
         } else if (loaded->on)
                 return;
-        else if (must_show(d, written))
-                lint_add(lint, lint->edited.n > 0 ? STATUS_WARN : STATUS_FAIL, CODE_NOT_LOADED, d,
+        else if (must_show(d, written) && !unit_text_has_set_property(lint->text, d->key))
+                lint_add(lint, lint->is_outdated ? STATUS_WARN : STATUS_FAIL, CODE_NOT_LOADED, d,
                          declaration->last->line, xstrdup(codes[CODE_NOT_LOADED].fix),
                          "it is written, but the manager has not loaded it");
         else
@@ -69,17 +69,6 @@ void lint_unit(const Lint *lint, Sandbox *sandbox) {
         bool any_lifted = false;
         Escapes escapes;
 
-        STRV_FOREACH(path, &lint->edited)
-                report_add(
-                        lint->report,
-                        &(Finding){ .status = STATUS_WARN,
-                                    .code = CODE_NEEDS_RELOAD,
-                                    .name = "unit_files",
-                                    .directive = KEY_OPT_IN,
-                                    .fix = codes[CODE_NEEDS_RELOAD].fix },
-                        "%s changed since the manager loaded the unit, so only what is loaded is enforced",
-                        *path);
-
         FOREACH_DIRECTIVE(d)
                 written_load(lint, d, written + (d - directives));
 
@@ -99,5 +88,5 @@ void lint_unit(const Lint *lint, Sandbox *sandbox) {
         lint_workload(lint, sandbox);
         if (any_lifted)
                 lint_privileged_commands(lint, &escapes);
-        policy_check_lines(lint->text, &lint->edited, lint->is_partial, lint->report);
+        policy_check_lines(lint->text, lint->is_partial, lint->report);
 }

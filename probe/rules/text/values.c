@@ -81,7 +81,7 @@ static void ask_manager(const Lint *lint, const Declaration *declaration, const 
                         Loaded *ret) {
         const Directive *d = declaration->directive;
 
-        if (!lint->written || lint->edited.n > 0)
+        if (!lint_may_compare(lint, d))
                 return;
 
         /* A word with a comma is loaded as the name of an interface, but was not meant as one. */
@@ -164,7 +164,7 @@ static void lint_value(const Lint *lint, const Written *w, const Assignment *a, 
 static void lint_entry_count(const Lint *lint, const Declaration *declaration, const Setting *loaded) {
         const Directive *d = declaration->directive;
 
-        if (!lint->written || lint->edited.n > 0 || d->syntax != SYNTAX_PATHS || loaded->unknown)
+        if (!lint_may_compare(lint, d) || d->syntax != SYNTAX_PATHS || loaded->unknown)
                 return;
 
         size_t n_written = sandbox_get(lint->written, d)->n_entries;

@@ -41,6 +41,7 @@ confined sees-all aware ProtectProc=invisible
 confined unaware unaware
 confined unaware-warn unaware X-SandboxCheck=warn
 reload
+pause_monitor
 started=(enforce kill stack added complain mixed optional none hardened own-root unaware-warn)
 start_all "${started[@]}" sees-all unaware
 

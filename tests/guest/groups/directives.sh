@@ -44,6 +44,7 @@ done <"$TESTS/guest/cases/directives.table"
 
 prepare_host
 reload
+pause_monitor
 start_all "${cases[@]/#/with-}"
 
 passing=()

@@ -36,12 +36,12 @@ oneshot fault-mute-broken.service X-SandboxCheck=yes "$BROKEN_PROMISE"
 pair stale "ExecStartPre=-/bin/cp $work/%n $PLANS/%n"
 
 # An earlier ExecStartPre= runs between the hook and the probe.
-pair missing "ExecStartPre=/bin/rm $PLANS/%n"
+pair missing "ExecStartPre=/bin/mv $PLANS/%n $work/gone"
 pair empty "ExecStartPre=/usr/bin/truncate --size=0 $PLANS/%n"
 pair cut "ExecStartPre=/usr/bin/truncate --size=-40 $PLANS/%n"
 pair short "ExecStartPre=/bin/sed -i \$\$d $PLANS/%n"
 pair version "ExecStartPre=/bin/sed -i s/^Version=/Version=9/ $PLANS/%n"
-pair foreign "ExecStartPre=/bin/cp $PLANS/fault-mute-yes.service $PLANS/%n"
+pair foreign "ExecStartPre=/bin/cp $work/fault-mute-yes.service $PLANS/%n"
 
 unit fault-loop.service <<END
 [Unit]
@@ -65,11 +65,13 @@ reload
 
 # Each fault comes after a good start, whose plan must not be taken for a fresh one.
 first=(fault-{crash,hang,masked,all-masked,stale,mute}-{yes,warn}.service)
+pause_monitor
 batch_start "${first[@]}"
 for name in "${first[@]}"; do
     ok "before any fault, $name passes" passed_gate "$name"
 done
-cp "$PLANS"/fault-stale-* "$work/"
+cp "$PLANS"/fault-{stale,mute}-* "$work/"
+resume_monitor
 batch_stop "${first[@]}"
 
 # A broken hook, a damaged plan. The planner is the same program, and would otherwise do the work of these hooks.
@@ -91,6 +93,7 @@ for mode in yes warn; do
     unit "fault-stale-$mode.service.d/new.conf" <<<"$(lines '[Service]' ProtectHome=yes)"
 done
 reload
+await 60 helpers_are_done
 
 batch_begin
 hang_since=$batch_since
@@ -104,7 +107,7 @@ judge_pair masked "the hook's instance is masked" 'hook|systemd-sandbox-check@'
 judge_pair stale "the plan is from before an edit" stale
 judge_pair foreign "the plan is another unit's" stale
 judge_pair missing "the plan is missing" 'is missing'
-judge_pair empty "the plan is empty" 'cut short'
+judge_pair empty "the plan is empty" 'is empty'
 judge_pair cut "the plan ends within a line" 'cut short'
 judge_pair short "the plan lacks its last line" 'cut short'
 judge_pair version "the plan is of another version" 'another version'
@@ -185,6 +188,44 @@ batch_start fault-inodes-{8,no}.service
 ok "and a broken service is refused" stopped_at_gate fault-inodes-8.service '^\[FAIL\] protect_proc '
 ok "control: it starts without the gate" is_up fault-inodes-no.service
 
+# Reloads in a loop, and the removal of the plans
+
+while [[ ! -e $work/enough ]]; do reload; done &
+batch_begin
+timeout 120 systemctl restart fault-reload@looping.service fault-mute-yes.service fault-mute-broken.service 2>/dev/null
+status=$?
+: >"$work/enough"
+wait $!
+batch_read fault-reload@looping.service fault-mute-{yes,broken}.service
+is "reloads in a loop starve no start" "$status" 1
+for name in fault-reload@looping fault-mute-yes; do ok "and $name passes" passed_gate $name.service; done
+ok "and a broken service is refused for its own fault" stopped_at_gate fault-mute-broken.service '^\[FAIL\] protect_proc '
+
+for removal in "rm -r $PLANS" "rm $PLANS/fault-slow*"; do
+    await 60 helpers_are_done
+    batch_begin
+    systemctl restart --no-block fault-slow{,-broken}.service
+    await 30 both_wait
+    eval "$removal"
+    timeout 10 tee "$work"/go{,-broken} </dev/null
+    await 60 has_no_job fault-slow{,-broken}.service
+    batch_read fault-slow{,-broken}.service
+    ok "$removal during a start: it passes" passed_gate fault-slow.service
+    ok "and a broken service is refused for its own fault" stopped_at_gate fault-slow-broken.service '^\[FAIL\] protect_proc '
+done
+
+# The monitor is killed, and then masked
+
+monitor_is_back() { [[ $(systemctl show -P MainPID "$MONITOR") != @(0|"$1") ]]; }
+pid=$(systemctl show -P MainPID "$MONITOR")
+kill -KILL "$pid"
+ok "a monitor that was killed comes back" await 30 monitor_is_back "$pid"
+systemctl mask --quiet --runtime --now "$MONITOR"
+batch_start fault-mute-{yes,broken}.service
+ok "without the monitor, a sound service passes" passed_gate fault-mute-yes.service
+ok "and a broken one is refused" stopped_at_gate fault-mute-broken.service '^\[FAIL\] protect_proc '
+systemctl unmask --quiet --runtime "$MONITOR"
+
 # The planner crashes
 
 lines '[Service]' ExecStart= ExecStart=/bin/false | unit systemd-sandbox-check-plan.service.d/crash.conf
@@ -264,6 +305,7 @@ ok "and mistakes are still found" stopped_at_gate fault-typewide-broken.service 
 
 ln -s /dev/null "$units/systemd-sandbox-check@.service"
 reload
+await 60 helpers_are_done
 batch_start fault-all-masked-{yes,warn}.service
 rm "$units/systemd-sandbox-check@.service"
 judge_pair all-masked "the hook's template is masked" 'hook|systemd-sandbox-check@'

@@ -69,6 +69,7 @@ oneshot nwi-broken@.service X-SandboxCheck=yes "$BROKEN_PROMISE" TemporaryFileSy
 sound[an instance with backslashes]='nwi-sound@a\x2db\x20c\.service' broken[an instance with backslashes]='nwi-broken@a\x2db\x20c\.service'
 sound[an instance of 225 bytes]=$(of_length 225 nwi-sound@) broken[an instance of 225 bytes]=$(of_length 225 nwi-broken@)
 reload
+pause_monitor
 
 # Plans
 
@@ -124,6 +125,8 @@ ok "a unit full of secrets has FAILs to report" is_up_saying nwi-secrets.service
 is "no secret is in its report" "$(report_of nwi-secrets.service | grep "$secret")" ''
 is "nor in its hook's journal" "$(lines_of systemd-sandbox-check@nwi-secrets.service.service "$secret")" ''
 is "nor in its plan or gate" "$(grep -r "$secret" "$PLANS/nwi-secrets.service" /run/systemd/generator/nwi-secrets.service.d 2>&1)" ''
+ok "the copy of its text has them" grep -rq "$secret" /run/systemd/generator/sandbox-check
+is "but no other user can read that" "$(as_tester grep -rls "$secret" /run/systemd/generator)" ''
 
 # Names
 

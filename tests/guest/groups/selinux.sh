@@ -38,6 +38,7 @@ labelled permissive $prefix:permissive_t:s0
 labelled optional -$prefix:absent_t:s0
 labelled confined $prefix:confined_t:s0
 reload
+pause_monitor
 
 for name in as-root as-user alias range categories; do
     ok "$name starts" starts $name

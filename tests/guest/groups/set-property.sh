@@ -14,6 +14,7 @@ CPUWeight=50
 ExecStart=/bin/true
 END
 reload
+pause_monitor
 ok "the unit starts with its own limits" starts limits
 mapfile -t probe < <(probe_command limits.service)
 

@@ -19,6 +19,7 @@ oneshot calls-required.service X-SandboxCheck=yes X-SandboxCheckRequire=SystemCa
 oneshot calls-control.service "${strict[@]}" 'ExecStart=/usr/bin/nice true'
 oneshot calls-denied.service X-SandboxCheck=yes 'SystemCallFilter=~sethostname:EPERM reboot:EPERM'
 reload
+pause_monitor
 
 kills() {
     journalctl --sync

@@ -120,9 +120,10 @@ inetd sound X-SandboxCheck=yes
 inetd barred X-SandboxCheck=yes RestrictAddressFamilies=none StandardError=socket
 inetd warned X-SandboxCheck=warn RestrictAddressFamilies=none StandardError=socket "$BROKEN_PROMISE"
 inetd refused X-SandboxCheck=yes RestrictAddressFamilies=none StandardError=socket "$BROKEN_PROMISE"
-inetd planless X-SandboxCheck=warn RestrictAddressFamilies=none StandardError=socket "ExecStartPre=/bin/rm -f $PLANS/%n"
+inetd planless X-SandboxCheck=warn RestrictAddressFamilies=none StandardError=socket "ExecStartPre=/usr/bin/truncate --size=0 $PLANS/%n"
 
 reload
+pause_monitor
 batch_start "${sleepers[@]}"
 for name in "${in_sight[@]}" "${hiding[@]}" control; do
     observe "$name" after
@@ -141,6 +142,7 @@ is "nothing is added to a RootDirectory=" "$(find "$work/root" | sort)" "$root_b
 not_ok "control: a changed privilege is noticed" same control.process
 not_ok "control: a writable mount is noticed" only_probe_and_plan_added control
 batch_stop "${sleepers[@]}"
+resume_monitor
 
 # The client's view
 
@@ -162,6 +164,9 @@ is "Accept=yes, refused: the client gets nothing" "$(ask refused)" ''
 for _ in 1 2 3 4 5; do ask sound >/dev/null; done
 await 20 no_connection_left
 batch_stop "${sockets[@]}"
+plans_are_gone() { ! compgen -G "$PLANS/unchanged-*@*"; }
+ok "plans of finished instances are gone" await 20 plans_are_gone
+pause_monitor
 
 # The machine's view
 
@@ -180,7 +185,6 @@ before=$(snapshot "${places[@]}")
 batch_start unchanged-watched.service
 ok "a service among watched things is checked" passed_gate unchanged-watched.service
 is "in its sandbox, the probe changes no file" "$(snapshot "${places[@]}")" "$before"
-is "plans of finished instances are gone" "$(find "$PLANS" -name refused -prune -o -name 'unchanged-*@*' -print)" ''
 
 mapfile -t probe < <(probe_command unchanged-watched.service)
 places+=(/usr /etc /boot /home /root /var/tmp /dev/shm /dev/mqueue)

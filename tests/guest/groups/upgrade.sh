@@ -49,10 +49,23 @@ is 'six services run' "$(grep -c '^[1-9]' <<<"$pids")" 6
 
 # Until the package is configured, which may be minutes in a large upgrade, the old gates call the new programs.
 daemon meanwhile X-SandboxCheck=yes ProtectSystem=strict
+mkfifo "$STATE/go"
+daemon underway X-SandboxCheck=yes ProtectSystem=strict "ExecStartPre=/bin/cat $STATE/go"
 reload
+systemctl start --no-block underway
+is_waiting() { [[ $(systemctl show -P SubState underway) == start-pre ]]; }
+eventually is_waiting
+invocation=$(systemctl show -P InvocationID underway)
 ok 'the new package is unpacked' dpkg --unpack /opt/package/new.deb
 ok 'a sound unit starts in the middle of the upgrade' starts meanwhile
 ok 'the new package is configured' dpkg --configure systemd-sandbox-check
+: >"$STATE/go"
+ok 'a start that was under way all the while ends well' systemctl start underway
+is 'and did not begin again' "$(systemctl show -P InvocationID underway)" "$invocation"
+ok 'it was checked' reported underway PASS ProtectSystem
+ok 'the monitor runs' systemctl is-active "$MONITOR"
+SCOPE=user ok "so does the user's" eventually manager is-active "$MONITOR"
+is 'no unit of the last release is left' "$(systemctl list-units --all --plain --no-legend '*sandbox-check*' | grep not-found)" ''
 is 'the upgrade restarted nothing' "$(main_pids)" "$pids"
 
 is "status reads the last release's PASS" "$(status_of sound)" 'yes PASS'

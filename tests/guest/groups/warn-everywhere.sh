@@ -39,11 +39,14 @@ case $BOOT in
     cut -d ' ' -f 1 /proc/modules | sort >"$state/modules"
     tr -d - </proc/sys/kernel/random/boot_id >"$state/boot-id"
 
-    mapfile -t services < <(awk '$1 ~ /\.service$/ { print $1 }' "$state/units")
+    mapfile -t services < <(awk '$1 ~ /\.service$/ && !/sandbox-check/ { print $1 }' "$state/units")
     is "every service that came up has a gate that ran" "$(systemctl show -p Id,ExecStartPre "${services[@]}" |
         awk -v RS= '!/--stamp=[^\n]*ignore_errors=yes/ { print }' | grep ^Id=)" ''
     is "the hook and its helpers have no gate" \
-        "$(systemctl show -P ExecStartPre systemd-sandbox-check@dbus.service.service sandbox-check-discard@dbus.service.service systemd-sandbox-check-plan.service)" ''
+        "$(systemctl show -P ExecStartPre systemd-sandbox-check@dbus.service.service "$MONITOR" systemd-sandbox-check-plan.service)" ''
+    loaded=$(systemctl list-units --all --plain --no-legend --type=service | awk '$2 == "loaded" { print $1 }')
+    is "one helper stays loaded for each service, and two for all" \
+        "$(($(grep -c sandbox-check <<<"$loaded") <= $(grep -vc sandbox-check <<<"$loaded") + 2))" 1
 
     ok "a user's manager starts, behind a gate that opens a PAM session" starts user@1000
     ok "and was checked" reported user@1000 PASS User
@@ -61,7 +64,7 @@ case $BOOT in
     is "no ordering cycle" "$(grep -i 'ordering cycle' <<<"$log")" ''
     is "nothing timed out, at boot or at shutdown" "$(journal_of_warn_boot -o cat _PID=1 | grep -iE 'timed out|timeout')" ''
     is "no hook failed" "$(grep -E '^systemd-sandbox-check[@-].*Failed' <<<"$log")" ''
-    is "no hook ran for a hook" "$(grep -E 'sandbox-check(-discard)?@(systemd-)?sandbox-check' <<<"$log")" ''
+    is "no hook ran for a hook" "$(grep -E 'sandbox-check@(systemd-)?sandbox-check' <<<"$log")" ''
     is "no check lacked its plan" "$(grep -E '^\[FAIL\] plan ' <<<"$log")" ''
     is "no probe was killed" "$(journal_of_warn_boot -o cat _PID=1 | grep -E 'Control process exited, code=(killed|dumped)')" ''
     # ProtectProc= on a root service is the one true FAIL in these units.

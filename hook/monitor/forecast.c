@@ -1,24 +1,23 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "forecast.h"
-#include "generator/basic/fileio.h"
 #include "generator/basic/path.h"
-#include "generator/gate/gate.h"
+#include "generator/gate/gate-list.h"
 #include "generator/gate/layout.h"
 #include "generator/gate/reserve.h"
-#include "generator/gate/schedule.h"
 #include "generator/unit/unit-name.h"
 #include "generator/unit/unit-tree.h"
-#include "marks.h"
-#include "planner.h"
+#include "hook/manager/loaded-text.h"
+#include "hook/planning/planner.h"
+#include "hook/planning/unit-log.h"
 #include "probe/finding/settle.h"
 #include "probe/journal.h"
 #include "probe/refusal-text.h"
 #include "probe/rules/foresee.h"
-#include "unit-log.h"
 
-/* For the generator's own files, besides a directory, a gate and a plan for each unit. */
+/* For the generator's own files, besides a directory, a gate, a copy, a plan and a mark for each unit. */
 #define RESERVE_BASE 32
+#define RESERVE_PER_UNIT 5
 
 static int forecast_unit(sd_bus *bus, Scope scope, const DirIndex *index, const char *name) {
         _cleanup_(loaded_unit_done) LoadedUnit unit = { 0 };
@@ -86,22 +85,20 @@ static void warn_of_ungated_units(Scope scope) {
                 warn_if_ungated(&tree, scope, *id);
 }
 
-int forecast_refusals(sd_bus *bus, Scope scope) {
-        _cleanup_free_ char *runtime = scope_runtime_dir(scope),
-                            *path = path_join(runtime, LOAD_DIR "/" LOAD_FILE_ENFORCED);
-        _cleanup_(buffer_done) Buffer list = { 0 };
+int forecast_refusals(sd_bus *bus, Scope scope, _unused_ void *unused) {
+        _cleanup_free_ char *dir = scope_runtime_path(scope, GENERATOR_DIR);
+        _cleanup_(gate_list_done) GateList gates;
         _cleanup_(strv_done) Strv names = { 0 };
         _cleanup_(dir_index_done) DirIndex index = { 0 };
-        _cleanup_(marks_close) Marks marks = marks_open(scope);
 
-        marks_end_round(&marks);
-
-        /* No unit is enforced, or another reload has begun. */
-        if (read_file(path, &list) < 0)
+        gate_list_read(dir, &gates);
+        MAP_FOREACH(gate, &gates.by_unit)
+                if (gate_list_mode(&gates, gate->key) == MODE_YES)
+                        strv_add(&names, gate->key);
+        if (names.n == 0)
                 return 0;
 
-        strv_split(&names, list.text, "\n");
-        (void) reserve_fill(scope, RESERVE_BASE + 3 * names.n);
+        (void) reserve_fill(scope, RESERVE_BASE + RESERVE_PER_UNIT * names.n);
 
         dir_index_scan_scope(&index, scope);
         STRV_FOREACH(name, &names) {

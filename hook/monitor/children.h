@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include <sys/types.h>
+
+#include "hook/manager/manager.h"
+
+/* Runs a slow task in a process of its own, so that no start has to wait for it. */
+pid_t run_in_background(Scope scope, ManagerTask task, void *userdata);

@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "generator/gate/rescue.h"
+#include "generator/unit/numbers.h"
+#include "hook/cli/live/live-check.h"
+#include "hook/cli/static/static-check.h"
+#include "hook/manager/loaded-text.h"
+#include "hook/planning/refusal.h"
+#include "hook/planning/unit-log.h"
+#include "invocations.h"
+#include "late-check.h"
+#include "probe/journal.h"
+#include "probe/refusal-text.h"
+
+#define POLL_USEC 500000
+
+int unit_is_before_main_command(sd_bus *bus, const char *id) {
+        _cleanup_(table_done) Table t = { 0 };
+
+        int r = manager_list_units(bus, id, &t);
+        return r < 0 ? r :
+                       STR_IN_SET(strv_get(table_row(&t, "Unit"), UNIT_SUB_STATE), "condition", "start-pre");
+}
+
+static int make_report(const LoadedUnit *unit, Report *ret) {
+        _cleanup_(session_done) Session session = { 0 };
+
+        /* The strings stay the unit's. */
+        const Subject subject = { .id = unit->id,
+                                  .run_as = unit->id,
+                                  .fragment = (char *) table_get(&unit->properties, "FragmentPath"),
+                                  .scope = unit->scope,
+                                  .text = unit->text };
+
+        if (unit->text.is_socket) {
+                static_check_service(&subject, &(StaticCheck){ .version = unit->version, .forecast = true },
+                                     ret);
+                return 0;
+        }
+
+        int r = session_open(unit->scope, &session);
+        return r < 0 ? r : live_check(&session, &subject, &(Options){ .scope = unit->scope }, ret);
+}
+
+static int check_late(sd_bus *bus, const LoadedUnit *unit, Mode mode, const char *why) {
+        _cleanup_free_ char *invocation = invocation_of(unit->scope, unit->id);
+        _cleanup_(plan_done) Plan plan;
+
+        plan_init(&plan, unit->scope, unit->version);
+        plan.unit = unit->id;
+        plan.mode = mode;
+        plan.brief = opt_in_logs_summary(&unit->text);
+
+        /* The errors say why there is no report. That alone is no reason to stop a service. */
+        unit_log_errors(unit->scope, unit->id);
+        if (!invocation ||
+            (make_report(unit, &plan.report) < 0 && report_count(&plan.report, STATUS_FAIL) == 0))
+                return 0;
+
+        /* A later start has its own check. */
+        _cleanup_free_ char *now = invocation_of(unit->scope, unit->id);
+        if (now && !streq(now, invocation))
+                return 0;
+
+        bool stop = mode == MODE_YES && report_exit_status(&plan.report) != EXIT_NO_FAIL;
+        _cleanup_free_ char *reason = refusal_reason(&plan.report),
+                            *line = xformat("%s %s, so it was checked after its start%s.", unit->id, why,
+                                            stop ? ", and is stopped because of a FAIL" : "");
+
+        unit_log(unit->scope, unit->id, stop ? LOG_CRIT : LOG_NOTICE, MESSAGE_ID_LATE_CHECK, line);
+        (void) setenv("INVOCATION_ID", invocation, /* overwrite= */ true);
+        journal_send_report(&plan);
+        if (!stop)
+                return 0;
+
+        (void) refusal_write(unit->scope, unit->id, invocation, reason);
+        int r = manager_queue_job(bus, "StopUnit", unit->id, "replace");
+        return r < 0 ? log_error_errno(r, "Cannot stop %s: %m", unit->id) : 0;
+}
+
+/* Only in the direction of doubt does a time count here: a service that was running when its file got the
+ * opt-in is left alone, and nobody can set a file's ctime back. */
+static bool started_after(const Table *times, const char *path) {
+        struct stat st;
+
+        return stat(path, &st) >= 0 &&
+                table_get_u64(times, "InactiveExitTimestamp") >
+                (uint64_t) st.st_ctim.tv_sec * USEC_PER_SEC + (uint64_t) st.st_ctim.tv_nsec / 1000;
+}
+
+int check_if_ungated(sd_bus *bus, Scope scope, void *id) {
+        _cleanup_(loaded_unit_done) LoadedUnit unit = { 0 };
+        _cleanup_(table_done) Table t = { 0 };
+        const PropertyQuery start = { .unit = id,
+                                      .interface = INTERFACE_UNIT,
+                                      .name = "InactiveExitTimestamp" };
+        OptIn opt_in;
+
+        int r = manager_query(bus, &start, 1, &t);
+        if (r >= 0)
+                r = loaded_unit_fetch(bus, scope, id, &unit);
+        if (r < 0)
+                return r;
+
+        opt_in_parse(&unit.text, &opt_in);
+        if (!isempty(loaded_unit_gate(&unit)) || unit.is_outdated || opt_in.mode == MODE_NO ||
+            !started_after(&t, opt_in.line->path))
+                return 0;
+        return check_late(bus, &unit, MIN(opt_in.mode, kernel_command_line_mode("")),
+                          "was loaded before it had a gate");
+}
+
+int check_if_probe_was_skipped(sd_bus *bus, Scope scope, void *id) {
+        _cleanup_(loaded_unit_done) LoadedUnit unit = { 0 };
+        int r;
+
+        while ((r = unit_is_before_main_command(bus, id)) > 0)
+                (void) usleep(POLL_USEC);
+        if (r >= 0)
+                r = loaded_unit_fetch(bus, scope, id, &unit);
+        if (r < 0)
+                return r;
+
+        /* A reload makes the manager forget the runs before it. */
+        bool ran_since_reload =
+                row_get_u64(table_row(&unit.properties, "ExecStart"), COMMAND_START_USEC) > 0;
+        if (!ran_since_reload || unit.gate.mode != MODE_YES || probe_end(&unit.properties).code != 0)
+                return 0;
+        return check_late(bus, &unit, MODE_YES, "was changed during its ExecStartPre= commands");
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "hook/manager/manager.h"
+
+/* Whether the unit is at its ExecCondition= or ExecStartPre= commands, or an error. */
+int unit_is_before_main_command(sd_bus *bus, const char *id);
+
+/* For a start that no probe has seen. These check a copy of the unit's sandbox, as "check" does, and stop
+ * the unit on a FAIL if it is enforced. */
+
+/* A unit that the manager loaded before its gate was written. Does nothing for any other. */
+int check_if_ungated(sd_bus *bus, Scope scope, void *id);
+
+/* A unit that a reload has changed during its start. Waits to see whether the manager skips its probe. */
+int check_if_probe_was_skipped(sd_bus *bus, Scope scope, void *id);

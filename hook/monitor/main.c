@@ -1,0 +1,202 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The monitor: sleeps until a unit file changes, the manager reloads, or a gated unit starts or stops. */
+
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "children.h"
+#include "events.h"
+#include "forecast.h"
+#include "generator/basic/fileio.h"
+#include "generator/basic/log.h"
+#include "generator/gate/layout.h"
+#include "generator/gate/rescue.h"
+#include "hook/planning/unit-log.h"
+#include "new-units.h"
+#include "replan.h"
+#include "sweep.h"
+
+#define NEVER UINT64_MAX
+
+/* Files are changed several at a time, and in several steps. */
+#define SETTLE_MSEC 200
+
+/* Nothing announces the end of a start, so the manager is asked, less and less often. */
+#define SWEEP_FIRST_MSEC 1000U
+#define SWEEP_LAST_MSEC 8000U
+
+typedef struct Monitor {
+        Scope scope;
+        Events events;
+        NewUnits new_units;
+        pid_t forecast;
+        uint64_t gate_at, sweep_at, upgrade_at;
+        unsigned sweep_msec;
+} Monitor;
+
+static void monitor_done(Monitor *m) {
+        events_done(&m->events);
+        new_units_done(&m->new_units);
+}
+
+static uint64_t now_msec(void) {
+        struct timespec now;
+
+        (void) clock_gettime(CLOCK_MONOTONIC, &now);
+        return (uint64_t) now.tv_sec * 1000 + (uint64_t) now.tv_nsec / 1000000;
+}
+
+static void schedule(uint64_t *at, unsigned msec) {
+        uint64_t then = now_msec() + msec;
+
+        *at = MIN(*at, then);
+}
+
+static bool take_if_due(uint64_t *at) {
+        if (*at > now_msec())
+                return false;
+        *at = NEVER;
+        return true;
+}
+
+static int await_manager(sd_bus *bus, _unused_ Scope scope, _unused_ void *unused) {
+        _cleanup_(table_done) Table t = { 0 };
+
+        return manager_query(bus, &(PropertyQuery){ .interface = INTERFACE_MANAGER, .name = "Version" }, 1,
+                             &t);
+}
+
+/* As it is after any reload that is under way. The manager removes an empty one. */
+static int open_generator_dir(Scope scope) {
+        _cleanup_free_ char *path = scope_runtime_path(scope, GENERATOR_DIR);
+
+        (void) mkdir(path, 0755);
+        int fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+        (void) manager_ask(scope, await_manager, NULL);
+        return fd;
+}
+
+static void replan(Monitor *m) {
+        int r = manager_ask(m->scope, replan_starts, NULL);
+        if (r < 0)
+                (void) log_error_errno(r, "Cannot ask the service manager about its jobs: %m");
+        schedule(&m->sweep_at, SWEEP_FIRST_MSEC);
+}
+
+static void follow_reload(Monitor *m) {
+        _cleanup_close_ int fd = open_generator_dir(m->scope);
+
+        /* Even if the next reload has begun: in a loop of them, this is the only chance. */
+        replan(m);
+        schedule(&m->gate_at, SETTLE_MSEC);
+        if (unlinkat(fd, LOAD_DIR_NAME "/" LOAD_FILE_RELOADED, 0) < 0)
+                return;
+
+        if (m->forecast > 0)
+                (void) kill(m->forecast, SIGTERM);
+        m->forecast = run_in_background(m->scope, forecast_refusals, NULL);
+}
+
+static void gate_new_units(Monitor *m) {
+        _cleanup_close_ int fd = open_generator_dir(m->scope);
+
+        events_watch(&m->events);
+        if (fd >= 0)
+                new_units_gate(&m->new_units, m->scope, fd);
+        new_units_check(&m->new_units, m->scope);
+
+        /* Plans may have been written before their directory was watched. */
+        schedule(&m->sweep_at, SWEEP_FIRST_MSEC);
+}
+
+static void sweep(Monitor *m) {
+        if (sweep_plans(m->scope) == 0)
+                return;
+
+        m->sweep_msec = MIN(2 * m->sweep_msec, SWEEP_LAST_MSEC);
+        schedule(&m->sweep_at, m->sweep_msec);
+}
+
+static void react(Monitor *m, Event events) {
+        if (events & EVENT_PLAN_LOST)
+                replan(m);
+        if (events & EVENT_RELOAD)
+                follow_reload(m);
+        if (events & (EVENT_UNIT_FILES | EVENT_PLAN_LOST))
+                schedule(&m->gate_at, SETTLE_MSEC);
+        if (events & EVENT_UNIT_STARTED)
+                new_units_check(&m->new_units, m->scope);
+        if (events & EVENT_PLAN_WRITTEN)
+                schedule(&m->sweep_at, m->sweep_msec = SWEEP_FIRST_MSEC);
+        if (events & EVENT_PLANNED_UNIT_STOPPED)
+                schedule(&m->sweep_at, 0);
+        if (events & EVENT_UPGRADE)
+                schedule(&m->upgrade_at, SWEEP_FIRST_MSEC);
+
+        if (take_if_due(&m->sweep_at))
+                sweep(m);
+        if (take_if_due(&m->gate_at))
+                gate_new_units(m);
+}
+
+static void reap_children(Monitor *m) {
+        for (pid_t pid; (pid = waitpid(-1, NULL, WNOHANG)) > 0;)
+                if (pid == m->forecast)
+                        m->forecast = 0;
+}
+
+/* It only interrupts the wait. */
+static void on_child(_unused_ int signal_number) {
+}
+
+static int run(Scope scope, char **argv) {
+        _cleanup_(monitor_done) Monitor m = { .scope = scope,
+                                              .gate_at = NEVER,
+                                              .sweep_at = NEVER,
+                                              .upgrade_at = NEVER,
+                                              .sweep_msec = SWEEP_FIRST_MSEC };
+
+        int r = events_open(scope, &m.events);
+        if (r < 0)
+                return log_error_errno(r, "Cannot watch the unit files: %m");
+
+        (void) sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = on_child, .sa_flags = SA_RESTART },
+                         NULL);
+        events_watch(&m.events);
+
+        for (r = EVENT_RELOAD; r >= 0;) {
+                react(&m, (Event) r);
+                reap_children(&m);
+
+                /* It takes over after an upgrade, and ends after a removal. */
+                if (take_if_due(&m.upgrade_at)) {
+                        (void) execv(MONITOR_PATH, argv);
+                        return errno == ENOENT ?
+                                0 :
+                                log_error_errno(errno, "Cannot execute " MONITOR_PATH ": %m");
+                }
+
+                uint64_t next = MIN(m.gate_at, MIN(m.sweep_at, m.upgrade_at)), now = now_msec();
+                r = events_wait(&m.events, next == NEVER ? -1 : (int) (MAX(next, now) - now));
+        }
+        return log_error_errno(r, "Cannot wait for changes: %m");
+}
+
+int main(int argc, char **argv) {
+        if (argc != 2 || argv[1][0] != '/') {
+                log_error("Usage: %s RUNTIME-DIR", argv[0]);
+                return EXIT_CANNOT_CHECK;
+        }
+        if (kernel_command_line_mode("") == MODE_NO)
+                return EXIT_SUCCESS;
+
+        Scope scope = streq(argv[1], "/run") ? SCOPE_SYSTEM : SCOPE_USER;
+        unit_log_errors(scope, MONITOR_UNIT);
+        umask(0022);
+        return run(scope, argv) < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "generator/basic/map.h"
+#include "generator/unit/scope.h"
+
+/* The manager loads a unit that it does not have at any time, but runs the generator only at a reload. */
+typedef struct NewUnits {
+        Map gated;   /* The units and templates that got their gate since the last reload. */
+        Map checked; /* The invocations of those that were looked at. */
+} NewUnits;
+
+void new_units_done(NewUnits *units);
+
+/* Does the generator's work for them. The descriptor is of its output directory, and was opened before the
+ * manager last answered: the next reload removes that directory, so nothing that is out of date gets into
+ * it. */
+void new_units_gate(NewUnits *units, Scope scope, int generator_fd);
+
+/* Checks those that have started without their gate. */
+void new_units_check(NewUnits *units, Scope scope);

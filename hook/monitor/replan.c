@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "replan.h"
+#include "children.h"
+#include "generator/unit/unit-name.h"
+#include "hook/planning/plan-store.h"
+#include "hook/planning/start-plan.h"
+#include "late-check.h"
+#include "sweep.h"
+
+typedef struct Replanner {
+        sd_bus *bus;
+        Scope scope;
+        Table starts;
+        uint64_t load;
+        DirIndex index;
+        bool has_index;
+} Replanner;
+
+static void replanner_done(Replanner *p) {
+        table_done(&p->starts);
+        dir_index_done(&p->index);
+}
+
+/* Where the command that is running is no longer in the list, the manager skips the rest. The probe comes
+ * last, and changes with every edit, so it counts only where nothing else can be running. */
+static bool lost_a_command(const Plan *before, const Plan *now) {
+        FOREACH_ARRAY(command, before->commands.items, before->commands.n - (before->commands.n > 1))
+                if (!strv_contains(&now->commands, *command))
+                        return true;
+        return false;
+}
+
+static int begin_again(const Replanner *p, const char *id) {
+        int r = unit_is_before_main_command(p->bus, id);
+        if (r <= 0)
+                return r;
+
+        /* It has its plan, and what it requires has been started. */
+        r = manager_queue_job(p->bus, "RestartUnit", id, "ignore-requirements");
+        return r < 0 ? r : 1;
+}
+
+static int replan_unit(Replanner *p, const char *id) {
+        _cleanup_free_ char *instance = gate_hook_instance(id), *path = plan_store_path(p->scope, instance);
+        _cleanup_(start_plan_done) StartPlan start = { 0 };
+        _cleanup_(plan_done) Plan before = { 0 };
+        bool has_job = table_has(&p->starts, id);
+
+        if (plan_read_head(path, &before) >= 0 && before.load == p->load &&
+            (!has_job || before.job == table_get_u64(&p->starts, id)))
+                return 0;
+
+        if (!p->has_index)
+                dir_index_scan_scope(&p->index, p->scope);
+        p->has_index = true;
+
+        int r = start_plan_make(p->bus, p->scope, &p->index, id, &start);
+        if (r < 0)
+                return r;
+
+        bool has_probe = !isempty(start.plan.stamp);
+        if (!has_probe && (isempty(start.plan.obstacle) || !has_job || hook_is_pending(&p->starts, id)))
+                return 0;
+
+        /* A hook that has let a start pass cannot take that back. */
+        if (start_plan_deliver(&start) == EXIT_FAIL)
+                return begin_again(p, id);
+        if (start.plan.mode != MODE_YES || !before.stamp || streq(before.stamp, start.plan.stamp))
+                return 0;
+
+        r = lost_a_command(&before, &start.plan) ? begin_again(p, id) : 0;
+        if (r == 0)
+                (void) run_in_background(p->scope, check_if_probe_was_skipped, (char *) id);
+        return r;
+}
+
+static int has_gate(sd_bus *bus, const char *id) {
+        _cleanup_(loaded_unit_done) LoadedUnit unit = { 0 };
+
+        int r = manager_query(
+                bus, &(PropertyQuery){ .unit = id, .interface = INTERFACE_UNIT, .name = "DropInPaths" }, 1,
+                &unit.properties);
+        return r < 0 ? r : !isempty(loaded_unit_gate(&unit));
+}
+
+int replan_starts(sd_bus *bus, Scope scope, _unused_ void *unused) {
+        _cleanup_(replanner_done) Replanner p = { .bus = bus, .scope = scope };
+        _cleanup_(table_done) Table t = { 0 };
+        _cleanup_(strv_done) Strv ids = { 0 };
+
+        int r = manager_query(
+                bus,
+                &(PropertyQuery){ .interface = INTERFACE_MANAGER, .name = "UnitsLoadTimestampMonotonic" }, 1,
+                &t);
+        if (r >= 0)
+                r = manager_list_starts(bus, &p.starts);
+        if (r < 0)
+                return r;
+        p.load = table_get_u64(&t, "UnitsLoadTimestampMonotonic");
+
+        list_planned_units(scope, &ids);
+        FOREACH_ARRAY(job, p.starts.records, p.starts.n_records) {
+                const char *id = (*job)->key;
+
+                if (unit_name_kind(id) != NAME_INVALID && !unit_is_ours(id) && !strv_contains(&ids, id) &&
+                    has_gate(bus, id) > 0)
+                        strv_add(&ids, id);
+        }
+
+        STRV_FOREACH(id, &ids) {
+                r = replan_unit(&p, *id);
+                if (manager_error_is_transient(r))
+                        return r;
+                if (r < 0)
+                        (void) log_error_errno(r, "Cannot plan the start of %s again: %m", *id);
+        }
+        return 0;
+}

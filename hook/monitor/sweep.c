@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "generator/basic/fileio.h"
+#include "generator/basic/path.h"
+#include "generator/gate/layout.h"
+#include "generator/unit/unit-name.h"
+#include "hook/planning/plan-store.h"
+#include "invocations.h"
+#include "sweep.h"
+
+typedef struct StoredPlan {
+        const char *name;
+        const char *unit;
+        ino_t inode;
+        uint64_t job;
+        bool is_empty;
+} StoredPlan;
+
+typedef struct Store {
+        StoredPlan *plans;
+        size_t n_plans;
+        Strv names, units; /* one for each plan */
+} Store;
+
+static void store_done(Store *store) {
+        free(store->plans);
+        strv_done(&store->names);
+        strv_done(&store->units);
+}
+
+bool name_is_of_plan(const char *name) {
+        return unit_name_kind(name) != NAME_INVALID ||
+                (strlen(name) == 16 && in_charset(name, DIGITS "abcdef"));
+}
+
+/* Leaves out the empty plans of running units, for which there is nothing to do. */
+static void store_read(Scope scope, Store *store) {
+        _cleanup_free_ char *dir_path = plan_store_path(scope, "");
+        _cleanup_closedir_ DIR *dir = opendir(dir_path);
+
+        if (!dir)
+                return;
+
+        FOREACH_DIRENT(entry, dir) {
+                _cleanup_free_ char *path = path_join(dir_path, entry->d_name);
+                _cleanup_(plan_done) Plan head = { 0 };
+                struct stat st;
+
+                /* The inode comes first, so that a plan which arrives meanwhile is left alone. */
+                if (!name_is_of_plan(entry->d_name) || lstat(path, &st) < 0)
+                        continue;
+
+                bool is_empty = plan_read_head(path, &head) == -ENODATA;
+                const char *unit = strchr(entry->d_name, '.') ? entry->d_name : head.unit;
+                _cleanup_free_ char *invocation = is_empty && unit ? invocation_of(scope, unit) : NULL;
+                if (isempty(unit) || invocation)
+                        continue;
+
+                ARRAY_APPEND(store->plans, store->n_plans,
+                             (StoredPlan){ .name = strv_keep(&store->names, xstrdup(entry->d_name)),
+                                           .unit = strv_keep(&store->units, xstrdup(unit)),
+                                           .inode = st.st_ino,
+                                           .job = head.job,
+                                           .is_empty = is_empty });
+        }
+}
+
+void list_planned_units(Scope scope, Strv *ret) {
+        _cleanup_(store_done) Store store = { 0 };
+
+        store_read(scope, &store);
+        FOREACH_ARRAY(plan, store.plans, store.n_plans)
+                if (!plan->is_empty)
+                        strv_add(ret, plan->unit);
+}
+
+static bool is_needed(const StoredPlan *plan, const Strv *unit) {
+        if (plan->is_empty)
+                return false;
+        if (STR_IN_SET(strv_get(unit, UNIT_JOB_TYPE), "start", "restart"))
+                return row_get_u64(unit, UNIT_JOB_ID) == plan->job;
+
+        /* A start goes on when its job is cancelled. */
+        return STR_IN_SET(strv_get(unit, UNIT_SUB_STATE), "condition", "start-pre");
+}
+
+static int sweep(sd_bus *bus, Scope scope, void *userdata) {
+        _cleanup_free_ char *reloaded = scope_runtime_path(scope, LOAD_DIR "/" LOAD_FILE_RELOADED);
+        _cleanup_(table_done) Table t = { 0 };
+        _cleanup_(map_done) Map loaded = { 0 };
+        const Store *store = userdata;
+        int n_needed = 0;
+
+        int r = manager_list_matching(bus, &store->units, &t);
+        if (r < 0)
+                return r;
+
+        /* The plans still have to tell which starts the reload came in the middle of. */
+        if (access(reloaded, F_OK) >= 0)
+                return 1;
+
+        FOREACH_ROW(row, table_record(&t, "Unit"))
+                *map_ensure(&loaded, strv_get(row, UNIT_NAME)) = row;
+
+        FOREACH_ARRAY(plan, store->plans, store->n_plans) {
+                const Strv *unit = map_get(&loaded, plan->unit) ?: &(Strv){ 0 };
+                bool is_idle = isempty(strv_get(unit, UNIT_JOB_TYPE)) &&
+                        STR_IN_SET(strv_get(unit, UNIT_STATE), "", "inactive", "failed");
+
+                if (is_needed(plan, unit))
+                        n_needed++;
+                else
+                        plan_store_discard(scope, plan->name, plan->inode, is_idle);
+        }
+        return n_needed;
+}
+
+int sweep_plans(Scope scope) {
+        _cleanup_(store_done) Store store = { 0 };
+
+        store_read(scope, &store);
+        return store.n_plans > 0 ? manager_ask(scope, sweep, &store) : 0;
+}

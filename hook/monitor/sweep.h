@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "hook/manager/manager.h"
+
+/* A plan serves one start. This empties those whose start is over, and removes those of units that have
+ * stopped, so that a start which skips its hook finds none. Returns how many are still needed. */
+int sweep_plans(Scope scope);
+
+/* Whether a file in the directory of the plans is one. */
+bool name_is_of_plan(const char *name);
+
+/* Adds the units that have a plan which is not empty. */
+void list_planned_units(Scope scope, Strv *ret);

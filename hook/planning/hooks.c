@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <systemd/sd-daemon.h>
+
+#include "generator/unit/unit-name.h"
+#include "hooks.h"
+#include "plan-store.h"
+#include "start-plan.h"
+
+/* Starts that arrive while the planner works wait for it, so it looks again, but must not starve the first.
+ */
+#define ROUNDS_MAX 8
+
+int plan_own_start(sd_bus *bus, Scope scope, void *instance) {
+        _cleanup_(dir_index_done) DirIndex index = { 0 };
+        _cleanup_(start_plan_done) StartPlan start = { 0 };
+        _cleanup_free_ char *id = NULL;
+
+        /* A hook that runs is only slow, and load must not turn into a refusal. */
+        (void) sd_notify(0, "EXTEND_TIMEOUT_USEC=600000000");
+        plan_store_unmark(scope, instance);
+
+        int r = unit_of_hook(bus, instance, &id);
+        if (r < 0)
+                return r;
+
+        dir_index_scan_scope(&index, scope);
+        r = start_plan_make(bus, scope, &index, id, &start);
+        if (r < 0)
+                return r;
+
+        if (isempty(start.plan.stamp) && isempty(start.plan.obstacle))
+                log_error(
+                        "%s is not checked, because the probe is not among its ExecStartPre= commands. Run "
+                        "\"systemctl daemon-reload\".",
+                        id);
+        return (int) start_plan_deliver(&start);
+}
+
+static int plan_for_hook(sd_bus *bus, Scope scope, const DirIndex *index, const char *id) {
+        _cleanup_(start_plan_done) StartPlan start = { 0 };
+
+        (void) sd_notify(0, "EXTEND_TIMEOUT_USEC=30000000");
+
+        /* Whatever is left undone here, the hook does, or says why it cannot. */
+        int r = start_plan_make(bus, scope, index, id, &start);
+        if (r >= 0 && !isempty(start.plan.stamp) &&
+            plan_store_write(scope, start.instance, &start.plan) >= 0)
+                plan_store_mark(scope, start.instance);
+        return manager_error_is_transient(r) ? r : 0;
+}
+
+/* Returns whether there was anything to do. */
+static int plan_round(sd_bus *bus, Scope scope, Map *jobs_seen) {
+        _cleanup_(table_done) Table starts = { 0 };
+        _cleanup_(dir_index_done) DirIndex index = { 0 };
+        bool any = false;
+
+        int r = manager_list_starts(bus, &starts);
+        if (r < 0)
+                return r;
+
+        FOREACH_ARRAY(job, starts.records, starts.n_records) {
+                const char *id = (*job)->key;
+
+                if (unit_name_kind(id) == NAME_INVALID || !hook_is_pending(&starts, id) ||
+                    !map_add_key(jobs_seen, table_get(&starts, id)))
+                        continue;
+
+                if (!any)
+                        dir_index_scan_scope(&index, scope);
+                r = plan_for_hook(bus, scope, &index, id);
+                if (r < 0)
+                        return r;
+                any = true;
+        }
+        return any;
+}
+
+int plan_waiting_starts(sd_bus *bus, Scope scope, _unused_ void *unused) {
+        _cleanup_(map_done) Map jobs_seen = { 0 };
+        int r = 1;
+
+        plan_store_unmark_all(scope);
+        for (unsigned round = 0; r > 0 && round < ROUNDS_MAX; round++)
+                r = plan_round(bus, scope, &jobs_seen);
+        return MIN(r, 0);
+}

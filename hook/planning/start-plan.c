@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "start-plan.h"
+#include "generator/gate/layout.h"
+#include "generator/unit/unit-name.h"
+#include "hook/manager/loaded-text.h"
+#include "plan-store.h"
+#include "probe/finding/settle.h"
+#include "probe/journal.h"
+#include "probe/plan/freshness.h"
+#include "probe/refusal-text.h"
+#include "probe/rules/foresee.h"
+#include "refusal.h"
+
+/* Whether Restart= is about to try again after a refusal. */
+static bool repeats_refusal(const LoadedUnit *unit) {
+        return probe_end_is_verdict(probe_end(&unit->properties)) &&
+                table_get_u64(&unit->properties, "NRestarts") > 0 &&
+                !table_is(&unit->properties, "ActiveState", "failed");
+}
+
+static void watch_set_properties(const LoadedUnit *unit, Plan *plan) {
+        _cleanup_(strv_done) Strv search_path = { 0 };
+
+        /* There, the same paths are other files. */
+        if (sandbox_has_root(&plan->sandbox))
+                return;
+
+        FOREACH_ROW(row, table_record(&unit->properties, "DropInPaths"))
+                if (path_is_set_property(strv_get(row, 0)))
+                        plan_watch_file(plan, strv_get(row, 0));
+
+        scope_search_path(unit->scope, &search_path);
+        STRV_FOREACH(dir, &search_path)
+                if (path_is_set_property(*dir))
+                        strv_consume(&plan->control_dirs, xformat("%s/%s.d", *dir, unit->id));
+}
+
+int start_plan_make(sd_bus *bus, Scope scope, const DirIndex *index, const char *id, StartPlan *ret) {
+        const Table *properties = &ret->unit.properties;
+        Plan *plan = &ret->plan;
+
+        int r = loaded_unit_fetch(bus, scope, id, &ret->unit);
+        if (r < 0)
+                return r;
+
+        ret->instance = gate_hook_instance(id);
+        plan_build(&ret->unit, PLAN_FOR_UNIT, index, plan);
+        plan->repeat = repeats_refusal(&ret->unit);
+        plan->job = table_get_u64(properties, "Job");
+        plan->load = table_get_u64(properties, "UnitsLoadTimestampMonotonic");
+        FOREACH_ROW(command, table_record(properties, "ExecStartPre"))
+                strv_add(&plan->commands, strv_get(command, COMMAND_HASH));
+        watch_set_properties(&ret->unit, plan);
+        return 0;
+}
+
+void start_plan_done(StartPlan *start) {
+        loaded_unit_done(&start->unit);
+        plan_done(&start->plan);
+        free(start->instance);
+}
+
+static ExitStatus give_verdict(const LoadedUnit *unit, Plan *plan) {
+        plan->mode = unit->gate.mode;
+        rules_without_probe(&plan->sandbox, &plan->report);
+        policy_settle(&plan->policy, SIGHT_START, &plan->report);
+        journal_send_report(plan);
+
+        ExitStatus status = plan->mode == MODE_WARN ? EXIT_NO_FAIL : report_exit_status(&plan->report);
+        _cleanup_free_ char *reason = refusal_reason(&plan->report);
+        if (status == EXIT_NO_FAIL)
+                refusal_remove(unit->scope, unit->id);
+        else
+                (void) refusal_write(unit->scope, unit->id, "", reason);
+        return status;
+}
+
+ExitStatus start_plan_deliver(StartPlan *start) {
+        Scope scope = start->unit.scope;
+
+        ExitStatus status =
+                isempty(start->plan.obstacle) ? EXIT_NO_FAIL : give_verdict(&start->unit, &start->plan);
+        if (status != EXIT_NO_FAIL) {
+                plan_store_discard(scope, start->instance, /* inode= */ 0, /* remove= */ false);
+                return status;
+        }
+
+        int r = plan_store_write(scope, start->instance, &start->plan);
+        if (r < 0) {
+                _cleanup_free_ char *path = plan_store_path(scope, start->instance);
+
+                (void) log_error_errno(r, "Cannot write the plan %s: %m", path);
+                return EXIT_CANNOT_CHECK;
+        }
+        return EXIT_NO_FAIL;
+}
+
+bool hook_is_pending(const Table *starts, const char *id) {
+        _cleanup_free_ char *instance = gate_hook_instance(id),
+                            *hook = xformat(HOOK_PREFIX "%s" SERVICE_SUFFIX, instance);
+
+        return table_has(starts, hook);
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "planner.h"
+
+/* The plan for the start that a unit has under way. */
+typedef struct StartPlan {
+        LoadedUnit unit;
+        Plan plan;
+        char *instance; /* its name in the store */
+} StartPlan;
+
+int start_plan_make(sd_bus *bus, Scope scope, const DirIndex *index, const char *id, StartPlan *ret);
+void start_plan_done(StartPlan *start);
+
+/* Stores the plan, and says why it cannot. For a unit that can have no probe, this gives the verdict, and
+ * only a start that may go on gets its plan. */
+ExitStatus start_plan_deliver(StartPlan *start);
+
+/* Whether a table from manager_list_starts() has a job for this unit's hook. */
+bool hook_is_pending(const Table *starts, const char *id);

@@ -1,0 +1,68 @@
+# shellcheck shell=bash
+# seconds: 60
+# Units that appear, or opt in, after the last reload. No step here reloads.
+# shellcheck source=tests/guest/lib-batch.sh
+. "$TESTS/guest/lib-batch.sh"
+
+# daemon NAME SETTING...
+daemon() { lines '[Service]' 'ExecStart=/bin/sleep infinity' "${@:2}" | unit "new-$1.service"; }
+
+generated=/run/systemd/generator
+has_gate() { [[ -e $generated/new-$1.service.d/~sandbox-check.conf ]]; }
+lacks_gate() { ! has_gate "$1"; }
+is_down() { [[ $(manager is-active "new-$1") == @(inactive|failed) ]]; }
+last_reload() { systemctl show -P UnitsLoadTimestampMonotonic; }
+
+start_user_manager
+daemon running "$BROKEN_PROMISE"
+daemon running-own "$BROKEN_PROMISE"
+daemon idle "$BROKEN_PROMISE"
+reload
+systemctl start new-running new-running-own
+reloaded=$(last_reload)
+
+daemon broken X-SandboxCheck=yes "$BROKEN_PROMISE"
+daemon sound X-SandboxCheck=yes NoNewPrivileges=yes
+daemon undone X-SandboxCheck=yes "$BROKEN_PROMISE"
+daemon template@ X-SandboxCheck=yes "$BROKEN_PROMISE"
+for name in idle running; do lines '[Service]' X-SandboxCheck=yes | unit "new-$name.service.d/gate.conf"; done
+echo X-SandboxCheck=yes >>/run/systemd/system/new-running-own.service
+ok "a new unit gets its gate" await 10 has_gate running-own
+sed -i /X-Sandbox/d /run/systemd/system/new-undone.service
+ok "and loses it with its opt-in" await 10 lacks_gate undone
+
+batch_start new-{broken,sound,undone,template@a,idle}.service
+for name in broken template@a idle; do ok "$name is refused" stopped_at_gate "new-$name.service" '^\[FAIL\] protect_proc '; done
+ok "a sound one is checked and starts" passed_gate new-sound.service
+ok "one that has opted out again starts" is_up new-undone.service
+gated() { systemd-sandbox-check status --json "$@" | jq -c '[.units[].gated]'; }
+is "status tells a gate that is loaded from one that is only written" "$(gated new-{broken,running})" '[true,false]'
+
+# The monitor is held up, so that the manager is sure to be quicker.
+await 30 monitor_is_idle
+pause_monitor
+daemon quick-broken X-SandboxCheck=yes "$BROKEN_PROMISE"
+daemon quick-warned X-SandboxCheck=warn "$BROKEN_PROMISE"
+daemon quick-sound X-SandboxCheck=yes NoNewPrivileges=yes
+batch_begin
+ok "a unit that is started as soon as it is written has no gate" systemctl start new-quick-{broken,warned,sound}
+resume_monitor
+ok "it is stopped on a FAIL" await 60 is_down quick-broken
+await 60 monitor_is_idle
+batch_read new-{quick-{broken,warned,sound},running,running-own}.service
+ok "and the journal says so" said new-quick-broken.service 'checked after its start, and is stopped'
+ok "with the finding" said new-quick-broken.service '^\[FAIL\] protect_proc '
+ok "in warn mode it goes on" is_up_saying new-quick-warned.service '^\[FAIL\] protect_proc '
+ok "a sound one is checked and goes on" passed_gate new-quick-sound.service
+for name in running running-own; do ok "a service that was already running is left alone ($name)" is_up "new-$name.service"; done
+ok "the next start of the stopped one is refused" refused new-quick-broken
+is "nothing has reloaded the manager" "$(last_reload)" "$reloaded"
+
+ok "enable loads the gate of a running service" systemd-sandbox-check enable --force new-running
+ok "so that its restart is refused" refused new-running
+
+SCOPE=user generated=/run/user/1000/systemd/generator
+daemon own X-SandboxCheck=yes NoNewPrivileges=yess
+ok "a user's new unit gets its gate" await 10 has_gate own
+ok "and is refused" refused new-own
+is "a user manager's helpers have no slice of their own" "$(manager list-units --all --plain --no-legend --type=slice | grep sandbox)" ''
