@@ -129,8 +129,6 @@ int loaded_unit_fetch_properties(sd_bus *bus, Scope scope, const char *id, Loade
         _cleanup_(loaded_unit_done) LoadedUnit unit = { .id = xstrdup(id), .scope = scope };
         bool is_socket = endswith(id, SOCKET_SUFFIX);
         const PropertyQuery queries[] = {
-                /* First, so that no answer is older than this says. */
-                { .interface = INTERFACE_MANAGER, .name = "UnitsLoadTimestampMonotonic" },
                 { .unit = id, .interface = interface_of(id), .wanted = is_wanted },
                 /* GetAll hides PermissionsStartOnly=, and a socket's commands have no "Ex" form. */
                 { .unit = id,

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
 #include <poll.h>
+#include <signal.h>
 #include <sys/inotify.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "events.h"
@@ -34,7 +34,18 @@ typedef struct Watch {
         Event event; /* that the name stands for */
 } Watch;
 
+static void on_child(_unused_ int signal_number) {
+}
+
 int events_open(Scope scope, Events *ret) {
+        sigset_t blocked;
+
+        /* The end of a child interrupts the wait below, and nothing else. */
+        sigemptyset(&blocked);
+        sigaddset(&blocked, SIGCHLD);
+        (void) sigprocmask(SIG_BLOCK, &blocked, NULL);
+        (void) sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = on_child }, NULL);
+
         *ret = (Events){ .scope = scope, .fd = inotify_init1(IN_CLOEXEC) };
         return RET_NERRNO(ret->fd);
 }
@@ -162,9 +173,14 @@ static Event interpret(Scope scope, const Watch *watch, uint32_t mask, const cha
 
 int events_wait(Events *events, int timeout_msec) {
         _Alignas(struct inotify_event) char buffer[16384];
+        const struct timespec timeout = { .tv_sec = timeout_msec / 1000,
+                                          .tv_nsec = timeout_msec % 1000 * 1000000L };
         unsigned seen = 0;
+        sigset_t none;
 
-        int r = RET_NERRNO(poll(&(struct pollfd){ .fd = events->fd, .events = POLLIN }, 1, timeout_msec));
+        sigemptyset(&none);
+        int r = RET_NERRNO(ppoll(&(struct pollfd){ .fd = events->fd, .events = POLLIN }, 1,
+                                 timeout_msec < 0 ? NULL : &timeout, &none));
         if (r > 0)
                 r = RET_NERRNO(read(events->fd, buffer, sizeof(buffer)));
         if (r < 0)

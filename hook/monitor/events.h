@@ -27,5 +27,5 @@ void events_done(Events *events);
 /* Watches the directories that exist now. Call it before reading them. */
 void events_watch(Events *events);
 
-/* Returns a mask of Event, which may be 0. -1 waits for ever. */
+/* Returns a mask of Event, which is 0 when the time is up or a child has ended. -1 waits for ever. */
 int events_wait(Events *events, int timeout_msec);

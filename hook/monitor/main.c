@@ -81,18 +81,11 @@ static int open_generator_dir(Scope scope) {
         return fd;
 }
 
-static void replan(Monitor *m) {
-        int r = manager_ask(m->scope, replan_starts, NULL);
-        if (r < 0)
-                (void) log_error_errno(r, "Cannot ask the service manager about its jobs: %m");
-        schedule(&m->sweep_at, SWEEP_FIRST_MSEC);
-}
-
 static void follow_reload(Monitor *m) {
         _cleanup_close_ int fd = open_generator_dir(m->scope);
 
         /* Even if the next reload has begun: in a loop of them, this is the only chance. */
-        replan(m);
+        replan_starts(m->scope);
         schedule(&m->gate_at, SETTLE_MSEC);
         if (unlinkat(fd, LOAD_DIR_NAME "/" LOAD_FILE_RELOADED, 0) < 0)
                 return;
@@ -124,7 +117,7 @@ static void sweep(Monitor *m) {
 
 static void react(Monitor *m, Event events) {
         if (events & EVENT_PLAN_LOST)
-                replan(m);
+                replan_starts(m->scope);
         if (events & EVENT_RELOAD)
                 follow_reload(m);
         if (events & (EVENT_UNIT_FILES | EVENT_PLAN_LOST))
@@ -150,10 +143,6 @@ static void reap_children(Monitor *m) {
                         m->forecast = 0;
 }
 
-/* It only interrupts the wait. */
-static void on_child(_unused_ int signal_number) {
-}
-
 static int run(Scope scope, char **argv) {
         _cleanup_(monitor_done) Monitor m = { .scope = scope,
                                               .gate_at = NEVER,
@@ -165,8 +154,6 @@ static int run(Scope scope, char **argv) {
         if (r < 0)
                 return log_error_errno(r, "Cannot watch the unit files: %m");
 
-        (void) sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = on_child, .sa_flags = SA_RESTART },
-                         NULL);
         events_watch(&m.events);
 
         for (r = EVENT_RELOAD; r >= 0;) {

@@ -12,7 +12,7 @@ typedef struct Replanner {
         sd_bus *bus;
         Scope scope;
         Table starts;
-        uint64_t load;
+        Strv *changed;
         DirIndex index;
         bool has_index;
 } Replanner;
@@ -47,7 +47,7 @@ static int replan_unit(Replanner *p, const char *id) {
         _cleanup_(plan_done) Plan before = { 0 };
         bool has_job = table_has(&p->starts, id);
 
-        if (plan_read_head(path, &before) >= 0 && before.load == p->load &&
+        if (plan_read_head(path, &before) >= 0 && before.load == plan_store_load(p->scope) &&
             (!has_job || before.job == table_get_u64(&p->starts, id)))
                 return 0;
 
@@ -71,7 +71,7 @@ static int replan_unit(Replanner *p, const char *id) {
 
         r = lost_a_command(&before, &start.plan) ? begin_again(p, id) : 0;
         if (r == 0)
-                (void) run_in_background(p->scope, check_if_probe_was_skipped, (char *) id);
+                strv_add_unique(p->changed, id);
         return r;
 }
 
@@ -84,20 +84,13 @@ static int has_gate(sd_bus *bus, const char *id) {
         return r < 0 ? r : !isempty(loaded_unit_gate(&unit));
 }
 
-int replan_starts(sd_bus *bus, Scope scope, _unused_ void *unused) {
-        _cleanup_(replanner_done) Replanner p = { .bus = bus, .scope = scope };
-        _cleanup_(table_done) Table t = { 0 };
+static int replan(sd_bus *bus, Scope scope, void *changed) {
+        _cleanup_(replanner_done) Replanner p = { .bus = bus, .scope = scope, .changed = changed };
         _cleanup_(strv_done) Strv ids = { 0 };
 
-        int r = manager_query(
-                bus,
-                &(PropertyQuery){ .interface = INTERFACE_MANAGER, .name = "UnitsLoadTimestampMonotonic" }, 1,
-                &t);
-        if (r >= 0)
-                r = manager_list_starts(bus, &p.starts);
+        int r = manager_list_starts(bus, &p.starts);
         if (r < 0)
                 return r;
-        p.load = table_get_u64(&t, "UnitsLoadTimestampMonotonic");
 
         list_planned_units(scope, &ids);
         FOREACH_ARRAY(job, p.starts.records, p.starts.n_records) {
@@ -116,4 +109,15 @@ int replan_starts(sd_bus *bus, Scope scope, _unused_ void *unused) {
                         (void) log_error_errno(r, "Cannot plan the start of %s again: %m", *id);
         }
         return 0;
+}
+
+void replan_starts(Scope scope) {
+        _cleanup_(strv_done) Strv changed = { 0 };
+
+        int r = manager_ask(scope, replan, &changed);
+        if (r < 0)
+                (void) log_error_errno(r, "Cannot ask the service manager about its jobs: %m");
+
+        STRV_FOREACH(id, &changed)
+                (void) run_in_background(scope, check_if_probe_was_skipped, *id);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "hook/manager/manager.h"
+#include "generator/unit/scope.h"
 
 /* After a reload, or when plans were removed: plans again for the starts that are under way. */
-int replan_starts(sd_bus *bus, Scope scope, void *unused);
+void replan_starts(Scope scope);

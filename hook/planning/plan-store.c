@@ -56,6 +56,13 @@ int plan_store_write_text(Scope scope, const char *name, const char *text) {
         return lock < 0 ? lock : write_text(scope, name, text);
 }
 
+uint64_t plan_store_load(Scope scope) {
+        _cleanup_free_ char *path = scope_runtime_path(scope, LOAD_DIR "/" LOAD_FILE_GATES);
+        struct stat st;
+
+        return stat(path, &st) < 0 ? 0 : hash_bytes(st.st_ino, &st.st_mtim, sizeof(st.st_mtim));
+}
+
 int plan_store_write(Scope scope, const char *name, const Plan *plan) {
         _cleanup_free_ char *path = plan_store_path(scope, name), *text = plan_format(plan);
         _cleanup_(plan_done) Plan there = { 0 };
@@ -63,7 +70,8 @@ int plan_store_write(Scope scope, const char *name, const Plan *plan) {
         _cleanup_close_ int lock = lock_store(scope);
         if (lock < 0)
                 return lock;
-        if (plan_read_head(path, &there) >= 0 && there.job == plan->job && there.load > plan->load)
+        if (plan_read_head(path, &there) >= 0 && there.job == plan->job && there.load != plan->load &&
+            there.load == plan_store_load(scope))
                 return 0;
         return write_text(scope, name, text);
 }

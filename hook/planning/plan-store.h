@@ -9,6 +9,9 @@
 
 char *plan_store_path(Scope scope, const char *name);
 
+/* A number that changes with each reload. It is 0 while the generator has not finished. */
+uint64_t plan_store_load(Scope scope);
+
 /* Replaces a plan atomically, unless that was made after a later reload. */
 int plan_store_write(Scope scope, const char *name, const Plan *plan);
 int plan_store_write_text(Scope scope, const char *name, const char *text);

@@ -40,6 +40,9 @@ int start_plan_make(sd_bus *bus, Scope scope, const DirIndex *index, const char 
         const Table *properties = &ret->unit.properties;
         Plan *plan = &ret->plan;
 
+        /* First, so that no answer is older than this says. */
+        uint64_t load = plan_store_load(scope);
+
         int r = loaded_unit_fetch(bus, scope, id, &ret->unit);
         if (r < 0)
                 return r;
@@ -48,7 +51,7 @@ int start_plan_make(sd_bus *bus, Scope scope, const DirIndex *index, const char 
         plan_build(&ret->unit, PLAN_FOR_UNIT, index, plan);
         plan->repeat = repeats_refusal(&ret->unit);
         plan->job = table_get_u64(properties, "Job");
-        plan->load = table_get_u64(properties, "UnitsLoadTimestampMonotonic");
+        plan->load = load;
         FOREACH_ROW(command, table_record(properties, "ExecStartPre"))
                 strv_add(&plan->commands, strv_get(command, COMMAND_HASH));
         watch_set_properties(&ret->unit, plan);

@@ -25,7 +25,7 @@ typedef struct Plan {
         bool repeat;          /* Restart= is trying again after a refusal. */
 
         uint64_t job;  /* the ID of the start job that it serves */
-        uint64_t load; /* when the manager had last been reloaded, on the monotonic clock */
+        uint64_t load; /* tells one reload of the manager from another */
         Strv commands; /* a hash of each ExecStartPre= */
 
         Strv control_dirs; /* where "systemctl set-property" writes, … */

@@ -11,8 +11,9 @@ generated=/run/systemd/generator
 has_gate() { [[ -e $generated/new-$1.service.d/~sandbox-check.conf ]]; }
 lacks_gate() { ! has_gate "$1"; }
 is_down() { [[ $(manager is-active "new-$1") == @(inactive|failed) ]]; }
-last_reload() { systemctl show -P UnitsLoadTimestampMonotonic; }
+last_reload() { stat -c %i /run/systemd/generator; }
 
+began=$EPOCHREALTIME
 start_user_manager
 daemon running "$BROKEN_PROMISE"
 daemon running-own "$BROKEN_PROMISE"
@@ -66,3 +67,4 @@ daemon own X-SandboxCheck=yes NoNewPrivileges=yess
 ok "a user's new unit gets its gate" await 10 has_gate own
 ok "and is refused" refused new-own
 is "a user manager's helpers have no slice of their own" "$(manager list-units --all --plain --no-legend --type=slice | grep sandbox)" ''
+is "the monitor has logged no error" "$(journalctl --boot --quiet --output=cat "SANDBOX_CHECK_UNIT=$MONITOR" --since "@$began")" ''
