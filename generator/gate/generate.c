@@ -141,9 +141,7 @@ static void write_gate(Generator *g, const UnitSources *sources, Gate gate) {
 
         _cleanup_free_ char *name = name_for_drop_in(g, gate.id), *drop_in = gate_format(&gate);
         write_drop_in(g, g->how.normal_dir, name, g->gates.file_name, drop_in);
-
-        /* Whoever goes by the list loads the unit, and the manager would hang on the FIFO. */
-        gate_list_add(&g->gates, gate.id, gate.text->has_fifo ? MODE_WARN : gate.mode, gate.stamp);
+        gate_list_add(&g->gates, gate.id, gate.mode, gate.stamp);
 }
 
 /* A template's gate reaches all its instances, and that of "a-.service" every "a-*.service", under whichever

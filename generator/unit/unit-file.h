@@ -35,7 +35,6 @@ typedef struct UnitText {
         size_t n_lines;
         Strv strings;   /* Owns the lines' paths and sections. */
         bool is_socket; /* Its settings are in [Socket], not in [Service]. */
-        bool has_fifo;  /* The manager would hang if it had to load the unit. */
 
         size_t n_files, n_bytes, n_words, n_read; /* so far, for the limits */
         bool oversized;

@@ -353,9 +353,7 @@ bool unit_tree_is_masked(const UnitTree *tree, const UnitSources *sources) {
 
 static void read_source(const UnitTree *tree, const char *path, UnitText *text) {
         _cleanup_free_ char *followed = unit_tree_follow(tree, path);
-        struct stat st;
 
-        text->has_fifo |= stat(followed, &st) >= 0 && S_ISFIFO(st.st_mode);
         (void) unit_text_read(text, followed);
 }
 

@@ -96,8 +96,7 @@ static int fetch_properties(sd_bus *bus, const PropertyQuery *queries, size_t n,
         if (r < 0)
                 return r;
 
-        const char *version = table_get(&unit->properties, "Version");
-        unit->version = (unsigned) strtoul(version + strcspn(version, DIGITS), NULL, 10);
+        unit->version = manager_parse_version(&unit->properties);
 
         FOREACH_STRING(key, "IPAddressDeny", "IPAddressAllow", "RestrictNetworkInterfaces")
                 if (directive_is_on(directive_find(key), &unit->properties))

@@ -259,6 +259,20 @@ int manager_query(sd_bus *bus, const PropertyQuery *queries, size_t n, Table *ta
         return MIN(r, 0);
 }
 
+unsigned manager_parse_version(const Table *properties) {
+        const char *version = table_get(properties, "Version");
+
+        return (unsigned) strtoul(version + strcspn(version, DIGITS), NULL, 10);
+}
+
+int manager_version(sd_bus *bus) {
+        _cleanup_(table_done) Table t = { 0 };
+
+        int r = manager_query(bus, &(PropertyQuery){ .interface = INTERFACE_MANAGER, .name = "Version" }, 1,
+                              &t);
+        return r < 0 ? r : (int) manager_parse_version(&t);
+}
+
 int manager_list_matching(sd_bus *bus, const Strv *patterns, Table *table) {
         _cleanup_(sd_bus_message_unrefp) sd_bus_message *call = NULL, *reply = NULL;
         const char *name, *state, *sub_state, *job;

@@ -48,6 +48,10 @@ typedef enum CommandField {
  * place of "Foo". A command gives the fields of CommandField, and none of its other arguments. */
 int manager_query(sd_bus *bus, const PropertyQuery *queries, size_t n, Table *table);
 
+/* Such as 257: from an answer to "Version", or by asking. */
+unsigned manager_parse_version(const Table *properties);
+int manager_version(sd_bus *bus);
+
 typedef enum UnitField {
         UNIT_NAME,
         UNIT_STATE,

@@ -1,47 +1,36 @@
 /* SPDX-License-Identifier: MIT */
 
+#include <sys/resource.h>
+
 #include "forecast.h"
-#include "generator/basic/path.h"
 #include "generator/gate/gate-list.h"
+#include "generator/gate/gate.h"
 #include "generator/gate/layout.h"
 #include "generator/gate/reserve.h"
 #include "generator/unit/unit-name.h"
-#include "generator/unit/unit-tree.h"
-#include "hook/manager/loaded-text.h"
-#include "hook/planning/planner.h"
+#include "hook/cli/static/static-check.h"
 #include "hook/planning/unit-log.h"
-#include "probe/finding/settle.h"
 #include "probe/journal.h"
 #include "probe/refusal-text.h"
-#include "probe/rules/foresee.h"
 
 /* For the generator's own files, besides a directory, a gate, a copy, a plan and a mark for each unit. */
 #define RESERVE_BASE 32
 #define RESERVE_PER_UNIT 5
 
-static int forecast_unit(sd_bus *bus, Scope scope, const DirIndex *index, const char *name) {
-        _cleanup_(loaded_unit_done) LoadedUnit unit = { 0 };
-        _cleanup_(plan_done) Plan plan = { 0 };
+/* From the text, because the manager would load an idle unit anew for each question. */
+static void forecast_unit(const UnitTree *tree, Scope scope, const StaticCheck *how, const char *name) {
+        _cleanup_(subject_done) Subject subject = { 0 };
+        _cleanup_(report_done) Report report = { 0 };
 
-        /* The manager loads no template. */
-        _cleanup_free_ char *id = unit_name_kind(name) == NAME_TEMPLATE ?
-                service_name_with_instance(name, "instance") :
-                xstrdup(name);
+        subject_read(tree, scope, name, &subject);
+        if (subject.fragment)
+                static_check_service(&subject, how, &report);
+        if (report_exit_status(&report) == EXIT_NO_FAIL)
+                return;
 
-        int r = loaded_unit_fetch(bus, scope, id, &unit);
-        if (r < 0)
-                return r;
-
-        plan_build(&unit, PLAN_FOR_UNIT, index, &plan);
-        rules_foresee(&plan.sandbox, &plan.report);
-        policy_settle(&plan.policy, SIGHT_FORECAST, &plan.report);
-        if (report_exit_status(&plan.report) == EXIT_NO_FAIL)
-                return 0;
-
-        _cleanup_free_ char *reason = refusal_reason(&plan.report),
+        _cleanup_free_ char *reason = refusal_reason(&report),
                             *line = xformat("The next start of %s would be refused: %s", name, reason);
         unit_log(scope, name, LOG_WARNING, MESSAGE_ID_FORECAST, line);
-        return 0;
 }
 
 /* Generators cannot see each other's output, so an opt-in there has no effect. */
@@ -74,21 +63,11 @@ static void warn_if_ungated(const UnitTree *tree, Scope scope, const char *id) {
         unit_log(scope, id, LOG_WARNING, MESSAGE_ID_HOOK_ERROR, line);
 }
 
-static void warn_of_ungated_units(Scope scope) {
-        _cleanup_(strv_done) Strv search_path = { 0 }, ids = { 0 };
-        _cleanup_(unit_tree_done) UnitTree tree = { 0 };
-
-        scope_search_path(scope, &search_path);
-        unit_tree_scan(&tree, "", &search_path, TREE_WHOLE);
-        unit_tree_list(&tree, &ids);
-        STRV_FOREACH(id, &ids)
-                warn_if_ungated(&tree, scope, *id);
-}
-
 int forecast_refusals(sd_bus *bus, Scope scope, _unused_ void *unused) {
         _cleanup_free_ char *dir = scope_runtime_path(scope, GENERATOR_DIR);
         _cleanup_(gate_list_done) GateList gates;
-        _cleanup_(strv_done) Strv names = { 0 };
+        _cleanup_(strv_done) Strv names = { 0 }, ids = { 0 };
+        _cleanup_(unit_tree_done) UnitTree tree = { 0 };
         _cleanup_(dir_index_done) DirIndex index = { 0 };
 
         gate_list_read(dir, &gates);
@@ -100,13 +79,23 @@ int forecast_refusals(sd_bus *bus, Scope scope, _unused_ void *unused) {
 
         (void) reserve_fill(scope, RESERVE_BASE + RESERVE_PER_UNIT * names.n);
 
-        dir_index_scan_scope(&index, scope);
-        STRV_FOREACH(name, &names) {
-                int r = forecast_unit(bus, scope, &index, *name);
-                if (manager_error_is_transient(r))
-                        return r;
-        }
+        int version = manager_version(bus);
+        if (version < 0)
+                return version;
 
-        warn_of_ungated_units(scope);
+        /* Nothing waits for this. */
+        (void) setpriority(PRIO_PROCESS, 0, PRIO_MAX);
+
+        unit_tree_scan_scope(&tree, scope);
+        dir_index_scan(&index, tree.root, &tree.dirs);
+        STRV_FOREACH(name, &names)
+                forecast_unit(
+                        &tree, scope,
+                        &(StaticCheck){ .version = (unsigned) version, .index = &index, .forecast = true },
+                        *name);
+
+        unit_tree_list(&tree, &ids);
+        STRV_FOREACH(id, &ids)
+                warn_if_ungated(&tree, scope, *id);
         return 0;
 }

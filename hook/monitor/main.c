@@ -65,28 +65,22 @@ static bool take_if_due(uint64_t *at) {
 }
 
 static int await_manager(sd_bus *bus, _unused_ Scope scope, _unused_ void *unused) {
-        _cleanup_(table_done) Table t = { 0 };
-
-        return manager_query(bus, &(PropertyQuery){ .interface = INTERFACE_MANAGER, .name = "Version" }, 1,
-                             &t);
+        return manager_version(bus);
 }
 
-/* As it is after any reload that is under way. The manager removes an empty one. */
+/* It comes before a question to the manager, which answers when any reload is over. The manager removes the
+ * directory if it is empty. */
 static int open_generator_dir(Scope scope) {
         _cleanup_free_ char *path = scope_runtime_path(scope, GENERATOR_DIR);
 
         (void) mkdir(path, 0755);
-        int fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-        (void) manager_ask(scope, await_manager, NULL);
-        return fd;
+        return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
 
 static void follow_reload(Monitor *m) {
         _cleanup_close_ int fd = open_generator_dir(m->scope);
 
-        /* Even if the next reload has begun: in a loop of them, this is the only chance. */
         replan_starts(m->scope);
-        schedule(&m->gate_at, SETTLE_MSEC);
         if (unlinkat(fd, LOAD_DIR_NAME "/" LOAD_FILE_RELOADED, 0) < 0)
                 return;
 
@@ -99,7 +93,7 @@ static void gate_new_units(Monitor *m) {
         _cleanup_close_ int fd = open_generator_dir(m->scope);
 
         events_watch(&m->events);
-        if (fd >= 0)
+        if (fd >= 0 && manager_ask(m->scope, await_manager, NULL) >= 0)
                 new_units_gate(&m->new_units, m->scope, fd);
         new_units_check(&m->new_units, m->scope);
 
@@ -156,7 +150,7 @@ static int run(Scope scope, char **argv) {
 
         events_watch(&m.events);
 
-        for (r = EVENT_RELOAD; r >= 0;) {
+        for (r = EVENT_RELOAD | EVENT_UNIT_FILES; r >= 0;) {
                 react(&m, (Event) r);
                 reap_children(&m);
 

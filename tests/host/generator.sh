@@ -178,14 +178,14 @@ generate
 gates_with() { grep -l -- "$1" "$work/out"/*/~*.conf | sed 's|.*/\(.*\)\.d/.*|\1|' | paste -sd ' '; }
 is "every gate pulls in the planner" "$(gates_with '^Wants=.*-plan.service')" "a.service bus.service isolating.service s.socket t@.service"
 is "only a probe in warn mode is told to succeed" "$(gates_with ' --warn ')" t@.service
+is "the list has the gates with their modes" "$(awk 'NF == 3 { print $1 ":" $2 }' "$work/out/sandbox-check/gates" | sort | xargs)" \
+    'a.service:yes bus.service:yes isolating.service:yes s.socket:yes t@.service:warn'
 is "a refusal is recorded unless that would isolate" "$(gates_with ^OnFailure=)" "a.service bus.service s.socket"
 is "a socket's probe is in [Socket]" "$(gates_with '^.Socket.$')" s.socket
 mkdir "$root/$usr/a.service.d"
 mkfifo "$root/$usr/a.service.d/fifo.conf"
 generate
-is "a unit that would hang the manager is not listed for the forecast" \
-    "$(awk '$2 == "yes" { print $1 }' "$work/out/sandbox-check/gates" | sort | xargs)" 'bus.service isolating.service s.socket'
-ok "but has its gate" grep -q ^ExecStartPre= "$work/out"/a.service.d/*
+ok "a FIFO among its drop-ins does not cost a unit its gate" grep -q ^ExecStartPre= "$work/out"/a.service.d/*
 rm -r "$root/$usr/a.service.d"
 
 # The key for which a unit with these settings gets no probe, on the systemd that $version names.

@@ -32,12 +32,11 @@ int manager_view_open(Scope scope, ManagerView *ret) {
         if (r < 0)
                 return r;
 
-        const char *version = table_get(&t, "Version");
         *ret = (ManagerView){
                 .bus = TAKE(bus),
                 .load_usec = MAX(number_or_zero(&t, "GeneratorsStartTimestamp"),
                                  number_or_zero(&t, "UnitsLoadTimestamp")),
-                .version = (unsigned) strtoul(version + strcspn(version, DIGITS), NULL, 10),
+                .version = manager_parse_version(&t),
         };
         FOREACH_ROW(row, table_record(&t, "Unit"))
                 (void) map_add_key(&ret->units, strv_get(row, 0));

@@ -179,9 +179,11 @@ reload_without_inodes() {
 }
 
 await 60 helpers_are_done
+pause_monitor
 for name in fault-inodes-{1..8}; do oneshot "$name.service" X-SandboxCheck=yes "$BROKEN_PROMISE"; done
 oneshot fault-inodes-no.service X-SandboxCheck=no "$BROKEN_PROMISE"
 reload_without_inodes
+resume_monitor
 is "without inodes, no unit loses its gate" \
     "$(grep -rl '^X-SandboxCheck=[yw]' "$units" | sed 's|.*/\(.*\)|/run/systemd/generator/\1.d/~sandbox-check.conf|' | xargs ls 2>&1 >/dev/null)" ''
 batch_start fault-inodes-{8,no}.service
