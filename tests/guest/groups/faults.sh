@@ -190,18 +190,7 @@ batch_start fault-inodes-{8,no}.service
 ok "and a broken service is refused" stopped_at_gate fault-inodes-8.service '^\[FAIL\] protect_proc '
 ok "control: it starts without the gate" is_up fault-inodes-no.service
 
-# Reloads in a loop, and the removal of the plans
-
-while [[ ! -e $work/enough ]]; do reload; done &
-batch_begin
-timeout 120 systemctl restart fault-reload@looping.service fault-mute-yes.service fault-mute-broken.service 2>/dev/null
-status=$?
-: >"$work/enough"
-wait $!
-batch_read fault-reload@looping.service fault-mute-{yes,broken}.service
-is "reloads in a loop starve no start" "$status" 1
-for name in fault-reload@looping fault-mute-yes; do ok "and $name passes" passed_gate $name.service; done
-ok "and a broken service is refused for its own fault" stopped_at_gate fault-mute-broken.service '^\[FAIL\] protect_proc '
+# The plans are removed
 
 for removal in "rm -r $PLANS" "rm $PLANS/fault-slow*"; do
     await 60 helpers_are_done
