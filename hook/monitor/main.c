@@ -26,9 +26,13 @@
 /* Files are changed several at a time, and in several steps. */
 #define SETTLE_MSEC 200
 
-/* Nothing announces the end of a start, so the manager is asked, less and less often. */
-#define SWEEP_FIRST_MSEC 1000U
-#define SWEEP_LAST_MSEC 8000U
+/* Nothing announces the end of a start, so the manager is asked. A stop may be half of a restart that skips
+ * the hook, and is followed sooner, but a crowd of stops shares one question. */
+#define SWEEP_MSEC 4000
+#define SWEEP_PAUSE_MSEC 1000
+
+/* The package manager may still be replacing the other files. */
+#define UPGRADE_MSEC 1000
 
 typedef struct Monitor {
         Scope scope;
@@ -36,7 +40,7 @@ typedef struct Monitor {
         NewUnits new_units;
         pid_t forecast;
         uint64_t gate_at, sweep_at, upgrade_at;
-        unsigned sweep_msec;
+        uint64_t last_sweep;
 } Monitor;
 
 static void monitor_done(Monitor *m) {
@@ -98,15 +102,13 @@ static void gate_new_units(Monitor *m) {
         new_units_check(&m->new_units, m->scope);
 
         /* Plans may have been written before their directory was watched. */
-        schedule(&m->sweep_at, SWEEP_FIRST_MSEC);
+        schedule(&m->sweep_at, SWEEP_MSEC);
 }
 
 static void sweep(Monitor *m) {
-        if (sweep_plans(m->scope) == 0)
-                return;
-
-        m->sweep_msec = MIN(2 * m->sweep_msec, SWEEP_LAST_MSEC);
-        schedule(&m->sweep_at, m->sweep_msec);
+        if (sweep_plans(m->scope) != 0)
+                schedule(&m->sweep_at, SWEEP_MSEC);
+        m->last_sweep = now_msec();
 }
 
 static void react(Monitor *m, Event events) {
@@ -119,11 +121,11 @@ static void react(Monitor *m, Event events) {
         if (events & EVENT_UNIT_STARTED)
                 new_units_check(&m->new_units, m->scope);
         if (events & EVENT_PLAN_WRITTEN)
-                schedule(&m->sweep_at, m->sweep_msec = SWEEP_FIRST_MSEC);
-        if (events & EVENT_PLANNED_UNIT_STOPPED)
-                schedule(&m->sweep_at, 0);
+                schedule(&m->sweep_at, SWEEP_MSEC);
+        if (events & (EVENT_PLANNED_UNIT_STOPPED | EVENT_RELOAD))
+                m->sweep_at = MIN(m->sweep_at, m->last_sweep + SWEEP_PAUSE_MSEC);
         if (events & EVENT_UPGRADE)
-                schedule(&m->upgrade_at, SWEEP_FIRST_MSEC);
+                schedule(&m->upgrade_at, UPGRADE_MSEC);
 
         if (take_if_due(&m->sweep_at))
                 sweep(m);
@@ -138,11 +140,8 @@ static void reap_children(Monitor *m) {
 }
 
 static int run(Scope scope, char **argv) {
-        _cleanup_(monitor_done) Monitor m = { .scope = scope,
-                                              .gate_at = NEVER,
-                                              .sweep_at = NEVER,
-                                              .upgrade_at = NEVER,
-                                              .sweep_msec = SWEEP_FIRST_MSEC };
+        _cleanup_(monitor_done)
+                Monitor m = { .scope = scope, .gate_at = NEVER, .sweep_at = NEVER, .upgrade_at = NEVER };
 
         int r = events_open(scope, &m.events);
         if (r < 0)

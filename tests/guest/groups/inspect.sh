@@ -212,7 +212,7 @@ is "its service logs a FAIL" "$(logged hardened)" FAIL
 ok "from behind the gate" reported systemd-sandbox-check-inspect PASS SystemCallFilter
 forget_subject
 is "and sees what the command sees" \
-    "$(drift_log | grep Summary: | grep -v sandbox-check | sort)" \
+    "$(drift_log | grep Summary: | grep -v sandbox-check-inspect | sort)" \
     "$(systemd-sandbox-check inspect --all --json | jq -r '.. | objects | select(has("findings")) | . as $r | .unit + ": Summary: " +
         (["PASS", "FAIL", "WARN", "INFO"] | map(. as $s | "\([$r.findings[] | select(.status == $s)] | length) \($s)") | join(", "))' | sort)"
 is "it logs that only once" "$(logged hardened)" FAIL
