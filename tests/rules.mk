@@ -55,19 +55,20 @@ stage: build-packages
 build_revision = $(RM) -r $(2) && mkdir -p $(2) && git archive $(1) | tar --extract --directory $(2) && \
 	{ env -u MAKEFLAGS -u BUILD make -C $(2) $(3) >$(2).log 2>&1 || { cat $(2).log; exit 1; }; }
 
-# What the tests upgrade from, and what the survey compares with.
+# What the tests upgrade from, and what the survey compares with. What the first release stored must still be read.
+FIRST_RELEASE := 2f3a01b
 LAST_RELEASE := 9cfebbf
-RELEASE_DEB := $(BUILD)/release-$(LAST_RELEASE).deb
 
-$(RELEASE_DEB):
-	@echo "Building the last release..."
-	@$(call build_revision,$(LAST_RELEASE),$(BUILD)/release,deb)
-	@cp $(BUILD)/release/.build/deb/$(NAME)_*.deb $@
+$(BUILD)/release-%.deb:
+	@echo "Building the release $*..."
+	@$(call build_revision,$*,$(BUILD)/release-$*,deb)
+	@cp $(BUILD)/release-$*/.build/deb/$(NAME)_*.deb $@
 
-stage-release: stage $(RELEASE_DEB)
-	@install -D -m 644 $(RELEASE_DEB) $(STAGE_DIR)/opt/package/release.deb
+stage-release: stage $(BUILD)/release-$(LAST_RELEASE).deb
+	@install -D -m 644 $(BUILD)/release-$(LAST_RELEASE).deb $(STAGE_DIR)/opt/package/release.deb
 
-stage-package: stage-release
+stage-package: stage-release $(BUILD)/release-$(FIRST_RELEASE).deb
+	@install -m 644 $(BUILD)/release-$(FIRST_RELEASE).deb $(STAGE_DIR)/opt/package/first.deb
 	@tests/install-packages lintian
 	@echo "Building the packages..."
 	@$(call build_revision,HEAD,$(BUILD)/head,deb rpm)

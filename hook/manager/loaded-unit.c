@@ -46,6 +46,14 @@ const char *loaded_unit_gate(const LoadedUnit *unit) {
         return "";
 }
 
+int unit_has_gate(sd_bus *bus, const char *id) {
+        _cleanup_(loaded_unit_done) LoadedUnit unit = { 0 };
+        const PropertyQuery query = { .unit = id, .interface = INTERFACE_UNIT, .name = "DropInPaths" };
+
+        int r = manager_query(bus, &query, 1, &unit.properties);
+        return r < 0 ? r : !isempty(loaded_unit_gate(&unit));
+}
+
 const char *loaded_stamp(const Table *properties) {
         FOREACH_ROW(command, table_record(properties, "ExecStartPre"))
                 if (!isempty(strv_get(command, COMMAND_STAMP)))

@@ -34,6 +34,9 @@ bool property_is_context(const char *name);
 /* The path of its gate, or "". */
 const char *loaded_unit_gate(const LoadedUnit *unit);
 
+/* Whether the manager has loaded one, or an error. */
+int unit_has_gate(sd_bus *bus, const char *id);
+
 /* The stamp on its probe's command line, or "". */
 const char *loaded_stamp(const Table *properties);
 

@@ -81,8 +81,7 @@ static int check_late(sd_bus *bus, const LoadedUnit *unit, Mode mode, const char
         return r < 0 ? log_error_errno(r, "Cannot stop %s: %m", unit->id) : 0;
 }
 
-/* Only in the direction of doubt does a time count here: a service that was running when its file got the
- * opt-in is left alone, and nobody can set a file's ctime back. */
+/* A service that was running when its file got the opt-in is left alone. Nobody can set a ctime back. */
 static bool started_after(const Table *times, const char *path) {
         struct stat st;
 
@@ -99,15 +98,18 @@ int check_if_ungated(sd_bus *bus, Scope scope, void *id) {
                                       .name = "InactiveExitTimestamp" };
         OptIn opt_in;
 
-        int r = manager_query(bus, &start, 1, &t);
+        int r = unit_has_gate(bus, id);
+        if (r != 0)
+                return r;
+
+        r = manager_query(bus, &start, 1, &t);
         if (r >= 0)
                 r = loaded_unit_fetch(bus, scope, id, &unit);
         if (r < 0)
                 return r;
 
         opt_in_parse(&unit.text, &opt_in);
-        if (!isempty(loaded_unit_gate(&unit)) || unit.is_outdated || opt_in.mode == MODE_NO ||
-            !started_after(&t, opt_in.line->path))
+        if (unit.is_outdated || opt_in.mode == MODE_NO || !started_after(&t, opt_in.line->path))
                 return 0;
         return check_late(bus, &unit, MIN(opt_in.mode, kernel_command_line_mode("")),
                           "was loaded before it had a gate");

@@ -84,6 +84,10 @@ static int open_generator_dir(Scope scope) {
 static void follow_reload(Monitor *m) {
         _cleanup_close_ int fd = open_generator_dir(m->scope);
 
+        /* They are new no longer. */
+        if (m->new_units.gated.n > 0)
+                schedule(&m->gate_at, SETTLE_MSEC);
+
         replan_starts(m->scope);
         if (unlinkat(fd, LOAD_DIR_NAME "/" LOAD_FILE_RELOADED, 0) < 0)
                 return;

@@ -75,15 +75,6 @@ static int replan_unit(Replanner *p, const char *id) {
         return r;
 }
 
-static int has_gate(sd_bus *bus, const char *id) {
-        _cleanup_(loaded_unit_done) LoadedUnit unit = { 0 };
-
-        int r = manager_query(
-                bus, &(PropertyQuery){ .unit = id, .interface = INTERFACE_UNIT, .name = "DropInPaths" }, 1,
-                &unit.properties);
-        return r < 0 ? r : !isempty(loaded_unit_gate(&unit));
-}
-
 static int replan(sd_bus *bus, Scope scope, void *changed) {
         _cleanup_(replanner_done) Replanner p = { .bus = bus, .scope = scope, .changed = changed };
         _cleanup_(strv_done) Strv ids = { 0 };
@@ -97,7 +88,7 @@ static int replan(sd_bus *bus, Scope scope, void *changed) {
                 const char *id = (*job)->key;
 
                 if (unit_name_kind(id) != NAME_INVALID && !unit_is_ours(id) && !strv_contains(&ids, id) &&
-                    has_gate(bus, id) > 0)
+                    unit_has_gate(bus, id) > 0)
                         strv_add(&ids, id);
         }
 

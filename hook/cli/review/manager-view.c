@@ -50,20 +50,18 @@ void manager_view_done(ManagerView *view) {
 }
 
 bool manager_view_takes_gate(const ManagerView *view, const char *unit, const GateFile *gate) {
-        _cleanup_(loaded_unit_done) LoadedUnit loaded = { 0 };
-        const PropertyQuery queries[] = {
-                { .unit = unit, .interface = INTERFACE_UNIT, .name = "DropInPaths" },
-                { .unit = unit, .interface = interface_of(unit), .name = "ExecStartPre" },
-        };
+        const PropertyQuery query = { .unit = unit,
+                                      .interface = interface_of(unit),
+                                      .name = "ExecStartPre" };
+        _cleanup_(table_done) Table t = { 0 };
 
         if (!view->bus || !map_contains(&view->units, unit))
                 return true;
-        if (manager_query(view->bus, queries, ELEMENTSOF(queries), &loaded.properties) < 0 ||
-            isempty(loaded_unit_gate(&loaded)))
+        if (unit_has_gate(view->bus, unit) <= 0 || manager_query(view->bus, &query, 1, &t) < 0)
                 return false;
 
         /* The opt-in may have changed again since. */
-        FOREACH_ROW(command, table_record(&loaded.properties, "ExecStartPre"))
+        FOREACH_ROW(command, table_record(&t, "ExecStartPre"))
                 if (!isempty(strv_get(command, COMMAND_STAMP)))
                         return word_in("ignore-failure", strv_get(command, COMMAND_FLAGS)) ==
                                 (gate->mode == MODE_WARN);

@@ -62,7 +62,8 @@ is "nothing has reloaded the manager" "$(last_reload)" "$reloaded"
 ok "enable loads the gate of a running service" systemd-sandbox-check enable --force new-running
 ok "so that its restart is refused" refused new-running
 
-SCOPE=user generated=/run/user/1000/systemd/generator
+export SCOPE=user
+generated=/run/user/1000/systemd/generator
 daemon own X-SandboxCheck=yes NoNewPrivileges=yess
 ok "a user's new unit gets its gate" await 10 has_gate own
 ok "and is refused" refused new-own

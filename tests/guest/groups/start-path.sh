@@ -12,6 +12,7 @@ mkdir -p $work/{granted,closed/listed,elsewhere,root,source,target}
 chmod 700 $work/closed
 
 edit() { sed -i "$2" "$units/path-$1.service"; }
+append() { lines "${@:2}" >>"$units/path-$1.service"; }
 names() { printf 'path-%s.service\n' "$@"; }
 
 # start_each NAME...: like batch_start.
@@ -73,7 +74,7 @@ oneshot path-alone-broken.service "${sound[@]}" "${no_probe[@]}" Type=simple Pro
 mkfifo $work/go-{after,within,replaced}
 oneshot path-first.service "ExecStart=/bin/cat $work/go-after"
 for name in after{,-broken,-limit,-no-probe}; do oneshot "path-$name.service" "${sound[@]}" TasksMax=20; done
-lines "${no_probe[@]}" Type=simple >>$units/path-after-no-probe.service
+append after-no-probe "${no_probe[@]}" Type=simple
 for name in after{,-broken,-limit,-no-probe}; do lines '[Unit]' After=path-first.service | unit "path-$name.service.d/after.conf"; done
 oneshot path-within.service "${sound[@]}" "ExecStartPre=/bin/cat $work/go-within"
 for name in replaced replaced-broken; do
@@ -93,18 +94,18 @@ not_ok "and calls that no refusal" grep -i 'was refused' <<<"$status"
 
 touch $units/path-touched.service
 edit fixed s/ProtectSytem/ProtectSystem/
-edit waived-late '$a X-SandboxCheckIgnore=ProtectSystem'
-edit required '$a PrivateTmp=yes'
-edit stricter '$a ProtectSystem=strict\nX-SandboxCheckRequire=ProtectSystem'
+append waived-late X-SandboxCheckIgnore=ProtectSystem
+append required PrivateTmp=yes
+append stricter ProtectSystem=strict X-SandboxCheckRequire=ProtectSystem
 touch -d 2001-01-01 $units/path-stricter.service
 lines '[Service]' ProtectSytem=strict | unit path-added.service.d/typo.conf
 edit opted-out s/Check=yes/Check=no/
 rm $units/path-waiver{,-idle}.service.d/waiver.conf
-edit idle "\$a $BROKEN_PROMISE"
-edit instance@ "\$a $BROKEN_PROMISE"
-edit twice '$a ProtectSytem=strict'
-edit unloaded-sound '$a ProtectSystem=strict'
-edit hiding '$a TemporaryFileSystem=/run'
+append idle "$BROKEN_PROMISE"
+append instance@ "$BROKEN_PROMISE"
+append twice ProtectSytem=strict
+append unloaded-sound ProtectSystem=strict
+append hiding TemporaryFileSystem=/run
 await 20 grep -q ^Bind /run/systemd/generator/path-hiding.service.d/*
 
 mount --bind -o ro $work/granted $work/granted
@@ -176,9 +177,9 @@ all_wait() { has_no_job 'systemd-sandbox-check*' && ! systemctl show -P SubState
 systemctl set-property --runtime path-limit MemoryMax=200M
 systemctl start --no-block path-first "${waiting[@]}"
 await 60 all_wait
-for name in after within replaced; do edit $name '$a ProtectSystem=full'; done
-for name in after-broken replaced-broken; do edit $name "\$a $BROKEN_PROMISE"; done
-edit after-no-probe '$a ProtectSytem=full'
+for name in after within replaced; do append $name ProtectSystem=full; done
+for name in after-broken replaced-broken; do append $name "$BROKEN_PROMISE"; done
+append after-no-probe ProtectSytem=full
 for name in replaced replaced-broken; do edit $name 's|^ExecStartPre=.*|ExecStartPre=/bin/true|'; done
 batch_begin
 reload

@@ -38,6 +38,13 @@ all_start() {
     SCOPE=user ok "$1, the user's service starts" eventually starts own
 }
 
+daemon first-enforced ProtectSystem=full
+daemon first-warned ProtectProc=invisible
+ok 'the first release installs' dpkg --install /opt/package/first.deb
+ok 'its enable stores a drop-in' systemd-sandbox-check enable first-enforced
+ok 'so does its enable --warn' systemd-sandbox-check enable --warn first-warned
+ok 'and its probe logs reports' systemctl start first-{enforced,warned}
+
 ok 'the last release installs' dpkg --install /opt/package/release.deb
 ok 'its enable stores a drop-in' systemd-sandbox-check enable enforced
 ok 'so does its enable --warn' systemd-sandbox-check enable --warn warned
@@ -69,7 +76,9 @@ is 'no unit of the last release is left' "$(systemctl list-units --all --plain -
 is 'the upgrade restarted nothing' "$(main_pids)" "$pids"
 
 is "status reads the last release's PASS" "$(status_of sound)" 'yes PASS'
-is 'its refusal' "$(status_of broken)" 'yes FAIL protect_proc'
+is "the first release's drop-in and PASS" "$(status_of first-enforced)" 'yes PASS'
+is 'and its warn and FAIL' "$(status_of first-warned)" 'warn FAIL protect_proc'
+is "the last release's refusal" "$(status_of broken)" 'yes FAIL protect_proc'
 is 'the drop-in of its enable' "$(status_of enforced)" 'yes PASS'
 is 'and that of its enable --warn' "$(status_of warned)" 'warn FAIL protect_proc'
 
@@ -82,6 +91,8 @@ ok 'warn still only reports' reported warned FAIL ProtectProc
 ok 'the waiver still applies' reported waived WARN ProtectProc
 ok 'the broken unit is still refused' refused broken
 ok 'for the same reason' reported broken FAIL ProtectProc
+ok "disable undoes the first release's enable" systemd-sandbox-check disable first-enforced
+is 'and leaves no drop-in of it' "$(systemctl show --property=DropInPaths --value first-enforced)" ''
 ok "disable undoes the last release's enable" systemd-sandbox-check disable warned
 is 'and leaves no drop-in' "$(systemctl show --property=DropInPaths --value warned)" ''
 
