@@ -145,7 +145,7 @@ int loaded_unit_fetch_properties(sd_bus *bus, Scope scope, const char *id, Loade
                 { .unit = id, .interface = INTERFACE_UNIT, .name = "TriggeredBy" },
                 { .unit = id, .interface = INTERFACE_UNIT, .name = "DropInPaths" },
                 { .unit = id, .interface = INTERFACE_UNIT, .name = "NeedDaemonReload" },
-                { .unit = id, .interface = INTERFACE_UNIT, .name = "ActiveState" },
+                { .unit = id, .interface = INTERFACE_UNIT, .name = "SubState" },
                 { .unit = id, .interface = INTERFACE_UNIT, .name = "Job" },
                 { .interface = INTERFACE_MANAGER, .name = "Version" },
                 { .interface = INTERFACE_MANAGER, .name = "Features" },
@@ -157,6 +157,10 @@ int loaded_unit_fetch_properties(sd_bus *bus, Scope scope, const char *id, Loade
 
         *ret = TAKE(unit);
         return 0;
+}
+
+bool sub_state_is_before_main(const char *sub_state) {
+        return STR_IN_SET(sub_state, "condition", "start-pre");
 }
 
 int unit_of_hook(sd_bus *bus, const char *instance, char **ret) {

@@ -42,6 +42,9 @@ const char *loaded_stamp(const Table *properties);
 
 UnitContext loaded_unit_context(const LoadedUnit *unit);
 
+/* Whether a unit in this sub-state is at its ExecCondition= or ExecStartPre= commands. */
+bool sub_state_is_before_main(const char *sub_state);
+
 /* The unit that an instance of the hook is for. */
 int unit_of_hook(sd_bus *bus, const char *instance, char **ret);
 

@@ -17,14 +17,6 @@
 
 #define POLL_USEC 500000
 
-int unit_is_before_main_command(sd_bus *bus, const char *id) {
-        _cleanup_(table_done) Table t = { 0 };
-
-        int r = manager_list_units(bus, id, &t);
-        return r < 0 ? r :
-                       STR_IN_SET(strv_get(table_row(&t, "Unit"), UNIT_SUB_STATE), "condition", "start-pre");
-}
-
 static int make_report(const LoadedUnit *unit, Report *ret) {
         _cleanup_(session_done) Session session = { 0 };
 
@@ -115,21 +107,29 @@ int check_if_ungated(sd_bus *bus, Scope scope, void *id) {
                           "was loaded before it had a gate");
 }
 
+static int await_main_command(sd_bus *bus, const char *id) {
+        for (;;) {
+                _cleanup_(table_done) Table t = { 0 };
+
+                int r = manager_list_units(bus, id, &t);
+                if (r < 0 || !sub_state_is_before_main(strv_get(table_row(&t, "Unit"), UNIT_SUB_STATE)))
+                        return r;
+                (void) usleep(POLL_USEC);
+        }
+}
+
 int check_if_probe_was_skipped(sd_bus *bus, Scope scope, void *id) {
+        const PropertyQuery load = { .interface = INTERFACE_MANAGER, .name = "UnitsLoadTimestamp" };
         _cleanup_(loaded_unit_done) LoadedUnit unit = { 0 };
         int r;
 
-        while ((r = unit_is_before_main_command(bus, id)) > 0)
-                (void) usleep(POLL_USEC);
-        if (r >= 0)
-                r = loaded_unit_fetch(bus, scope, id, &unit);
-        if (r < 0)
+        if ((r = await_main_command(bus, id)) < 0 || (r = loaded_unit_fetch(bus, scope, id, &unit)) < 0 ||
+            (r = manager_query(bus, &load, 1, &unit.properties)) < 0)
                 return r;
 
-        /* A reload makes the manager forget the runs before it. */
-        bool ran_since_reload =
-                row_get_u64(table_row(&unit.properties, "ExecStart"), COMMAND_START_USEC) > 0;
-        if (!ran_since_reload || unit.gate.mode != MODE_YES || probe_end(&unit.properties).code != 0)
+        const Strv *main_command = table_row(&unit.properties, "ExecStart");
+        if (main_command->n == 0 || unit.gate.mode != MODE_YES || probe_end(&unit.properties).code != 0 ||
+            row_get_u64(main_command, COMMAND_START_USEC) <= table_get_u64(&unit.properties, load.name))
                 return 0;
         return check_late(bus, &unit, MODE_YES, "was changed during its ExecStartPre= commands");
 }

@@ -3,9 +3,6 @@
 
 #include "hook/manager/manager.h"
 
-/* Whether the unit is at its ExecCondition= or ExecStartPre= commands, or an error. */
-int unit_is_before_main_command(sd_bus *bus, const char *id);
-
 /* For a start that no probe has seen. These check a copy of the unit's sandbox, as "check" does, and stop
  * the unit on a FAIL if it is enforced. */
 

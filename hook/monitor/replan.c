@@ -31,14 +31,9 @@ static bool lost_a_command(const Plan *before, const Plan *now) {
         return false;
 }
 
+/* It needs no hook, and what it requires has been started. */
 static int begin_again(const Replanner *p, const char *id) {
-        int r = unit_is_before_main_command(p->bus, id);
-        if (r <= 0)
-                return r;
-
-        /* It has its plan, and what it requires has been started. */
-        r = manager_queue_job(p->bus, "RestartUnit", id, "ignore-requirements");
-        return r < 0 ? r : 1;
+        return manager_queue_job(p->bus, "RestartUnit", id, "ignore-requirements");
 }
 
 static int replan_unit(Replanner *p, const char *id) {
@@ -59,20 +54,22 @@ static int replan_unit(Replanner *p, const char *id) {
         if (r < 0)
                 return r;
 
-        bool has_probe = !isempty(start.plan.stamp);
-        if (!has_probe && (isempty(start.plan.obstacle) || !has_job || hook_is_pending(&p->starts, id)))
+        const char *state = table_get(&start.unit.properties, "SubState");
+        bool awaits_verdict = !isempty(start.plan.obstacle) && has_job && !hook_is_pending(&p->starts, id) &&
+                !STR_IN_SET(state, "start", "start-post");
+        if (isempty(start.plan.stamp) && !awaits_verdict)
                 return 0;
 
-        /* A hook that has let a start pass cannot take that back. */
+        /* Without a probe, only the assertion at the beginning of a start can refuse it. */
         if (start_plan_deliver(&start) == EXIT_FAIL)
-                return begin_again(p, id);
+                return sub_state_is_before_main(state) ? begin_again(p, id) : 0;
         if (start.plan.mode != MODE_YES || !before.stamp || streq(before.stamp, start.plan.stamp))
                 return 0;
 
-        r = lost_a_command(&before, &start.plan) ? begin_again(p, id) : 0;
-        if (r == 0)
-                strv_add_unique(p->changed, id);
-        return r;
+        if (sub_state_is_before_main(state) && lost_a_command(&before, &start.plan))
+                return begin_again(p, id);
+        strv_add_unique(p->changed, id);
+        return 0;
 }
 
 static int replan(sd_bus *bus, Scope scope, void *changed) {

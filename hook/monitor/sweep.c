@@ -8,6 +8,7 @@
 #include "generator/basic/path.h"
 #include "generator/gate/layout.h"
 #include "generator/unit/unit-name.h"
+#include "hook/manager/loaded-unit.h"
 #include "hook/planning/plan-store.h"
 #include "invocations.h"
 #include "sweep.h"
@@ -85,7 +86,7 @@ static bool is_needed(const StoredPlan *plan, const Strv *unit) {
                 return row_get_u64(unit, UNIT_JOB_ID) == plan->job;
 
         /* A start goes on when its job is cancelled. */
-        return STR_IN_SET(strv_get(unit, UNIT_SUB_STATE), "condition", "start-pre");
+        return sub_state_is_before_main(strv_get(unit, UNIT_SUB_STATE));
 }
 
 static int sweep(sd_bus *bus, Scope scope, void *userdata) {

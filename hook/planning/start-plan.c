@@ -16,7 +16,7 @@
 static bool repeats_refusal(const LoadedUnit *unit) {
         return probe_end_is_verdict(probe_end(&unit->properties)) &&
                 table_get_u64(&unit->properties, "NRestarts") > 0 &&
-                !table_is(&unit->properties, "ActiveState", "failed");
+                !table_is(&unit->properties, "SubState", "failed");
 }
 
 static void watch_set_properties(const LoadedUnit *unit, Plan *plan) {

@@ -91,7 +91,7 @@ void last_start_from_properties(const Table *properties, LastStart *ret) {
                 .result = xstrdup(table_get(properties, "Result")),
                 .stopped = STR_IN_SET(state, "", "failed") || startswith(state, "dead"),
                 .failed = streq(state, "failed"),
-                .starting = STR_IN_SET(state, "condition", "start-pre"),
+                .starting = sub_state_is_before_main(state),
                 .awaits_restart = strstr(state, "auto-restart"),
                 .n_restarts = number_or_zero(properties, "NRestarts"),
                 .main_usec = number_or_zero(properties, "ExecMainStartTimestamp"),

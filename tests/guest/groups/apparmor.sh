@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# sweep: trixie
 # seconds: 45
 # AppArmorProfile=: modes, stacks, and profiles that allow no more than their service needs.
 

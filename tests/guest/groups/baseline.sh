@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# sweep: trixie
 # seconds: 25
 # Requirements at the gate, judged by what the manager loaded.
 

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# sweep: trixie
 # seconds: 50
 # boot: own
 # The command's "enable", "disable" and "status".

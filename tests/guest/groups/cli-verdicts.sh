@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# sweep: trixie
 # seconds: 60
 # boot: own
 # "status" shows the verdict of the last start, whatever became of the journal, and says what the next start will meet.

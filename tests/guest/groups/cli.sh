@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# sweep: trixie
 # seconds: 65
 # The command's "check" gives the gate's verdicts, harms no service, and leaves nothing behind.
 

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# sweep: bookworm
 # seconds: 70
 # Wherever a plain program can start, the probe gives a verdict and leaves no directive without a line.
 # shellcheck source=tests/guest/lib-batch.sh

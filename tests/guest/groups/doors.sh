@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# sweep: bookworm
 # seconds: 70
 # Each way out is real, gets a WARN, and is closed by the fix that the WARN gives. The variants are in tests/host/test-doors.c.
 # No witness talks to a real daemon: the brokers are stand-ins that answer with a file which the sandbox hides.

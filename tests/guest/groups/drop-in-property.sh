@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# sweep: trixie
 # seconds: 25
 # On random unit trees, the generator picks the files that systemd picks, and the gate's mode is their last value.
 

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # boot: whole
-# sweep: bookworm
-# seconds: 280
+# sweep: bookworm trixie
+# seconds: 360
 # When the check itself breaks, a "yes" service is refused with the cause or checked properly, and a "warn" service starts.
 # shellcheck source=tests/guest/lib-batch.sh
 . "$TESTS/guest/lib-batch.sh"

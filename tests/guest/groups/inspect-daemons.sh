@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# sweep: bookworm
 # seconds: 45
 # Real daemons get no false alarm from "inspect", and serve on.
 # shellcheck source=tests/guest/lib-inspect.sh

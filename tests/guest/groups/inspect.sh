@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# sweep: bookworm
 # seconds: 90
 # What can happen to a sandbox while its service runs. Each service is sound before its event, and a witness proves the damage.
 # shellcheck source=tests/guest/lib-inspect.sh

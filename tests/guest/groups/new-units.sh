@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# seconds: 60
+# seconds: 40
 # Units that appear, or opt in, after the last reload. No step here reloads.
 # shellcheck source=tests/guest/lib-batch.sh
 . "$TESTS/guest/lib-batch.sh"

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# sweep: trixie
 # seconds: 30
 # The gate gives nobody a new power: plans belong to root, text stays text, and secrets stay where they were.
 # shellcheck source=tests/guest/lib-batch.sh

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# sweep: trixie
 # seconds: 35
 # What systemd does once for each command, a probe would do a second time. Such a service gets none, and a WARN.
 # shellcheck source=tests/guest/lib-batch.sh

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# sweep: trixie
 # seconds: 35
 # Opting in works wherever systemd would read the line. Every unit here is broken, so a gated one is refused.
 

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# sweep: trixie
 # seconds: 45
 # A refusal is announced before it happens, easy to recognise when it does, and kept outside the journal.
 # shellcheck source=tests/guest/lib-batch.sh

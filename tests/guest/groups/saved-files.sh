@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# sweep: trixie
 # seconds: 35
 # shellcheck disable=SC1003
 # A unit file gives the same report however it was saved. Where systemd reads it differently, the report says why.

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # append: security=selinux
+# sweep: trixie
 # seconds: 45
 # SELinuxContext= on a host that enforces a policy, cases/selinux.cil.
 

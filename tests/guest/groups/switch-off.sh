@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # append: systemd.sandbox_check=0
+# sweep: trixie
 # seconds: 10
 # The kernel command line turns everything off.
 

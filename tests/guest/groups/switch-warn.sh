@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # append: systemd.sandbox_check=warn
+# sweep: bookworm
 # seconds: 10
 # The way back into a machine that locked itself out, with the reports kept.
 

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# sweep: trixie
 # seconds: 60
 # Units that look hardened and are not, each beside its fixed twin. The cases are in cases/traps*.cases.
 

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# sweep: trixie
 # seconds: 45
 # Opting in changes nothing that the service, its clients or the machine can see.
 # shellcheck source=tests/guest/lib-batch.sh
