@@ -95,6 +95,8 @@ done
 reload
 await 60 helpers_are_done
 
+# On seeing a plan go missing, the monitor would make all that are awaited.
+pause_monitor
 batch_begin
 hang_since=$batch_since
 systemctl start --no-block fault-hang-{yes,warn}.service
@@ -112,7 +114,13 @@ judge_pair cut "the plan ends within a line" 'cut short'
 judge_pair short "the plan lacks its last line" 'cut short'
 judge_pair version "the plan is of another version" 'another version'
 
-# A crash loop, while the hanging hooks run into their time limit
+await 60 has_no_job fault-hang-{yes,warn}.service
+batch_since=$hang_since
+batch_read fault-hang-{yes,warn}.service
+judge_pair hang "the hook hangs" 'hook|systemd-sandbox-check@'
+resume_monitor
+
+# A crash loop
 
 loop_ended() {
     [[ $(systemctl show -P ActiveState fault-loop.service) == failed ]]
@@ -124,11 +132,6 @@ await 90 loop_ended
 batch_read fault-loop.service
 is "a crash loop runs until its own start limit" "$(wc -l <"$work/runs")" 8
 is "and every round is checked" "$(lines_of fault-loop.service '^Summary: [0-9]+ PASS, 0 FAIL' | wc -l)" 8
-
-await 60 has_no_job fault-hang-{yes,warn}.service
-batch_since=$hang_since
-batch_read fault-hang-{yes,warn}.service
-judge_pair hang "the hook hangs" 'hook|systemd-sandbox-check@'
 
 # The manager reloads and re-executes: between hook and probe for the slow ones, and around the hook for the others
 

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# seconds: 110
+# seconds: 130
 # Each start has a plan of its own, made from the text that the manager has loaded.
 # shellcheck source=tests/guest/lib-batch.sh
 . "$TESTS/guest/lib-batch.sh"
@@ -206,6 +206,35 @@ systemctl set-property --runtime path-limit MemoryMax=infinity
 start_each limit fixed required
 ok "set-property counts, although a drop-in sorts after its file" passed_gate path-limit.service
 for name in fixed required; do ok "after the reload, $name starts" passed_gate "path-$name.service"; done
+
+# The same, but the main command begins before the monitor can act.
+
+is_in() { [[ $(systemctl show -P SubState "path-$2.service") == "$1" ]]; }
+
+for name in outrun outrun-broken; do
+    mkfifo $work/go-$name
+    lines '[Service]' "${sound[@]}" Type=exec "ExecStartPre=/bin/cat $work/go-$name" 'ExecStart=/bin/sleep 1000' | unit path-$name.service
+done
+reload
+systemctl start --no-block path-outrun{,-broken}
+for name in outrun outrun-broken; do await 60 is_in start-pre $name; done
+await 60 monitor_is_idle
+pause_monitor
+append outrun ProtectSystem=full
+append outrun-broken "$BROKEN_PROMISE"
+for name in outrun outrun-broken; do edit $name 's|^ExecStartPre=.*|ExecStartPre=/bin/true|'; done
+batch_begin
+reload
+for name in outrun outrun-broken; do
+    : >$work/go-$name
+    ok "control: the manager skips the probe of $name" await 60 is_in running $name
+done
+resume_monitor
+ok "a bad edit that outran the monitor is stopped" await 90 is_in dead outrun-broken
+await 60 monitor_is_idle
+batch_read path-outrun{,-broken}.service
+ok "and the journal says why" said path-outrun-broken.service 'changed during its ExecStartPre= commands.*is stopped'
+ok "a sound one is checked and goes on" is_up_saying path-outrun.service '^\[PASS\] protect_system '
 
 systemctl stop path-late-{root,bind}
 umount $work/{root,source}
