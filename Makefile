@@ -7,7 +7,6 @@ PREFIX ?= /usr/local
 BUILD ?= .build
 PKG_CONFIG ?= pkg-config
 CC_FOR_BUILD ?= cc
-INIH_LIBS ?= $(shell $(PKG_CONFIG) --libs inih)
 CFLAGS ?= -O2 -g -gz
 
 bindir := $(PREFIX)/bin
@@ -54,13 +53,14 @@ $(BUILD)/libcli.a: $(call objects,hook/cli/%)
 LIBRARIES := $(BUILD)/libhook.a $(BUILD)/libprobe.a $(BUILD)/libgenerator.a
 
 $(BUILD)/bin/generator: $(BUILD)/generator/main.o $(BUILD)/libgenerator.a
-$(BUILD)/bin/generator: LINK = -pie $(shell $(PKG_CONFIG) --libs libcap) $(INIH_LIBS)
+$(BUILD)/bin/generator: LINK = -pie $(shell $(PKG_CONFIG) --libs libcap inih)
 $(BUILD)/bin/probe: $(BUILD)/probe/main.o $(BUILD)/libprobe.a $(BUILD)/libgenerator.a
-$(BUILD)/bin/probe: LINK = -static-pie $(shell $(PKG_CONFIG) --static --libs inih)
+# The probe parses no unit file, so --gc-sections leaves nothing that needs inih.
+$(BUILD)/bin/probe: LINK = -static-pie
 $(BUILD)/bin/hook: $(BUILD)/hook/main.o $(LIBRARIES)
 $(BUILD)/bin/$(NAME): $(BUILD)/hook/cli/main.o $(BUILD)/libcli.a $(LIBRARIES)
 $(BUILD)/bin/monitor: $(BUILD)/hook/monitor/main.o $(call objects,hook/monitor/%) $(BUILD)/libcli.a $(LIBRARIES)
-$(BUILD)/bin/hook $(BUILD)/bin/monitor $(BUILD)/bin/$(NAME): LINK = -pie $(shell $(PKG_CONFIG) --libs libsystemd libcap) $(INIH_LIBS)
+$(BUILD)/bin/hook $(BUILD)/bin/monitor $(BUILD)/bin/$(NAME): LINK = -pie $(shell $(PKG_CONFIG) --libs libsystemd libcap inih)
 
 $(PROGRAMS):
 	@mkdir -p $(@D)

@@ -15,12 +15,15 @@ deb: build-packages
 	cd $(DEB_DIR)/source && env -u MAKEFLAGS -u BUILD -u PREFIX dpkg-buildpackage --build=binary --no-sign
 	@ls $(DEB_DIR)/$(NAME)_$(VERSION)_*.deb
 
-rpm: build-packages
-	@tests/install-packages rpm
+# On Debian, apt provides what the spec's BuildRequires name, and rpm cannot know of that.
+on_debian = $(wildcard /etc/debian_version)
+
+rpm: $(if $(on_debian),build-packages)
+	@$(if $(on_debian),tests/install-packages rpm)
 	$(RM) -r $(RPM_DIR)
 	mkdir -p $(RPM_DIR)/SOURCES
 	tar --create --gzip --transform 's,^,$(NAME)-$(VERSION)/,' --file $(RPM_DIR)/SOURCES/$(NAME)-$(VERSION).tar.gz $(DISTRIBUTED)
-	env -u MAKEFLAGS -u BUILD -u PREFIX rpmbuild -bb --define '_topdir $(RPM_DIR)' --define '_rpmdir $(RPM_DIR)' \
+	env -u MAKEFLAGS -u BUILD -u PREFIX rpmbuild -bb $(if $(on_debian),--nodeps) --define '_topdir $(RPM_DIR)' --define '_rpmdir $(RPM_DIR)' \
 		--define '_rpmfilename %%{NAME}-%%{VERSION}-%%{RELEASE}.%%{ARCH}.rpm' --define 'package_version $(VERSION)' .distro/$(NAME).spec
 	@ls $(RPM_DIR)/$(NAME)-$(VERSION)-*.rpm
 

@@ -1,20 +1,27 @@
 # SPDX-License-Identifier: MIT
-# "make rpm" builds this, and defines package_version.
+# "make rpm" builds this, and defines package_version. Build it on the distribution that is to install it: inih's soname
+# is libinih.so.0 on Fedora and RHEL, and libinih.so.1 on Debian.
 
 %global debug_package %{nil}
 %global _build_id_links none
 %global own_dir %{_prefix}/lib/%{name}
 %global systemd_dir %{_prefix}/lib/systemd
-# inih is linked in, because its soname differs between distributions.
-%global settings PREFIX=%{_prefix} INIH_LIBS=-l:libinih.a zsh_completion=%{_datadir}/zsh/site-functions/_%{name}
+%global settings PREFIX=%{_prefix} zsh_completion=%{_datadir}/zsh/site-functions/_%{name}
 
 Name: systemd-sandbox-check
 Version: %{package_version}
 Release: 1%{?dist}
 Summary: Refuse to start a service whose sandbox does not hold
-License: MIT AND BSD-3-Clause AND LGPL-2.1-or-later
+License: MIT AND LGPL-2.1-or-later
 Source0: %{name}-%{version}.tar.gz
 ExclusiveArch: x86_64 aarch64
+BuildRequires: gcc
+# For the probe, which runs where there may be no C library.
+BuildRequires: glibc-static
+BuildRequires: make
+BuildRequires: pkgconfig(inih)
+BuildRequires: pkgconfig(libcap)
+BuildRequires: pkgconfig(libsystemd)
 Requires: systemd >= 252
 
 %description

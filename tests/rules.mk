@@ -74,6 +74,7 @@ stage-package: stage-release $(BUILD)/release-$(FIRST_RELEASE).deb
 	@$(call build_revision,HEAD,$(BUILD)/head,deb rpm)
 	@install -m 644 $(BUILD)/head/.build/deb/$(NAME)_*.deb $(STAGE_DIR)/opt/package/new.deb
 	@install -m 644 $(BUILD)/head/.build/rpm/$(NAME)-*.rpm $(STAGE_DIR)/opt/package/new.rpm
+	rpm --query --package --requires $(STAGE_DIR)/opt/package/new.rpm | grep '^libinih\.so'
 	lintian --allow-root --fail-on error,warning $(BUILD)/head/.build/deb/*.deb
 
 # Only unpacked, because installing bookworm's package would start a server. Later releases have a package of this name.
@@ -101,7 +102,7 @@ coverage: check-packages
 	@tests/host/coverage $(BUILD)/coverage 85 generator/model probe/rules probe/finding
 
 $(BUILD)/bin/recording-probe: $(BUILD)/tests/guest/record-rules.o $(BUILD)/probe/main.o $(BUILD)/libprobe.a $(BUILD)/libgenerator.a
-	$(CC) $(CFLAGS) $(OWN_LDFLAGS) $(LDFLAGS) -static-pie -Wl,--wrap=rules_run -o $@ $^ $(shell $(PKG_CONFIG) --static --libs inih)
+	$(CC) $(CFLAGS) $(OWN_LDFLAGS) $(LDFLAGS) -static-pie -Wl,--wrap=rules_run -o $@ $^
 
 recordings: STAGE_DIR := $(STAGE_DIR)-recording
 recordings: stage

@@ -4,10 +4,21 @@
 . "$(dirname "$0")/tap.sh"
 
 source=$(dirname "$0")/../..
-in_stage() { make --silent --jobs=2 -C "$source" "$1" BUILD="$BUILD/default-prefix" DESTDIR="$work/stage"; }
+libraries=$BUILD/shared-inih
+in_stage() { make --silent --jobs=2 -C "$source" "$1" BUILD="$BUILD/default-prefix" DESTDIR="$work/stage" LDFLAGS="-L$libraries"; }
 is_hardened() { readelf -Wdl "$1" | tr -d '\n' | grep 'GNU_STACK[^R]*RW .*GNU_RELRO.*NOW PIE'; }
 
-ok "make install, with the default PREFIX" in_stage install
+links_with() { cc -xc -o "$work/a.out" "-L$libraries" "$@" - <<<'int main(void) { return 0; }'; }
+
+# Fedora and RHEL have no libinih.a. The linker finds this one first, and cannot read it.
+mkdir -p "$libraries"
+ln -sf "$(cc -print-file-name=libinih.so)" "$libraries"
+echo 'no archive' >"$libraries/libinih.a"
+ok "inih links as a shared library" links_with -linih
+not_ok "and not as a static one" links_with -static-pie -linih
+
+rm -f "$BUILD"/default-prefix/bin/*
+ok "make install, with the default PREFIX and no libinih.a" in_stage install
 lib=$work/stage/usr/local/lib
 for scope in system user; do
     ok "the $scope generator is where systemd looks" test -x "$lib/systemd/$scope-generators/systemd-sandbox-check-generator"
