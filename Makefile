@@ -124,6 +124,7 @@ install: all
 	$(call on_running_system,generator/reload-managers installed)
 
 uninstall:
+	$(RM) $(foreach dir,etc run,$(DESTDIR)/$(dir)/systemd/*/*.*/$(NAME)-inspect.timer)
 	$(call on_running_system,generator/reload-managers removing)
 	$(RM) $(addsuffix /$(NAME)-generator,$(DESTDIR)$(system_generator_dir) $(DESTDIR)$(user_generator_dir))
 	$(RM) $(foreach dir,$(system_unit_dir) $(user_unit_dir),$(addprefix $(DESTDIR)$(dir)/,$(HOOK_UNITS)))
@@ -131,7 +132,7 @@ uninstall:
 	$(RM) $(DESTDIR)$(catalog_dir)/$(NAME).catalog $(foreach page,$(MAN_PAGES),$(call man_path,$(page)))
 	$(RM) $(addprefix $(DESTDIR),$(bindir)/$(NAME) $(bash_completion) $(zsh_completion))
 	$(RM) -r $(DESTDIR)$(libexecdir)
-	$(call on_running_system,$(RM) -r /run/systemd/*-generators/$(NAME)-generator /run/$(NAME))
+	$(call on_running_system,$(RM) -r /run/systemd/*-generators/$(NAME)-generator /run/$(NAME) /run/$(NAME)-inspect)
 
 clean:
 	$(RM) -r $(BUILD)

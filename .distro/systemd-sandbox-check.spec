@@ -45,10 +45,13 @@ service does not start, and the journal says why and how to fix it.
 %{own_dir}/reload-managers installed
 
 %preun
-[ "$1" != 0 ] || %{own_dir}/reload-managers removing
+if [ "$1" = 0 ]; then
+    rm -f /etc/systemd/*/*.*/%{name}-inspect.timer /run/systemd/*/*.*/%{name}-inspect.timer
+    %{own_dir}/reload-managers removing
+fi
 
 %postun
-[ "$1" != 0 ] || rm -rf /run/systemd/*-generators/%{name}-generator /run/%{name}
+[ "$1" != 0 ] || rm -rf /run/systemd/*-generators/%{name}-generator /run/%{name} /run/%{name}-inspect
 
 %files
 %license LICENSE

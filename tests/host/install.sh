@@ -36,5 +36,11 @@ is "nothing is set-user-ID, or writable by others" "$(find "$work/stage" ! -type
 is "every message has a catalog entry" "$(sed -n 's/^-- //p' "$lib"/systemd/catalog/*.catalog | sort)" \
     "$(grep -oE '[0-9a-f]{32}' "$source/probe/journal.h" | sort)"
 
+for how in --system --global '--system --runtime'; do
+    # shellcheck disable=SC2086
+    ok "systemctl enables the timer with $how" systemctl --root="$work/stage" $how enable systemd-sandbox-check-inspect.timer
+done
+is "each by a link" "$(find "$work"/stage/{etc,run} -type l | wc -l)" 3
+
 ok "make uninstall" in_stage uninstall
-is "leaves no file" "$(find "$work/stage" ! -type d)" ""
+is "leaves no file, and no link" "$(find "$work/stage" ! -type d)" ""
