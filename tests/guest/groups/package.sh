@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # suites: bookworm
 # boot: own
-# seconds: 65
+# seconds: 55
 # The packages, which "make test" builds from git: each installs, gates, is replaced and goes away.
 # shellcheck source=tests/guest/lib-package.sh
 . "$TESTS/guest/lib-package.sh"
@@ -45,7 +45,7 @@ ok 'and was checked' reported sound PASS ProtectSystem
 ok 'the catalog is registered' grep -q sandbox <(journalctl --list-catalog)
 
 timer=systemd-sandbox-check-inspect.timer
-timer_states() { echo "$(systemctl is-active $timer) $(SCOPE=user manager is-active $timer)"; }
+timer_states() { echo "$(systemctl is-active "$timer") $(SCOPE=user manager is-active "$timer")"; }
 timer_states_are() { [[ $(timer_states) == "$1" ]]; }
 timer_links() { find /etc/systemd -name $timer | wc -l; }
 
