@@ -6,6 +6,7 @@
 #include "generator/basic/path.h"
 #include "generator/model/directives.h"
 #include "generator/unit/template.h"
+#include "layout.h"
 #include "opt-in.h"
 #include "policy.h"
 
@@ -245,6 +246,10 @@ void unit_text_require(UnitText *text, const Strv *lists) {
 
                 unit_text_parse(text, REQUIRE_OPTION, data, strlen(data));
         }
+}
+
+bool requirement_is_pinned(const Requirement *r) {
+        return streq(path_basename(r->file), DROP_IN_NAME);
 }
 
 const Directive *waiver_directive(const Waiver *w) {

@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
+#include "generator/gate/layout.h"
 #include "generator/gate/opt-in.h"
 #include "hook/cli/subject.h"
-
-/* The drop-in that "enable" and "disable" keep. Late, so that it has the last word. */
-#define DROP_IN_NAME "zz-sandbox-check.conf"
 
 char *drop_in_path(const Subject *subject);
 
