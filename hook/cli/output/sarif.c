@@ -77,12 +77,12 @@ static void print_finding(const char *base, const Result *result, const Finding 
         fputs("}}", stdout);
 }
 
-static void print_findings(const char *base, const Results *results) {
+static void print_findings(const char *base, const Results *results, bool waived) {
         const char *comma = "";
 
         FOREACH_RESULT(result, results)
                 FOREACH_FINDING(f, &result->report)
-                        if (is_result(f)) {
+                        if (is_result(f) && f->waived == waived) {
                                 fputs(comma, stdout);
                                 print_finding(base, result, f);
                                 comma = ",";
@@ -142,7 +142,11 @@ void sarif_print_results(const Results *results) {
         print_uri(with_slash);
         fputs("}},\"invocations\":[", stdout);
         print_invocation(base, results);
-        fputs("],\"results\":[", stdout);
-        print_findings(base, results);
-        puts("]}]}");
+        fputs("],\"columnKind\":\"unicodeCodePoints\",\"results\":[", stdout);
+        print_findings(base, results, /* waived= */ false);
+
+        /* GitHub ignores suppressions, and opens an alert for each of the results. */
+        fputs("],\"properties\":{\"waivedResults\":[", stdout);
+        print_findings(base, results, /* waived= */ true);
+        puts("]}}]}");
 }
