@@ -66,7 +66,7 @@ typedef enum Topic {
 
         ASK_IO_URING, /* → result: 0, or why the kernel would give it no ring */
         /* → text: with spaces between them, the PIDs of some processes in other mount namespaces, whose
-         * /proc/PID/root it may enter */
+         * /proc/PID/root it may enter. After each may come ":" and its unit. */
         ASK_PEERS,
         ASK_PEER_MOUNTS, /* subject: one of those → text: as in mountinfo */
         _TOPIC_MAX,

@@ -29,7 +29,7 @@ int try_write_execute(void);
 int try_io_uring(void);
 
 /* peers.c */
-Answer list_peers(void);
+Answer list_peers(const char *original);
 Answer peer_mounts(const char *pid);
 
 /* packets.c */

@@ -4,6 +4,8 @@
 
 #include "answers.h"
 #include "generator/basic/fileio.h"
+#include "generator/unit/unit-name.h"
+#include "probe/evidence/process-unit.h"
 
 static bool is_among(FileId id, const FileId *ids, size_t n) {
         FOREACH_ARRAY(each, ids, n)
@@ -12,8 +14,22 @@ static bool is_among(FileId id, const FileId *ids, size_t n) {
         return false;
 }
 
+static char *unit_of(const char *pid) {
+        _cleanup_free_ char *path = xformat("/proc/%s/cgroup", pid);
+        _cleanup_(answer_done) Answer cgroups = answer_text(path);
+
+        return unit_from_cgroups(cgroups.text ?: "");
+}
+
+static bool is_or_instantiates(const char *unit, const char *name) {
+        _cleanup_free_ char *template =
+                service_name_kind(unit) == NAME_INSTANCE ? service_name_with_instance(unit, "") : NULL;
+
+        return name && (streq(unit, name) || (template && streq(template, name)));
+}
+
 /* One for each mount namespace, so that a daemon's many workers do not crowd out the rest. */
-Answer list_peers(void) {
+Answer list_peers(const char *original) {
         FileId namespaces[PEERS_MAX];
         Buffer pids = { 0 };
         size_t n = 0;
@@ -40,7 +56,12 @@ Answer list_peers(void) {
                     is_among(theirs.file.id, namespaces, n))
                         continue;
 
-                buffer_addf(&pids, "%s%s", n > 0 ? " " : "", entry->d_name);
+                /* The start that a copy stands for comes after the end of these. */
+                _cleanup_free_ char *unit = unit_of(entry->d_name);
+                if (is_or_instantiates(unit, original))
+                        continue;
+
+                buffer_addf(&pids, "%s%s:%s", n > 0 ? " " : "", entry->d_name, unit);
                 namespaces[n++] = theirs.file.id;
                 if (n == PEERS_MAX)
                         break;

@@ -135,7 +135,7 @@ static Answer self_ask(Evidence *e, const Question *q) {
         case ASK_IO_URING:
                 return result(try_io_uring());
         case ASK_PEERS:
-                return list_peers();
+                return list_peers(self->original);
         case ASK_PEER_MOUNTS:
                 return peer_mounts(q->subject);
         default:

@@ -8,7 +8,8 @@
 typedef struct Self {
         Evidence evidence;
         const Sandbox *sandbox;
-        bool thorough; /* Try every denied call, although each kill writes an audit record. */
+        const char *original; /* If the process is in a copy of a unit, that unit. Otherwise NULL. */
+        bool thorough;        /* Try every denied call, although each kill writes an audit record. */
         /* As it was at the start: trying calls changes no_new_privs, the seccomp mode and the umask. */
         Answer at_start[ASK_EFFECTIVE_SET + 1];
 } Self;

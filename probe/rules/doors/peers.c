@@ -64,7 +64,8 @@ static const Directive *undone_by_peer(Search *search, const char *pid) {
         return NULL;
 }
 
-static Door peer_door(const Search *search, const Directive *undone, const char *pid) {
+static Door peer_door(const Search *search, const Directive *undone, const char *pid, const char *unit) {
+        _cleanup_free_ char *place = isempty(unit) ? xstrdup("") : xformat(", of %s,", unit);
         bool by_capability = capability_in(search->credentials.capabilities, CAP_SYS_PTRACE);
         const char *kinship = search->credentials.root_user ?
                 "that process, or its user namespace, belongs to root too" :
@@ -78,9 +79,9 @@ static Door peer_door(const Search *search, const Directive *undone, const char 
                              .directive = by_capability ? "CapabilityBoundingSet" : "User" },
                 /* Not the process's path, which no waiver could name twice. */
                 .path = xstrdup("/proc"),
-                .seen = xformat(
-                        "/proc/%s/root gives the service the files that its own mounts deny it, because %s",
-                        pid, by_capability ? "it has CAP_SYS_PTRACE" : kinship),
+                .seen = xformat("/proc/%s/root%s gives the service the files that its own mounts deny it, "
+                                "because %s",
+                                pid, place, by_capability ? "it has CAP_SYS_PTRACE" : kinship),
                 .fix = xstrdup(by_capability ?
                                        "Add CapabilityBoundingSet=~CAP_SYS_PTRACE, unless the service looks "
                                        "into other users' processes." :
@@ -108,13 +109,16 @@ void find_peers(Search *search, Door *ret) {
         _cleanup_(answer_done) Answer peers = ask(search->evidence, ASK_PEERS, NULL);
         if ((peers.result == -EUNSEEN || peers.result == -EFILTERED) &&
             capability_in(search->credentials.capabilities, CAP_SYS_PTRACE) && sees_init(search))
-                *ret = peer_door(search, undone, "1");
+                *ret = peer_door(search, undone, "1", /* unit= */ NULL);
 
         strv_split(&pids, peers.text ?: "", " ");
-        STRV_FOREACH(pid, &pids) {
-                undone = undone_by_peer(search, *pid);
+        STRV_FOREACH(word, &pids) {
+                char *unit = *word;
+                const char *pid = strsep(&unit, ":");
+
+                undone = undone_by_peer(search, pid);
                 if (undone) {
-                        *ret = peer_door(search, undone, *pid);
+                        *ret = peer_door(search, undone, pid, unit);
                         return;
                 }
         }
