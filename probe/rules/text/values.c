@@ -2,6 +2,7 @@
 
 #include "values.h"
 #include "generator/model/setting.h"
+#include "reset.h"
 
 #define REJECTIONS_SHOWN_MAX 10
 
@@ -150,10 +151,14 @@ static void lint_value(const Lint *lint, const Written *w, const Assignment *a, 
                 if (n_shown++ >= REJECTIONS_SHOWN_MAX && status <= worst)
                         continue;
 
+                /* Said once, because it is the doing of the line as a whole. */
+                _cleanup_free_ char *reset = status > STATUS_INFO && worst <= STATUS_INFO ?
+                        describe_reset(lint, &w->declaration, a) :
+                        NULL;
                 worst = MAX(worst, status);
                 lint_add(lint, status,
                          e.doubtful && r->flaw != FLAW_EMPTY ? CODE_UNKNOWN_VALUE : flaw_codes[r->flaw], d,
-                         a->line, status == STATUS_INFO ? NULL : TAKE(e.fix), "%s%s", e.why,
+                         a->line, status == STATUS_INFO ? NULL : TAKE(e.fix), "%s%s%s", e.why, reset ?: "",
                          status == STATUS_INFO && r->flaw != FLAW_EMPTY ?
                                  ", but another line takes its place" :
                                  "");
