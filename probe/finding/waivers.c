@@ -46,8 +46,16 @@ static bool names_misspelt_key(const Policy *policy, const Waiver *w, const Find
         return false;
 }
 
-static bool waiver_matches(const Policy *policy, const Waiver *w, const Finding *f) {
-        if (f->status < STATUS_WARN || STR_IN_SET(f->name, CHECK_NAME_OPT_IN, CHECK_NAME_PLAN))
+/* Without evidence these are an INFO, but their waiver is for the WARN that a start may give. */
+static bool may_be_warning(const Finding *f, Sight sight) {
+        return (sight == SIGHT_TEXT || sight == SIGHT_FRAGMENT || sight == SIGHT_FORECAST) &&
+                (f->code == CODE_BROKER_SOCKET || f->code == CODE_IO_URING || f->code == CODE_NOT_VERIFIED ||
+                 f->code == CODE_GROUPS_KEPT);
+}
+
+static bool waiver_matches(const Policy *policy, Sight sight, const Waiver *w, const Finding *f) {
+        if ((f->status < STATUS_WARN && !may_be_warning(f, sight)) ||
+            STR_IN_SET(f->name, CHECK_NAME_OPT_IN, CHECK_NAME_PLAN))
                 return false;
 
         if (f->code != CODE_NONE && strcaseeq(w->name, codes[f->code].name))
@@ -132,7 +140,7 @@ static void remark_on_review(Report *report, const Waiver *w) {
 }
 
 /* Waivers and findings meet by their paths, because there may be thousands of both. */
-static void waive(const Policy *policy, Report *report, bool *used) {
+static void waive(const Policy *policy, Sight sight, Report *report, bool *used) {
         _cleanup_free_ const Waiver **next = xcalloc(policy->n_waivers + 1, sizeof(Waiver *));
         _cleanup_(map_done) Map first_by_path = { 0 };
 
@@ -148,8 +156,8 @@ static void waive(const Policy *policy, Report *report, bool *used) {
                 FOREACH_STRING(path, "", f->path)
                         for (const Waiver *w = map_get(&first_by_path, path); w;
                              w = next[w - policy->waivers])
-                                if (waiver_matches(policy, w, f)) {
-                                        f->status = STATUS_WARN;
+                                if (waiver_matches(policy, sight, w, f)) {
+                                        f->status = MIN(f->status, STATUS_WARN);
                                         f->waived = used[w - policy->waivers] = true;
                                 }
 }
@@ -157,7 +165,7 @@ static void waive(const Policy *policy, Report *report, bool *used) {
 void waivers_apply(const Policy *policy, Sight sight, Report *report) {
         _cleanup_free_ bool *used = xcalloc(policy->n_waivers + 1, sizeof(bool));
 
-        waive(policy, report, used);
+        waive(policy, sight, report, used);
 
         FOREACH_WAIVER(w, policy) {
                 if (w->has_placeholder && (sight == SIGHT_TEXT || sight == SIGHT_FRAGMENT))

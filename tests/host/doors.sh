@@ -6,8 +6,13 @@
 export WITH_DOORS=yes
 doors() { found '"\(.code) \(.directive):\(.line)"' "$@"; }
 
-service a.service ProtectSystem=strict
-is "what comes of running as root is one WARN" "$(doors a.service)" "0 broker-socket User:3"
+service a.service ProtectSystem=strict RestrictSUIDSGID=yes
+is "what is true of nearly every unit is no WARN" "$(doors --fail-on-warn a.service)" 0
+is "but an INFO" "$(jq -r '[.units[].findings[] | select(.code) | "\(.status) \(.code)"] | join(", ")' "$out")" "INFO broker-socket, INFO io-uring"
+service a.service ProtectSystem=strict RestrictSUIDSGID=yes 'X-SandboxCheckIgnore=User second_road'
+is "its waiver is not taken for unused" "$(doors a.service)" 0
+service a.service ProtectSystem=strict CapabilityBoundingSet=
+is "in a service that is otherwise closed, what comes of running as root is one WARN" "$(doors a.service)" "0 broker-socket User:3"
 service a.service ProtectSystem=strict 'InaccessiblePaths=-/run/systemd/private -/run/dbus' 'CapabilityBoundingSet=~CAP_SYS_PTRACE'
 is "and its advice ends it" "$(doors a.service)" 0
 put part.conf ProtectSystem=strict

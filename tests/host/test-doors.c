@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "generator/model/from-text.h"
+#include "probe/evidence/process-unit.h"
 #include "probe/rules/doors/doors.h"
 #include "probe/rules/doors/handed-socket.h"
 #include "tap.h"
@@ -61,6 +62,12 @@ static const Case cases[] = {
              .says = "(User): as user 0, whatever its capabilities, the service can have programs started outside its "
                      "sandbox through /run/systemd/private, /run/dbus/system_bus_socket (a.service:2). Add "
                      "InaccessiblePaths=-/run/systemd/private -/run/dbus,"),
+        LINT("ProtectSystem=strict", "INFO broker-socket:2"),
+        LINT("ProtectSystem=full\nCapabilityBoundingSet=", "INFO broker-socket:2"),
+        LINT("ProtectSystem=strict\nCapabilityBoundingSet=CAP_SYS_ADMIN", "INFO broker-socket:2"),
+        LINT("ReadOnlyPaths=/\nCapabilityBoundingSet=CAP_NET_BIND_SERVICE", "WARN broker-socket:2"),
+        LINT("ProtectHome=yes\nBindPaths=/run/docker.sock:/d", "WARN broker-socket:2"),
+        LIVE("ProtectSystem=full", "WARN broker-socket:2", .sockets = { MANAGER }),
         LINT(STRICT, "", .partial = true),
         LINT(STRICT "InaccessiblePaths={{ hidden }}", ""),
         LINT(STRICT "User=a", ""),
@@ -75,11 +82,12 @@ static const Case cases[] = {
         LINT(STRICT "RootDirectory=/srv/a\nBindPaths=/run/docker.sock:/d", "WARN broker-socket:4", .says = "through /d ("),
         LINT(STRICT "RestrictAddressFamilies=AF_INET AF_INET6\n" NATIVE NO_RING, ""),
         LINT(STRICT "SystemCallFilter=~connect\n" NO_RING, ""),
-        LINT("CapabilityBoundingSet=CAP_KILL", "WARN broker-socket:2"),
+        LINT("CapabilityBoundingSet=CAP_KILL", "INFO broker-socket:2"),
         LINT("User=a\nProtectHome=yes\nAmbientCapabilities=CAP_SETUID", "WARN broker-socket:3"),
         LINT("User=a\nSupplementaryGroups=docker", "WARN broker-socket:2", .says = "through /run/docker.sock ("),
         LINT("User=a\nGroup=libvirt", "WARN broker-socket:2", .says = "InaccessiblePaths=-/run/libvirt,"),
         LINT("ProtectSystem=strict", "WARN broker-socket:2", .user_manager = true, .says = "/systemd/private, /run/user/"),
+        LINT("ProtectSystem=full", "INFO broker-socket:2", .user_manager = true),
         LINT("ProtectHome=tmpfs", "", .user_manager = true),
 
         /* Brokers, by the evidence */
@@ -114,7 +122,7 @@ static const Case cases[] = {
         LINT("InaccessiblePaths=/run /proc", ""),
         LIVE("ProtectSystem=yes", "WARN proc-root:2", .capabilities = 1 << CAP_SYS_PTRACE, .mounts = ROOT_RO, .peer_mounts = ROOT_RW, .says = "~CAP_SYS_PTRACE"),
         LIVE("User=a\nProtectSystem=yes", "", .mounts = ROOT_RO, .peer_mounts = ROOT_RW),
-        LIVE("User=a\nProtectSystem=strict", "WARN proc-root:3", .mounts = ROOT_RO, .peer_mounts = ROOT_RW, .says = "/proc/42/root gives"),
+        LIVE("User=a\nProtectSystem=strict", "WARN proc-root:3", .mounts = ROOT_RO, .peer_mounts = ROOT_RW, .says = "/proc/42/root, of b@c:d.service, gives"),
         LIVE("User=a\nProtectSystem=strict", "", .mounts = ROOT_RO, .peer_mounts = ROOT_RO),
         LIVE("User=a\nProtectSystem=strict\nAppArmorProfile=a", "", .mounts = ROOT_RO, .peer_mounts = ROOT_RW),
         LIVE("User=a\nInaccessiblePaths=/srv", "WARN proc-root:3", .mounts = ROOT_RW HIDDEN, .peer_mounts = ROOT_RO),
@@ -128,15 +136,18 @@ static const Case cases[] = {
         LINT("User=a\nRestrictAddressFamilies=AF_UNIX\nSystemCallFilter=@system-service\n" NATIVE, "WARN io-uring:3", .says = "open an AF_INET socket"),
         LINT("User=a\nRestrictAddressFamilies=AF_UNIX\nSystemCallFilter=@system-service\nSystemCallFilter=~@aio\n" NATIVE, ""),
         LINT("User=a\nRestrictAddressFamilies=AF_UNIX\nSystemCallFilter=@system-service\n" NO_RING NATIVE, ""),
-        LINT("User=a\nRestrictAddressFamilies=AF_UNIX AF_INET\n" NATIVE, "WARN io-uring:3", .says = "AF_INET6"),
-        LINT("User=a\nRestrictAddressFamilies=AF_INET AF_INET6\n" NATIVE, "WARN io-uring:3", .says = "AF_UNIX"),
+        LINT("User=a\nRestrictAddressFamilies=AF_UNIX AF_INET\n" NATIVE, "INFO io-uring:3"),
+        LIVE("User=a\nRestrictAddressFamilies=AF_UNIX AF_INET\n" NATIVE, "WARN io-uring:3", .says = "AF_INET6"),
+        LINT("User=a\nRestrictAddressFamilies=AF_INET AF_INET6\n" NATIVE, "INFO io-uring:3"),
+        LIVE("User=a\nRestrictAddressFamilies=AF_INET AF_INET6\n" NATIVE, "WARN io-uring:3", .says = "AF_UNIX"),
         LINT("User=a\nRestrictAddressFamilies=AF_UNIX AF_INET AF_INET6\n" NATIVE, "INFO io-uring:3"),
         LINT("User=a\nRestrictAddressFamilies=AF_UNIX\nPrivateNetwork=yes\n" NATIVE, "INFO io-uring:3"),
-        LINT("User=a\nRestrictAddressFamilies=AF_UNIX\nIPAddressDeny=any\nAmbientCapabilities=CAP_NET_RAW\n" NATIVE, "WARN io-uring:3", .says = "AF_PACKET"),
-        LINT("User=a\nRestrictSUIDSGID=yes", "WARN io-uring:3", .says = "set-user-ID"),
+        LIVE("User=a\nRestrictAddressFamilies=AF_UNIX\nIPAddressDeny=any\nAmbientCapabilities=CAP_NET_RAW\n" NATIVE, "WARN io-uring:3", .capabilities = 1 << CAP_NET_RAW, .says = "AF_PACKET"),
+        LINT("User=a\nRestrictSUIDSGID=yes", "INFO io-uring:3", .says = "set-user-ID"),
         LINT("DynamicUser=yes", "INFO io-uring:2"),
         LINT(STRICT "RestrictSUIDSGID=yes", "WARN broker-socket:2, INFO io-uring:4"),
-        LINT(STRICT "RestrictAddressFamilies=AF_UNIX\n" NATIVE, "WARN broker-socket:2, WARN io-uring:4"),
+        LINT(STRICT "RestrictAddressFamilies=AF_UNIX\n" NATIVE, "WARN broker-socket:2, INFO io-uring:4"),
+        LIVE(STRICT "RestrictAddressFamilies=AF_UNIX\n" NATIVE, "WARN broker-socket:2, WARN io-uring:4", .sockets = { MANAGER }),
         LINT("User=a\nSystemCallFilter=~@network-io", "WARN io-uring:3", .says = "the work of socket(), connect()"),
         LINT("User=a\nSystemCallFilter=~@mount @privileged @resources", ""),
         LIVE("User=a\nRestrictSUIDSGID=yes", "WARN io-uring:3"),
@@ -149,7 +160,7 @@ static const Case cases[] = {
         LINT("RestrictRealtime=yes\nSystemCallFilter=~@resources", ""),
         LIVE("RestrictRealtime=yes", "", .capabilities = 1 << CAP_SYS_NICE, .call = -EPERM),
 #ifdef __x86_64__
-        LINT("User=a\nRestrictAddressFamilies=AF_UNIX", "WARN io-uring:3, WARN foreign-abi:3", .says = "SystemCallArchitectures=native"),
+        LINT("User=a\nRestrictAddressFamilies=AF_UNIX", "INFO io-uring:3, WARN foreign-abi:3", .says = "SystemCallArchitectures=native"),
         LINT("User=a\nRestrictAddressFamilies=AF_UNIX\nSystemCallArchitectures=native x86\n" NO_RING, "WARN foreign-abi:3"),
         LINT("User=a\nRestrictAddressFamilies=AF_UNIX\nSystemCallFilter=~socket\n" NO_RING, ""),
         LIVE("User=a\nRestrictAddressFamilies=AF_UNIX\n" NO_RING, "", .foreign_call = FOREIGN_CALL_HAS_NO_ABI),
@@ -215,7 +226,7 @@ static Answer answer(Evidence *e, const Question *q) {
         case ASK_MOUNTS:
                 return text(c->mounts);
         case ASK_PEERS:
-                return text(c->peer_mounts ? "42" : "");
+                return text(c->peer_mounts ? "42:b@c:d.service" : "");
         case ASK_PEER_MOUNTS:
                 return text(c->peer_mounts);
         case ASK_IO_URING:
@@ -279,7 +290,28 @@ static void run_case(const Case *c) {
         is(buffer_finish(&found), c->found, description);
 }
 
+static void test_units_of_processes(void) {
+        static const char *const units[][2] = {
+                { "0::/system.slice/a.service", "a.service" },
+                { "0::/system.slice/system-a.slice/a@b:c.service/sub/b.service", "a@b:c.service" },
+                { "0::/user.slice/user-7.slice/user@7.service/app.slice/a.service", "a.service" },
+                { "0::/user.slice/user-7.slice/user@7.service", "user@7.service" },
+                { "0::/user.slice/user-7.slice/user@7.service/a 1:b.service", "user@7.service" },
+                { "0::/user.slice/user-7.slice/session-1.scope", "session-1.scope" },
+                { "0::/../_cpu.service", "cpu.service" },
+                { "3:cpu:/b.service\n1:name=systemd:/system.slice/a.service\n0::/", "a.service" },
+                { "0::/", "" },
+        };
+
+        FOREACH_ELEMENT(unit, units) {
+                _cleanup_free_ char *name = escape_unprintable((*unit)[0]);
+
+                is(unit_from_cgroups((*unit)[0]), (*unit)[1], name);
+        }
+}
+
 int main(void) {
+        test_units_of_processes();
         FOREACH_ELEMENT(c, cases)
                 run_case(c);
         return 0;

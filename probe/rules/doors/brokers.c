@@ -24,6 +24,8 @@ typedef struct Found {
         Strv to_hide;
         const Directive *undone;
         bool as_root;
+        bool by_grant; /* The unit gives the service a group, a bind mount or CAP_SETUID that leads to one.
+                        */
 } Found;
 
 static void found_done(Found *found) {
@@ -128,6 +130,8 @@ static void try_route(Search *search, const Route *route, const Directive *undon
         strv_add_unique(&found->to_hide, entry);
         strv_add(sockets, route->path);
         found->undone = found->undone ?: undone;
+        found->by_grant = found->by_grant || !b->always_there || route->bind_target ||
+                (b->socket[0] == '/' && !search->credentials.root_user);
         found->as_root = found->as_root || (!b->only_network && search->credentials.root_user);
 }
 
@@ -206,6 +210,22 @@ static char *advise(const Found *found) {
         return buffer_finish(&b);
 }
 
+/* Whether the service needs a broker to get out: it can write to no file of the system's, and has no
+ * capability that gets round its mounts. */
+static bool is_otherwise_closed(const Search *search) {
+        static const unsigned leading_out[] = { CAP_SYS_ADMIN, CAP_SYS_PTRACE,      CAP_SYS_MODULE,
+                                                CAP_SYS_RAWIO, CAP_DAC_READ_SEARCH, CAP_SYS_BOOT };
+
+        FOREACH_ELEMENT(capability, leading_out)
+                if (capability_in(search->credentials.capabilities, *capability))
+                        return false;
+
+        FOREACH_ARRAY(rule, search->rules.rules, search->rules.n_rules)
+                if ((rule->kind & (RULE_READ_ONLY | RULE_TMPFS)) && streq(rule->path, "/"))
+                        return true;
+        return sandbox_has_root(search->sandbox);
+}
+
 void find_brokers(Search *search, Door *ret) {
         _cleanup_(found_done) Found found = { 0 };
 
@@ -225,10 +245,12 @@ void find_brokers(Search *search, Door *ret) {
         if (!found.undone)
                 return;
 
+        /* By the text alone, nearly every service that runs as root can reach its manager. */
+        bool commonplace = !search->has_evidence && !found.by_grant && !is_otherwise_closed(search);
         bool programs = found.programs.n > 0;
         *ret = (Door){
                 .undone = found.undone,
-                .finding = { .status = STATUS_WARN,
+                .finding = { .status = commonplace ? STATUS_INFO : STATUS_WARN,
                              .code = programs ? CODE_BROKER_SOCKET : CODE_NETWORK_BROKER,
                              .name = CHECK_NAME_WAY_OUT,
                              .directive = programs ? "User" : found.undone->key },

@@ -25,7 +25,7 @@ static Credentials find_credentials(const Sandbox *s, Evidence *e) {
 void search_init(Search *search, const Sandbox *s, Evidence *e, Report *report) {
         static Evidence none = { .ask = know_nothing };
 
-        *search = (Search){ .sandbox = s, .evidence = e ?: &none, .report = report };
+        *search = (Search){ .sandbox = s, .evidence = e ?: &none, .has_evidence = e, .report = report };
         search->credentials = find_credentials(s, search->evidence);
         call_filter_load(s, &search->filter);
         rule_list_load(s, &search->rules);

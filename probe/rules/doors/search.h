@@ -13,6 +13,7 @@
 typedef struct Search {
         const Sandbox *sandbox;
         Evidence *evidence; /* For lint, one that knows nothing. */
+        bool has_evidence;
         Report *report;
         CallFilter filter;
         Credentials credentials;

@@ -27,12 +27,9 @@ typedef struct Road {
         const char *through;
         Code code;
         const char *fix;
+        bool commonplace; /* Nearly every unit leaves it open, and only the host can tell if it works. */
         void (*find)(Search *search, Gains *gains);
 } Road;
-
-static void gains_done(Gains *gains) {
-        strv_done(&gains->texts);
-}
 
 static void gain(Gains *gains, DirectiveId id, Worth worth, const char *what) {
         strv_consume(&gains->texts, xformat("%s in spite of %s=", what, directives[id].key));
@@ -200,6 +197,7 @@ static const Road roads[] = {
           .code = CODE_IO_URING,
           .fix = "Add SystemCallFilter=~io_uring_setup:EPERM as the last such line, unless the service "
                  "cannot do without io_uring.",
+          .commonplace = true,
           .find = find_io_uring },
         { .through = "the 32-bit x86 calls, such as socketcall()",
           .code = CODE_FOREIGN_ABI,
@@ -217,25 +215,45 @@ static const Road roads[] = {
           .find = find_sched_setattr },
 };
 
-void find_second_roads(Search *search, bool wider_door) {
-        FOREACH_ELEMENT(road, roads) {
-                _cleanup_(gains_done) Gains gains = { 0 };
+/* Whether one road is all that lies between a service and a network that its unit denies it. */
+static bool is_last_road(const Search *search, const Gains *gains, const Gains *all) {
+        FOREACH_ARRAY(other, all, ELEMENTSOF(roads))
+                if (other != gains && other->worth == WORTH_MUCH)
+                        return false;
 
-                road->find(search, &gains);
-                if (gains.worth == WORTH_NOTHING)
+        return gains->worth == WORTH_MUCH &&
+                (promise_about_network(search->sandbox) || !call_filter_allows(&search->filter, "socket") ||
+                 !call_filter_allows(&search->filter, "connect"));
+}
+
+void find_second_roads(Search *search, bool wider_door) {
+        Gains all[ELEMENTSOF(roads)] = { 0 };
+
+        FOREACH_ELEMENT(road, roads)
+                road->find(search, all + (road - roads));
+
+        FOREACH_ELEMENT(road, roads) {
+                const Gains *gains = all + (road - roads);
+
+                if (gains->worth == WORTH_NOTHING)
                         continue;
 
-                _cleanup_free_ char *text = strv_join(&gains.texts, ", and ");
-                bool warn = gains.worth >= (wider_door ? WORTH_MUCH : WORTH_SOME);
+                _cleanup_free_ char *text = strv_join(&gains->texts, ", and ");
+                bool warn = road->commonplace && !search->has_evidence ?
+                        !wider_door && is_last_road(search, gains, all) :
+                        gains->worth >= (wider_door ? WORTH_MUCH : WORTH_SOME);
                 _cleanup_(door_done) Door door = {
-                        .undone = gains.undone,
+                        .undone = gains->undone,
                         .finding = { .status = warn ? STATUS_WARN : STATUS_INFO,
                                      .code = road->code,
                                      .name = "second_road",
-                                     .directive = gains.undone->key },
+                                     .directive = gains->undone->key },
                         .seen = xformat("through %s, the service can %s", road->through, text),
                         .fix = xstrdup(road->fix),
                 };
                 door_report(search, &door);
         }
+
+        FOREACH_ELEMENT(gains, all)
+                strv_done(&gains->texts);
 }
