@@ -99,10 +99,10 @@ static char *slice_of(const UnitContext *unit, const UnitText *text) {
 
         if (suffix && !strchr(written, '/'))
                 return xstrndup(written, (size_t) (suffix - written));
-        if (!strchr(id, '@'))
+        if (!id || !strchr(id, '@'))
                 return xstrdup("");
 
-        buffer_add(&b, "system-");
+        buffer_add(&b, unit->scope == SCOPE_USER ? "app-" : "system-");
         for (; *id != '@'; id++)
                 if (*id == '-' || *id == '\\')
                         buffer_addf(&b, "\\x%02x", *id);
@@ -126,4 +126,28 @@ Limits limits_of_unit(const UnitTree *tree, const UnitContext *unit, const UnitT
                 tighten(&limits, *slot, "Slice");
         }
         return limits;
+}
+
+static bool denies_addresses(const UnitTree *tree, const char *stem) {
+        _cleanup_free_ char *name = xformat("%s" SLICE_SUFFIX, stem);
+        UnitText *text = read_slice(tree, name);
+        bool denies = false;
+
+        FOREACH_LINE(line, text)
+                if (line_sets(line, "Slice", "IPAddressDeny"))
+                        denies = !isempty(line->value);
+        slice_text_free(text);
+        return denies;
+}
+
+bool slices_deny_addresses(const UnitTree *tree, const UnitContext *unit, const UnitText *text) {
+        _cleanup_free_ char *stem = slice_of(unit, text);
+
+        if (isempty(stem))
+                replace_string(&stem, xstrdup(unit->scope == SCOPE_USER ? "app" : "system"));
+
+        for (; !isempty(stem); *(strrchr(stem, '-') ?: stem) = '\0')
+                if (denies_addresses(tree, stem))
+                        return true;
+        return denies_addresses(tree, "-");
 }

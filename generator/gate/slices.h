@@ -14,3 +14,6 @@ typedef struct Limits {
 /* The lines of a slice belong to the cache, which maps its name to its text. */
 Limits limits_of_unit(const UnitTree *tree, const UnitContext *unit, const UnitText *text, Map *cache);
 void slice_cache_done(Map *cache);
+
+/* Whether a slice above the unit has an IPAddressDeny=, which holds for the unit too. */
+bool slices_deny_addresses(const UnitTree *tree, const UnitContext *unit, const UnitText *text);

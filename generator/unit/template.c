@@ -2,7 +2,7 @@
 
 #include "template.h"
 
-static const char *find_tag(const char *text, const char **ret_end) {
+const char *find_tag(const char *text, const char **ret_end) {
         static const struct {
                 const char *open, *close;
         } marks[] = { { "{{", "}}" }, { "{%", "%}" }, { "{#", "#}" }, { "<%", "%>" } };
@@ -41,55 +41,39 @@ const char *source_suffix(const char *name) {
         return dot && word_in(dot + 1, "in j2 jinja jinja2 tmpl tpl template erb epp") ? dot : NULL;
 }
 
-static size_t variable_length(const char *text) {
-        const char *name = startswith(text, "${") ?: startswith(text, "@");
-        size_t n = name ? strspn(name, ALPHANUMERIC "_") : 0;
+static TagKind ruby_tag_kind(const char *word, const char *code) {
+        bool opens = endswith(code, "{") || endswith(code, " do") || endswith(code, "|");
 
-        return n > 0 && name[n] == (text[0] == '@' ? '@' : '}') ? (size_t) (name - text) + n + 1 : 0;
+        if (code[0] == '}')
+                return opens ? TAG_ELSE : TAG_END;
+        return opens || word_in(word, "while until") ? TAG_BEGIN : TAG_SILENT;
 }
 
-static void mark_variables(char **text) {
-        Buffer b = { 0 };
-
-        for (const char *c = *text; *c;) {
-                size_t n = variable_length(c);
-
-                if (n > 0)
-                        buffer_addf(&b, "{{%.*s}}", (int) n - (*c == '$'), c);
-                else
-                        buffer_add_bytes(&b, c, 1);
-                c += n ?: 1;
-        }
-        replace_string(text, buffer_finish(&b));
-}
-
-void unit_text_mark_variables(UnitText *text) {
-        FOREACH_LINE(line, text)
-                if (source_suffix(line->path) && line->own_length == strlen(line->value)) {
-                        mark_variables(&line->key);
-                        mark_variables(&line->value);
-                        line->own_length = strlen(line->value);
-                }
-}
-
-typedef enum TagKind {
-        TAG_VALUE,
-        TAG_BEGIN,
-        TAG_END,
-        TAG_SILENT, /* It prints nothing. */
-} TagKind;
-
-static TagKind tag_kind(const char *tag) {
+TagKind tag_kind(const char *tag, const char *end) {
         const char *start = tag + 2 + strspn(tag + 2, "-+ \t");
-        _cleanup_free_ char *word = xstrndup(start, strspn(start, ALPHANUMERIC "_"));
 
-        if (word_in(word, "if for range with unless"))
+        for (end -= 2; end > start && strchr("-+ \t", end[-1]);)
+                end--;
+
+        _cleanup_free_ char *code = xstrndup(start, end > start ? (size_t) (end - start) : 0),
+                            *word = xstrndup(code, strspn(code, ALPHANUMERIC "_"));
+        bool is_mustache = startswith(tag, "{{");
+
+        if (tag[1] == '#' || startswith(tag, "<%#") || startswith(code, "/*") || startswith(tag, "{{!"))
+                return TAG_COMMENT;
+        if (word_in(word, "if for range with unless") || (is_mustache && strspn(code, "#^") > 0) ||
+            (startswith(tag, "{%") && word_in(word, "block filter macro raw")))
                 return TAG_BEGIN;
-        if (word_in(word, "end endif endfor endwith"))
+        if (word_in(word, "else elif elsif"))
+                return TAG_ELSE;
+        if (word_in(word, "end endif endfor endwith endblock endfilter endmacro endraw") ||
+            (is_mustache && code[0] == '/'))
                 return TAG_END;
-        if (tag[1] == '#' || startswith(start, "/*") || word_in(word, "else elif elsif set"))
-                return TAG_SILENT;
-        return TAG_VALUE;
+        if (tag[0] == '<' && code[0] != '=')
+                return ruby_tag_kind(word, code);
+        return word_in(word, "set endset") || (startswith(tag, "{%") && word_in(word, "import from do")) ?
+                TAG_SILENT :
+                TAG_VALUE;
 }
 
 bool template_makes_conditional(const UnitText *text, const char *key) {
@@ -104,9 +88,9 @@ bool template_makes_conditional(const UnitText *text, const char *key) {
                         return true;
 
                 for (const char *rest = whole, *tag; (tag = find_tag(rest, &rest));)
-                        if (tag_kind(tag) == TAG_BEGIN)
+                        if (tag_kind(tag, rest) == TAG_BEGIN)
                                 depth++;
-                        else if (tag_kind(tag) == TAG_END && depth > 0)
+                        else if (tag_kind(tag, rest) == TAG_END && depth > 0)
                                 depth--;
         }
         return false;
@@ -118,7 +102,7 @@ bool template_inserts_lines(const UnitText *text) {
                         continue;
 
                 for (const char *rest = line->key, *tag; (tag = find_tag(rest, &rest));)
-                        if (tag_kind(tag) == TAG_VALUE)
+                        if (tag_kind(tag, rest) == TAG_VALUE)
                                 return true;
         }
         return false;

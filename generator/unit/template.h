@@ -16,8 +16,18 @@ char *text_shorten_tags(const char *text);
 /* The end of a name such as a.service.j2, from which a build makes the real file. Otherwise NULL. */
 const char *source_suffix(const char *name);
 
-/* In a file with such a name, @NAME@ and ${NAME} are placeholders too. In any other they are mistakes. */
-void unit_text_mark_variables(UnitText *text);
+typedef enum TagKind {
+        TAG_VALUE,
+        TAG_BEGIN,
+        TAG_ELSE,
+        TAG_END,
+        TAG_COMMENT,
+        TAG_SILENT, /* any other that prints nothing */
+} TagKind;
+
+/* The first tag, or NULL. One that is not closed ends with the text. */
+const char *find_tag(const char *text, const char **ret_end);
+TagKind tag_kind(const char *tag, const char *end);
 
 /* Whether a line that sets this key is there only for some values of the template's variables. */
 bool template_makes_conditional(const UnitText *text, const char *key);

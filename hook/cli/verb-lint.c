@@ -2,7 +2,6 @@
 
 /* The verb "lint": finds the units that its operands stand for, and judges each once. */
 
-#include <fcntl.h>
 #include <sys/stat.h>
 
 #include "generator/basic/fileio.h"
@@ -14,9 +13,8 @@
 #include "hook/cli/static/file-kind.h"
 #include "hook/cli/static/places.h"
 #include "hook/cli/static/static-check.h"
+#include "hook/cli/static/template-text.h"
 #include "verbs.h"
-
-#define FOLDER_DEPTH_MAX 64
 
 typedef struct Linter {
         const Options *options;
@@ -50,7 +48,7 @@ static void judge(Linter *l, Place *place, Subject *subject) {
         /* What lies beside a.service is not meant for a.service.in. */
         bool has_neighbours = place && !source_suffix(subject->fragment);
 
-        unit_text_mark_variables(&subject->text);
+        unit_text_reread_templates(&subject->text);
         unit_text_require(&subject->text, &l->options->require);
         static_check_service(subject,
                              &(StaticCheck){ .version = l->version,
@@ -217,36 +215,42 @@ static bool holds_dependencies(const char *name) {
         return endswith(name, ".wants") || endswith(name, ".requires") || endswith(name, ".upholds");
 }
 
-/* Of the links to directories, only those that systemd follows are followed. */
-/* NOLINTNEXTLINE(misc-no-recursion): the depth is limited. */
-static void lint_folder(Linter *l, const char *path, unsigned depth) {
-        _cleanup_free_ char *followed = unit_tree_follow(&l->places.installed.tree, path);
-        _cleanup_closedir_ DIR *dir = opendir(followed);
-        _cleanup_(strv_done) Strv names = { 0 };
+static int list_folder(const char *path, Strv *ret) {
+        _cleanup_closedir_ DIR *dir = opendir(path);
 
-        if (!dir) {
-                if (errno != ENOENT && errno != ENOTDIR)
-                        conclude_error(l, path, log_error_errno(errno, "Cannot list %s: %m", path));
-                return;
-        }
+        if (!dir)
+                return errno == ENOENT || errno == ENOTDIR ? 0 : negative_errno();
 
         FOREACH_DIRENT(entry, dir)
-                strv_add(&names, entry->d_name);
-        strv_sort(&names);
+                strv_add(ret, entry->d_name);
+        strv_sort(ret);
+        return 0;
+}
+
+/* Of the links to directories, only those that systemd follows are followed, and only one level down. */
+/* NOLINTNEXTLINE(misc-no-recursion): PATH_MAX limits the depth. */
+static void lint_folder(Linter *l, const char *path, bool recursive) {
+        _cleanup_free_ char *followed = unit_tree_follow(&l->places.installed.tree, path);
+        _cleanup_(strv_done) Strv names = { 0 };
+
+        int r = list_folder(followed, &names);
+        if (r < 0)
+                conclude_error(l, path, log_error_errno(r, "Cannot list %s: %m", path));
 
         STRV_FOREACH(name, &names) {
-                _cleanup_free_ char *below = path_join(path, *name);
+                _cleanup_free_ char *below = path_join(path, *name), *entry = path_join(followed, *name);
                 struct stat st;
 
-                if (fstatat(dirfd(dir), *name, &st, AT_SYMLINK_NOFOLLOW) < 0)
-                        continue;
-
-                if (drop_in_dir_kind(path) != FILE_UNKNOWN ||
-                    (!S_ISDIR(st.st_mode) && drop_in_dir_kind(below) == FILE_UNKNOWN))
+                if (lstat(entry, &st) < 0) {
+                        if (errno != ENOENT)
+                                conclude_error(l, below,
+                                               log_error_errno(errno, "Cannot read %s: %m", below));
+                } else if (drop_in_dir_kind(path) != FILE_UNKNOWN ||
+                           (!S_ISDIR(st.st_mode) && drop_in_dir_kind(below) == FILE_UNKNOWN))
                         lint_file(l, path, *name, NULL);
                 else if (drop_in_dir_kind(below) != FILE_UNKNOWN ||
-                         (depth > 0 && !holds_dependencies(*name)))
-                        lint_folder(l, below, depth > 0 ? depth - 1 : 0);
+                         (recursive && !holds_dependencies(*name)))
+                        lint_folder(l, below, recursive);
         }
 }
 
@@ -258,7 +262,7 @@ static int lint_folder_operand(Linter *l, const char *operand) {
         if (r < 0)
                 return r;
 
-        lint_folder(l, dir, FOLDER_DEPTH_MAX);
+        lint_folder(l, dir, /* recursive= */ true);
         if (l->n_unit_files == n_before)
                 return log_error_errno(ENOENT, "There is no unit file or drop-in in %s.", operand);
         return 0;
@@ -303,7 +307,7 @@ static int lint_image(Linter *l) {
         STRV_FOREACH(dir, &l->places.installed.tree.dirs) {
                 _cleanup_free_ char *path = path_join(l->places.installed.tree.root, *dir);
 
-                lint_folder(l, path, 0);
+                lint_folder(l, path, /* recursive= */ false);
         }
 
         if (l->n_unit_files == 0)

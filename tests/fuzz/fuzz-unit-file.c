@@ -4,8 +4,8 @@
 
 #include "fuzz.h"
 #include "generator/gate/gate.h"
-#include "generator/unit/template.h"
 #include "hook/cli/static/static-check.h"
+#include "hook/cli/static/template-text.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         _cleanup_(subject_done)
@@ -14,8 +14,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         _cleanup_(report_done) Report report = { 0 };
         UnitText *text = &subject.text;
 
-        unit_text_parse(text, size & 16 ? "a.service" : "a.service.in", (const char *) data, size);
-        unit_text_mark_variables(text);
+        if (size & 32)
+                unit_text_parse(text, "a.service", (const char *) data, size);
+        else
+                unit_text_parse_template(text, size & 16 ? "a.service" : "a.service.in", (const char *) data,
+                                         size);
         static_check_service(
                 &subject, &(StaticCheck){ .version = size & 2 ? 252 : 300, .forecast = size & 4 }, &report);
 

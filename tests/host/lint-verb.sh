@@ -35,6 +35,12 @@ service installed/repo.service
 is "a bare word is a service before it is a folder" "$(places repo) $(judged)" "0 repo.service"
 rm installed/repo.service
 
+deep=$(printf 'd/%.0s' {1..300})
+service "nested/$deep/a.service" PrivateTmp=ys
+is "a folder is searched to any depth" "$(places nested)" "1 a.service PrivateTmp nested/${deep}a.service:3"
+(cd nested && for _ in {1..20}; do name=$(printf 'x%.0s' {1..250}) && mkdir "$name" && cd "$name" || exit; done)
+is "and what no path can name is an error" "$(places nested | cut -c 1) $(grep -c 'File name too long' errors)" "2 1"
+
 mkdir -p timers/a.timer.d
 cp repo/a.timer timers/
 printf '[Timer]\nPersistent=yes\n' >timers/a.timer.d/x.conf
@@ -55,7 +61,7 @@ is "in a unit they are mistakes" "$(places made/b.service)" "1 b.service TasksMa
 # ---- Drop-ins ----
 
 service own/web.service User=web
-put own/web.service.d/proc.conf ProtectProc=invisible
+put own/web.service.d/proc.conf ProtectProc=invisible CapabilityBoundingSet=~CAP_SETUID
 is "a drop-in is judged with its unit" "$(places own/web.service.d/proc.conf) $(judged)" "0 web.service"
 is "also from inside its directory" "$(cd own/web.service.d && places proc.conf) $(judged)" "0 web.service"
 service own/web.service
@@ -64,12 +70,12 @@ mv own/web.service installed/
 is "the unit may be an installed one" "$(places own/web.service.d/proc.conf)" "1 web.service ProtectProc own/web.service.d/proc.conf:2"
 rm installed/web.service
 is "alone, it is not blamed for what its unit may set" "$(places own/web.service.d/proc.conf) $(judged)" "0 web.service"
-put override.conf ReadOnlyPaths=/srv/%p/%N/%i ProtectProc=invisible X-SandboxCheckIgnore=ProtectHome X-SandboxCheckRequire=PrivateTmp
+put override.conf ReadOnlyPaths=/srv/%p/%N/%i ProtectProc=invisible CapabilityBoundingSet=~CAP_SETUID X-SandboxCheckIgnore=ProtectHome X-SandboxCheckRequire=PrivateTmp
 is "nor is a loose one" "$(places override.conf) $(judged)" "0 override.conf"
 put override.conf ProtectSytem=strict
 is "but for what it proves" "$(places override.conf)" "1 override.conf ProtectSystem override.conf:2"
 
-put family/service.d/all.conf ProtectProc=invisible
+put family/service.d/all.conf ProtectProc=invisible CapabilityBoundingSet=~CAP_SETUID
 put family/app-.service.d/apps.conf PrivateTmp=ys
 is "a type-wide drop-in with no service beside it" "$(places family/service.d/all.conf) $(judged)" "0 service.d"
 service family/app-1.service User=a
@@ -147,7 +153,9 @@ is "a result has its code, level and place" \
     '["unused-waiver","warning",{"uri":"warned.service","uriBaseId":"%SRCROOT%"},{"startLine":4}]'
 is "its rule is described once" "$(sarif '[.tool.driver.rules[] | .id, (.help.text | length > 0)]' lint warned.service ./warned.service)" \
     '["unused-waiver",true]'
-is "a waived one is suppressed" "$(sarif '[.results[].suppressions[].kind]' lint waived.service)" '["inSource"]'
+is "a waived one is no result, and is listed apart with a suppression" \
+    "$(sarif '[.results, (.properties.waivedResults[] | .ruleId, .suppressions[].kind)]' lint waived.service)" '[[],"rejected-value","inSource"]'
+is "the run says how columns are counted" "$(sarif .columnKind lint warned.service)" '"unicodeCodePoints"'
 is "a file's name is a URI" "$(sarif '.results[0].locations[0].physicalLocation.artifactLocation.uri' lint 'odd dir')" \
     '"odd%20dir/100%25%20%23%C3%A4.service"'
 is "which is absolute outside the working directory" \

@@ -3,12 +3,14 @@
 /* The hook's lint, and what the probe is sure to find as far as the text foretells it. */
 
 #include "static-check.h"
+#include "generator/gate/slices.h"
 #include "generator/unit/unit-name.h"
 #include "hook/cli/setting.h"
 #include "probe/finding/settle.h"
 #include "probe/rules/foresee.h"
 #include "probe/rules/policy/policy-rules.h"
 #include "socket-check.h"
+#include "template-text.h"
 
 /* Takes out what depends on something that the text leaves open, so that nothing is foreseen of it. */
 static void drop_unprovable(const Subject *subject, Sandbox *s) {
@@ -18,6 +20,17 @@ static void drop_unprovable(const Subject *subject, Sandbox *s) {
         s->is_partial = subject->partial || subject->text.is_socket;
         if (s->root_directory.unknown)
                 s->root_directory.on = false;
+}
+
+static bool slice_may_deny_addresses(const Lint *lint, const UnitTree *tree, const Sandbox *s) {
+        const char *slice = unit_text_value(lint->text, "Slice");
+
+        /* Only an allow list that stands alone depends on it. */
+        if (!s->ip_address_allow.on || s->ip_address_deny.on)
+                return false;
+        if (!tree || text_has_placeholder(slice))
+                return !isempty(slice);
+        return slices_deny_addresses(tree, &lint->unit, lint->text);
 }
 
 /* The first line of [Service] in the main file stands for the unit as a whole. */
@@ -49,6 +62,7 @@ void static_check_service(const Subject *subject, const StaticCheck *how, Report
                             .report = report };
 
         sandbox_from_text(&subject->text, &lint.unit, &sandbox);
+        sandbox.slice_denies_addresses = slice_may_deny_addresses(&lint, how->tree, &sandbox);
         lint_unit(&lint, &sandbox);
         if (subject->text.is_socket)
                 socket_check_settings(&lint);
@@ -84,7 +98,7 @@ int static_check_socket(const UnitTree *tree, const char *operand, const StaticC
         if (r < 0)
                 return r;
 
-        unit_text_mark_variables(&subject.text);
+        unit_text_reread_templates(&subject.text);
         replace_string(&result->unit, xstrdup(subject.id));
         result->path = xstrdup(subject.fragment);
         static_check_service(&subject, how, &result->report);
