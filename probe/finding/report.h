@@ -27,7 +27,8 @@ typedef struct Finding {
         const char *file; /* the line that caused it */
         unsigned line;
         const char *fix;
-        bool waived; /* It was a FAIL. */
+        bool waived;  /* It was a FAIL. */
+        bool follows; /* It would be a FAIL, but has the same cause as the last one before it. */
 } Finding;
 
 typedef struct Report {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "settle.h"
+#include "causes.h"
 #include "generator/basic/map.h"
 #include "generator/basic/path.h"
 #include "generator/model/directives.h"
@@ -28,16 +29,36 @@ static bool requirement_covers(const Requirement *r, const Finding *f) {
         return false;
 }
 
-static void fail_unverified_requirements(const Policy *policy, Report *report) {
+static bool shows_no_restriction(const Finding *f) {
+        if (f->status == STATUS_INFO)
+                return f->code == CODE_NOT_VERIFIED || f->code == CODE_NO_EFFECT;
+        return f->status == STATUS_WARN && (f->code == CODE_NOT_VERIFIED || f->code == CODE_PROC_BYPASS);
+}
+
+static bool breaks_requirement(const Finding *f, const Requirement *r, Sight sight) {
+        /* A pin compares settings alone, so that it never refuses the unit that it was made from. */
+        if (!shows_no_restriction(f) || requirement_is_pinned(r) || !requirement_covers(r, f))
+                return false;
+
+        /* What cannot be seen in the text, or from outside a running process, the gate can still verify. */
+        if (f->code == CODE_NOT_VERIFIED)
+                return sight == SIGHT_START || sight == SIGHT_FORECAST;
+
+        /* Who requires User=root means it. A path may lead to the root directory without showing it. */
+        return f->code != CODE_NO_EFFECT || r->bare || directive_find(r->key)->syntax == SYNTAX_PATH;
+}
+
+static void fail_requirements(const Policy *policy, Sight sight, Report *report) {
         FOREACH_FINDING(f, report)
                 FOREACH_REQUIREMENT(r, policy) {
-                        if (f->status != STATUS_WARN || f->code != CODE_NOT_VERIFIED ||
-                            !requirement_covers(r, f))
+                        if (!breaks_requirement(f, r, sight))
                                 continue;
 
                         f->status = STATUS_FAIL;
-                        f->code = CODE_REQUIREMENT_NOT_VERIFIED;
                         f->seen = strv_keep(&report->strings, xformat("it is required, but %s", f->seen));
+                        if (f->code != CODE_PROC_BYPASS)
+                                f->code = f->code == CODE_NO_EFFECT ? CODE_REQUIREMENT_WEAKER :
+                                                                      CODE_REQUIREMENT_NOT_VERIFIED;
                         f->fix = codes[f->code].fix;
                 }
 }
@@ -102,17 +123,18 @@ static void cut_short(Report *report, Status status) {
         map_done_with(&runs, free);
 }
 
+static Status sorts_as(const Finding *f) {
+        return f->follows ? STATUS_FAIL : f->status;
+}
+
 static int compare_status(const void *a, const void *b) {
-        return CMP(((const Finding *) a)->status, ((const Finding *) b)->status);
+        return CMP(sorts_as(a), sorts_as(b));
 }
 
 void policy_settle(const Policy *policy, Sight sight, Report *report) {
         _cleanup_(map_done) Map directives_failed = { 0 };
 
-        /* What cannot be seen from outside a running process, the gate can still verify. */
-        if (sight == SIGHT_START)
-                fail_unverified_requirements(policy, report);
-
+        fail_requirements(policy, sight, report);
         collect_failed(report, &directives_failed);
         drop_passes(report, &directives_failed);
         waivers_apply(policy, sight, report);
@@ -123,5 +145,6 @@ void policy_settle(const Policy *policy, Sight sight, Report *report) {
                 cut_short(report, STATUS_FAIL);
                 cut_short(report, STATUS_WARN);
         }
+        report_group_by_cause(report);
         array_sort(report->findings, report->n_findings, sizeof(Finding), compare_status);
 }

@@ -114,6 +114,7 @@ const Field host_fields[] = {
         FIELD(Host, withheld_capabilities),
         FIELD(Host, oom_score_is_withheld),
         FIELD(Host, lacks_bpf_framework),
+        FIELD(Host, has_swap),
         FIELD(Host, session_keyring),
         FIELD(Host, selinux_label),
         FIELD(Host, selinux_permissive),
@@ -173,6 +174,7 @@ static const Field finding_fields[] = {
         FIELD(Finding, line),
         FIELD(Finding, fix),
         FIELD(Finding, waived),
+        FIELD(Finding, follows),
         { 0 },
 };
 

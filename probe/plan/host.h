@@ -11,6 +11,7 @@ typedef struct HostPath {
         const char *path;
         const char *resolved;
         FileId id;      /* none if it is not there */
+        unsigned mode;  /* only in the hook */
         bool read_only; /* by the mount's own flag */
         bool file_system_read_only;
         bool noexec;
@@ -31,8 +32,8 @@ typedef struct Driver {
 typedef struct Host {
         HostPath *paths; /* those that mount settings name, below the unit's root */
         size_t n_paths;
-        HostPath *
-                sources; /* "/", the manager's /proc/self/ns/TYPE, and what is mounted or joined from here */
+        HostPath *sources; /* "/", the manager's /proc/self/ns/TYPE, what is mounted or joined, and
+                              StateDirectory= and its like */
         size_t n_sources;
         HostId *ids;
         size_t n_ids;
@@ -43,6 +44,7 @@ typedef struct Host {
         uint64_t withheld_capabilities; /* those that a container keeps from its manager */
         bool oom_score_is_withheld;     /* A container keeps its manager from lowering that. */
         bool lacks_bpf_framework;
+        bool has_swap;
         uint64_t session_keyring;
         Strv capabilities;        /* their names, by number */
         Strv limits_out_of_reach; /* the Limit*= keys whose value the manager may not set */

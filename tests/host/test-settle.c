@@ -120,6 +120,96 @@ static void test_unverified(void) {
         }
 }
 
+static void test_required_without_pass(void) {
+        static const struct {
+                const char *description, *required, *directive;
+                Status status;
+                Code code;
+                Sight sight;
+                const char *wanted;
+        } rows[] = {
+                { "a directive that no probe can test meets no requirement", "PrivatePIDs", "PrivatePIDs",
+                  STATUS_INFO, CODE_NOT_VERIFIED, SIGHT_START, "FAIL requirement-not-verified" },
+                { "it stays an INFO without one", "PrivateTmp", "PrivatePIDs", STATUS_INFO,
+                  CODE_NOT_VERIFIED, SIGHT_START, "INFO not-verified" },
+                { "a forecast knows that", "PrivatePIDs", "PrivatePIDs", STATUS_INFO, CODE_NOT_VERIFIED,
+                  SIGHT_FORECAST, "FAIL requirement-not-verified" },
+                { "lint leaves it to the machine", "PrivatePIDs", "PrivatePIDs", STATUS_INFO,
+                  CODE_NOT_VERIFIED, SIGHT_TEXT, "INFO not-verified" },
+                { "one that has nothing left to refuse meets it", "IPAddressDeny", "IPAddressDeny",
+                  STATUS_INFO, CODE_NONE, SIGHT_START, "INFO IPAddressDeny" },
+                { "one that restricts nothing does not", "User", "User", STATUS_INFO, CODE_NO_EFFECT,
+                  SIGHT_START, "FAIL requirement-weaker" },
+                { "unless that very value is required", "User=root", "User", STATUS_INFO, CODE_NO_EFFECT,
+                  SIGHT_START, "INFO no-effect" },
+                { "a required root must not be the host's", "RootDirectory=/srv/link", "RootDirectory",
+                  STATUS_INFO, CODE_NO_EFFECT, SIGHT_START, "FAIL requirement-weaker" },
+                { "a required ProtectProc= cannot rest on the program", "ProtectProc", "ProtectProc",
+                  STATUS_WARN, CODE_PROC_BYPASS, SIGHT_START, "FAIL proc-bypass" },
+                { "which a forecast knows too", "ProtectProc=invisible", "ProtectProc", STATUS_WARN,
+                  CODE_PROC_BYPASS, SIGHT_FORECAST, "FAIL proc-bypass" },
+        };
+        _cleanup_(case_done) Case c = { 0 };
+
+        FOREACH_ELEMENT(row, rows) {
+                _cleanup_free_ char *line = xformat("X-SandboxCheckRequire=%s", row->required);
+
+                begin(&c, line);
+                add(&c, row->status, row->code, row->directive, NULL);
+                is(settle(&c, row->sight), row->wanted, row->description);
+        }
+}
+
+static char *settle_by_directive(Case *c) {
+        Buffer b = { 0 };
+
+        free(settle(c, SIGHT_PARTIAL));
+        FOREACH_FINDING(f, &c->report)
+                buffer_addf(&b, "%s%s %s", b.text ? ", " : "",
+                            f->follows ? "then" : status_to_string(f->status), f->directive);
+        return buffer_finish(&b);
+}
+
+static void test_one_cause(void) {
+        _cleanup_(case_done) Case c = { 0 };
+
+        begin(&c, "");
+        add(&c, STATUS_FAIL, CODE_HOST_SECCOMP, "SystemCallFilter", NULL);
+        add(&c, STATUS_FAIL, CODE_HOST_CGROUP, "MemoryMax", NULL);
+        add(&c, STATUS_FAIL, CODE_HOST_CGROUP, "TasksMax", NULL);
+        add(&c, STATUS_FAIL, CODE_HOST_CGROUP, "MemoryHigh", NULL);
+        add(&c, STATUS_FAIL, CODE_HOST_SECCOMP, "LockPersonality", NULL);
+        add(&c, STATUS_WARN, CODE_NO_EFFECT, "LimitRSS", NULL);
+        const char *wanted = "WARN LimitRSS, FAIL SystemCallFilter, then LockPersonality, FAIL MemoryMax, "
+                             "then MemoryHigh, FAIL TasksMax";
+        is(settle_by_directive(&c), wanted, "one FAIL for each cause, with the rest under it");
+        is(settle_by_directive(&c), wanted, "which stays there when more is added to the report");
+        is(xformat("%s|%s", c.report.findings[1].seen, c.report.findings[2].seen),
+           "seen; the same goes for LockPersonality=|follows from the FAIL of SystemCallFilter=: seen",
+           "each names the other");
+
+        begin(&c, "X-SandboxCheckIgnore=SystemCallFilter");
+        add(&c, STATUS_FAIL, CODE_HOST_SECCOMP, "SystemCallFilter", NULL);
+        add(&c, STATUS_FAIL, CODE_HOST_SECCOMP, "LockPersonality", NULL);
+        is(settle_by_directive(&c), "WARN SystemCallFilter, FAIL LockPersonality",
+           "the waiver of one directive does not waive what has the same cause");
+
+        begin(&c, "");
+        add(&c, STATUS_FAIL, CODE_REQUIREMENT_MISSING, "ProtectSystem", NULL);
+        add(&c, STATUS_FAIL, CODE_REQUIREMENT_MISSING, "PrivateTmp", NULL);
+        add(&c, STATUS_FAIL, CODE_UNKNOWN_KEY, "ProtectSystem", NULL);
+        is(settle(&c, SIGHT_START), "FAIL requirement-missing, FAIL unknown-key, WARN requirement-missing",
+           "a requirement is unmet because of the typo, and another for a reason of its own");
+
+        begin(&c, "");
+        add(&c, STATUS_FAIL, CODE_REJECTED_VALUE, "ReadOnlyPaths", "/a");
+        add(&c, STATUS_FAIL, CODE_REJECTED_VALUE, "ReadOnlyPaths", "/b");
+        add(&c, STATUS_FAIL, CODE_LATE_MOUNT, "ProtectSystem", "/a");
+        add(&c, STATUS_FAIL, CODE_LATE_MOUNT, "ProtectSystem", "/b");
+        is(settle_and_count(&c, SIGHT_START), "1 Summary: 0 PASS, 4 FAIL, 0 WARN, 0 INFO",
+           "two mistakes of one kind stay two");
+}
+
 static void test_waivers(void) {
         _cleanup_(case_done) Case c = { 0 };
 
@@ -171,6 +261,8 @@ int main(void) {
         test_format();
         test_limit();
         test_unverified();
+        test_required_without_pass();
+        test_one_cause();
         test_waivers();
         return 0;
 }
