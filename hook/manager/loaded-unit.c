@@ -36,6 +36,7 @@ static bool is_wanted(const char *name) {
         return directive_find(base) || property_is_context(name) ||
                 word_in(name,
                         "CPUQuotaPerSecUSec Slice RootDirectoryStartOnly NRestarts "
+                        "RuntimeDirectoryMode StateDirectoryMode CacheDirectoryMode LogsDirectoryMode "
                         "ExecStartEx ExecStartPreEx");
 }
 

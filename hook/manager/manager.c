@@ -124,6 +124,7 @@ static int read_flat(sd_bus_message *m, Strv *row) { /* NOLINT(misc-no-recursion
 static int read_command(sd_bus_message *m, Strv *row) {
         _cleanup_(strv_done) Strv argv = { 0 }, flags = { 0 };
         uint64_t start_usec, exit_usec, hash = HASH_INIT;
+        uint32_t pid;
         int32_t code, status;
         const char *contents;
 
@@ -134,7 +135,7 @@ static int read_command(sd_bus_message *m, Strv *row) {
         if ((r = sd_bus_message_enter_container(m, SD_BUS_TYPE_STRUCT, contents)) < 0 ||
             (r = sd_bus_message_skip(m, "s")) < 0 || (r = read_flat(m, &argv)) < 0 ||
             (r = read_flat(m, &flags)) < 0 ||
-            (r = sd_bus_message_read(m, "ttttuii", &start_usec, NULL, &exit_usec, NULL, NULL, &code,
+            (r = sd_bus_message_read(m, "ttttuii", &start_usec, NULL, &exit_usec, NULL, &pid, &code,
                                      &status)) < 0)
                 return r;
 
@@ -146,6 +147,7 @@ static int read_command(sd_bus_message *m, Strv *row) {
         strv_consume(row, xformat("%" PRIi32, status));
         strv_consume(row, xformat("%" PRIu64, exit_usec));
         strv_consume(row, xformat("%" PRIu64, start_usec));
+        strv_consume(row, xformat("%" PRIu32, pid));
 
         STRV_FOREACH(word, &argv)
                 hash = hash_string(hash, *word);

@@ -40,6 +40,7 @@ typedef enum CommandField {
         COMMAND_STATUS,
         COMMAND_EXIT_USEC,
         COMMAND_START_USEC,
+        COMMAND_PID,
         COMMAND_HASH, /* of its arguments, and too short to find a secret by */
 } CommandField;
 

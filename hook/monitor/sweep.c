@@ -11,6 +11,7 @@
 #include "hook/manager/loaded-unit.h"
 #include "hook/planning/plan-store.h"
 #include "invocations.h"
+#include "relay.h"
 #include "sweep.h"
 
 typedef struct StoredPlan {
@@ -19,6 +20,7 @@ typedef struct StoredPlan {
         ino_t inode;
         uint64_t job;
         bool is_empty;
+        bool has_pam;
 } StoredPlan;
 
 typedef struct Store {
@@ -66,7 +68,8 @@ static void store_read(Scope scope, Store *store) {
                                            .unit = strv_keep(&store->units, xstrdup(unit)),
                                            .inode = st.st_ino,
                                            .job = head.job,
-                                           .is_empty = is_empty });
+                                           .is_empty = is_empty,
+                                           .has_pam = head.has_pam });
         }
 }
 
@@ -112,10 +115,14 @@ static int sweep(sd_bus *bus, Scope scope, void *userdata) {
                 bool is_idle = isempty(strv_get(unit, UNIT_JOB_TYPE)) &&
                         STR_IN_SET(strv_get(unit, UNIT_STATE), "", "inactive", "failed");
 
-                if (is_needed(plan, unit))
+                if (is_needed(plan, unit)) {
                         n_needed++;
-                else
-                        plan_store_discard(scope, plan->name, plan->inode, is_idle);
+                        continue;
+                }
+
+                if (plan->has_pam && scope == SCOPE_SYSTEM && unit->n > 0)
+                        (void) relay_report(bus, plan->unit);
+                plan_store_discard(scope, plan->name, plan->inode, is_idle);
         }
         return n_needed;
 }

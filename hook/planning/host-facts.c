@@ -4,6 +4,7 @@
 #include <sys/capability.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include "generator/basic/fileio.h"
@@ -43,6 +44,7 @@ static bool look_at(Host *host, Evidence *outside, const MountTable *mounts, con
                 .path = keep(host, path),
                 .resolved = keep(host, resolved.text),
                 .id = file.file.id,
+                .mode = file.file.mode,
                 .read_only = mount && mount->read_only && !mount->file_system_read_only,
                 .file_system_read_only = mount && mount->file_system_read_only,
                 .noexec = mount && mount->noexec,
@@ -67,7 +69,7 @@ static void add_paths(const Sandbox *s, Evidence *outside, Host *host) {
         rule_list_load(s, &list);
         if ((list.n_rules > 0 || sandbox_has_root(s) || s->network_namespace_path.on ||
              s->ipc_namespace_path.on || s->user_namespace_path.on || s->extension_images.on ||
-             s->extension_directories.on) &&
+             s->extension_directories.on || s->directories.n > 0) &&
             ask_text(outside, ASK_MOUNTS, NULL, &mountinfo) >= 0)
                 mount_table_parse(mountinfo, &mounts);
 
@@ -87,6 +89,8 @@ static void add_paths(const Sandbox *s, Evidence *outside, Host *host) {
         FOREACH_ELEMENT(binds, ((const Setting *[]){ &s->bind_paths, &s->bind_read_only_paths }))
                 FOREACH_ENTRY(bind, *binds)
                         add_source(host, outside, &mounts, bind->source);
+        STRV_FOREACH(directory, &s->directories)
+                add_source(host, outside, &mounts, *directory);
 }
 
 static void add_namespaces(Evidence *outside, Host *host) {
@@ -177,6 +181,9 @@ static void add_container(Evidence *outside, Host *host) {
 }
 
 void host_facts_collect(const Sandbox *s, Evidence *outside, Host *host) {
+        struct sysinfo info;
+
+        host->has_swap = sysinfo(&info) >= 0 && info.totalswap > 0;
         add_container(outside, host);
         add_namespaces(outside, host);
         add_paths(s, outside, host);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "planner.h"
+#include "directory-modes.h"
 #include "generator/gate/gate.h"
 #include "generator/gate/layout.h"
 #include "generator/model/from-text.h"
@@ -153,6 +154,8 @@ static void build(LoadedUnit *unit, PlanFor purpose, Evidence *outside, const Di
                            .report = &plan->report },
                   &plan->sandbox);
         host_facts_collect(&plan->sandbox, outside, &plan->host);
+        note_opened_directories(unit, plan);
+        plan->has_pam = plan->sandbox.has_pam;
 
         plan->sandbox.is_partial = unit->text.is_socket;
         judge_sockets(&(SocketUser){ .unit = &context, .text = &unit->text, .sandbox = &plan->sandbox },

@@ -30,6 +30,7 @@ static const Field plan_fields[] = {
         ENUM_FIELD(Plan, mode, mode_name),
         FIELD(Plan, no_level_prefix),
         FIELD(Plan, brief),
+        FIELD(Plan, has_pam),
         FIELD(Plan, repeat),
         FIELD(Plan, job),
         FIELD(Plan, load),

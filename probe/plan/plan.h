@@ -22,6 +22,7 @@ typedef struct Plan {
         Mode mode;            /* MODE_NO where it is not known */
         bool no_level_prefix; /* SyslogLevelPrefix=no */
         bool brief;           /* A start without a FAIL logs its summary alone. */
+        bool has_pam;         /* The report may end up under another unit. */
         bool repeat;          /* Restart= is trying again after a refusal. */
 
         uint64_t job;  /* the ID of the start job that it serves */

@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "hook/manager/loaded-unit.h"
+#include "probe/plan/plan.h"
+
+/* An INFO for each directory of StateDirectory= and its like that the next start opens to more users. */
+void note_opened_directories(const LoadedUnit *unit, Plan *plan);
