@@ -7,9 +7,6 @@ LIBEXEC=/usr/lib/systemd-sandbox-check
 PLANS=/run/systemd-sandbox-check
 # shellcheck disable=SC2034
 PROBE=$LIBEXEC/probe
-# Root sees every process in spite of this line, so it is the shortest unit that a live check refuses.
-# shellcheck disable=SC2034
-BROKEN_PROMISE=ProtectProc=invisible
 REPORT_LINE='^(\[(PASS|FAIL|WARN|INFO)\] |Summary: )'
 
 declare -gA batch_journal=() batch_property=()

@@ -7,6 +7,10 @@
 # shellcheck source=tests/tap.sh
 . "$TESTS/tap.sh"
 
+# Root sees every process, and cannot become another user here. It is the shortest unit that a live check refuses.
+# shellcheck disable=SC2034
+BROKEN_PROMISE=$'ProtectProc=invisible\nCapabilityBoundingSet=~CAP_SETUID'
+
 # ---- Managers and unit files ----
 
 as_tester() { XDG_RUNTIME_DIR=/run/user/1000 HOME=/home/tester setpriv --reuid=1000 --regid=1000 --clear-groups "$@"; }

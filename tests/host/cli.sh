@@ -30,6 +30,8 @@ lints "a sound unit has no findings" "0 " ProtectSystem=strict
 lints "a misspelt key" "1 FAIL ProtectSystem" ProtectSytem=strict
 lints "a rejected value" "1 FAIL PrivateTmp" PrivateTmp=ys
 lints "a waiver" "0 WARN PrivateTmp" PrivateTmp=ys X-SandboxCheckIgnore=private_tmp
+lints "NoNewPrivileges=no under a filter" "0 INFO NoNewPrivileges" User=a NoNewPrivileges=no SystemCallFilter=~@privileged
+lints "which root can load without it" "0 " NoNewPrivileges=no SystemCallFilter=~@privileged
 lints "a command outside the sandbox" "1 FAIL PrivateTmp" PrivateTmp=yes ExecStart= ExecStart=+/bin/true
 
 lints "a path without + under RootDirectory=" "1 FAIL NoExecPaths" RootDirectory=/srv/a NoExecPaths=/tmp
@@ -40,7 +42,11 @@ lints "reset later" "0 " RootDirectory=/srv/a NoExecPaths=/tmp NoExecPaths=
 lints "a lost grant that costs nothing" "0 WARN ReadWritePaths" RootDirectory=/srv/a ReadWritePaths=/var
 lints "a lost grant that is needed" "1 FAIL ReadWritePaths" RootDirectory=/srv/a ReadWritePaths=/var ProtectSystem=strict
 
-lints "ProtectProc= as root" "1 FAIL ProtectProc" ProtectProc=invisible
+lints "ProtectProc= as root, who may leave that" "0 WARN ProtectProc" ProtectProc=invisible
+lints "but not if it is required" "1 INFO X-SandboxCheckRequire, FAIL ProtectProc" ProtectProc=invisible X-SandboxCheck=yes X-SandboxCheckRequire=ProtectProc
+lints "or without the calls for it" "1 FAIL ProtectProc" ProtectProc=invisible SystemCallFilter=~@setuid
+lints "or without another user" "1 FAIL ProtectProc" ProtectProc=invisible PrivateUsers=yes
+lints "which this user namespace has" "0 WARN ProtectProc" ProtectProc=invisible PrivateUsers=identity
 lints "as root without capabilities" "1 FAIL ProtectProc" ProtectProc=invisible CapabilityBoundingSet=
 lints "in group 0" "1 FAIL ProtectProc" ProtectProc=invisible User=a SupplementaryGroups=root
 lints "with CAP_SYS_PTRACE" "1 FAIL ProtectProc" ProtectProc=ptraceable User=a AmbientCapabilities=CAP_SYS_PTRACE

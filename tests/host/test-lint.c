@@ -190,10 +190,10 @@ static const Case cases[] = {
         CLEAN("ExecStart=/bin/a -p \\\nB=c\nExecStartPost=!!/bin/b\nUser=a"),
         FINDS("User=a\nExecStart=!/bin/a", "WARN starts-as-root User:3"),
         FINDS("User=a\nExecStart=!/bin/a\nExecStart=/bin/b", "WARN starts-as-root ExecStart:3"),
-        FINDS("User=a\nPermissionsStartOnly=yes", "WARN not-verified User:3, FAIL permissions-for-start-only PermissionsStartOnly:3"),
+        FINDS("User=a\nPermissionsStartOnly=yes", "WARN permissions-for-start-only PermissionsStartOnly:3"),
         FINDS("User=a\nPermissionsStartOnly=yes\nPermissionsStartOnly=maybe",
-              "WARN rejected-value PermissionsStartOnly:4, WARN not-verified User:3, FAIL permissions-for-start-only PermissionsStartOnly:3"),
-        FINDS("RootDirectory=/a\nRootDirectoryStartOnly=yes", "FAIL root-for-start-only RootDirectoryStartOnly:3, WARN not-verified RootDirectory:3"),
+              "WARN rejected-value PermissionsStartOnly:4, WARN permissions-for-start-only PermissionsStartOnly:3"),
+        FINDS("RootDirectory=/a\nRootDirectoryStartOnly=yes", "WARN root-for-start-only RootDirectoryStartOnly:3"),
 
         /* Hardening that lands elsewhere */
         FINDS("User=a\nInaccessiblePaths=%h/.ssh", "WARN specifier-of-manager InaccessiblePaths:3", .says = "%h is /root"),

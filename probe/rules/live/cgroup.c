@@ -160,15 +160,32 @@ char *read_cgroup_subject(Check *c) {
         return read_subject(c, dir);
 }
 
+/* A parent slice's limit counts too. */
+static bool swap_is_limited(const Check *c, const char *cgroup) {
+        _cleanup_free_ char *dir = xstrdup(cgroup);
+
+        do {
+                _cleanup_free_ char *value = NULL;
+
+                if (read_in(c, dir, "memory.swap.max", "", &value) >= 0 && !streq(value, "max"))
+                        return true;
+        } while (path_to_parent(dir) && path_below(dir, CGROUP_ROOT));
+        return false;
+}
+
 void check_cgroup_ceiling(Check *c) {
-        _cleanup_free_ char *value = read_cgroup_subject(c);
+        _cleanup_free_ char *dir = find_cgroup(c), *value = read_subject(c, dir);
 
         if (!value)
                 return;
 
-        if (is_declared_value(c, number_or_max(value)))
+        if (is_declared_value(c, number_or_max(value))) {
                 check_pass(c, "%s is %s", c->directive->subject, value);
-        else if (c->directive->syntax == SYNTAX_TASKS && c->setting->number > (1U << 22))
+                if (streq(c->directive->subject, "memory.max") && c->host->has_swap &&
+                    !swap_is_limited(c, dir))
+                        check_note(c, CODE_SWAP_UNLIMITED, codes[CODE_SWAP_UNLIMITED].fix,
+                                   "what exceeds it goes to this host's swap, which nothing limits");
+        } else if (c->directive->syntax == SYNTAX_TASKS && c->setting->number > (1U << 22))
                 check_warn(c, CODE_NO_EFFECT, "Write infinity.",
                            "the kernel takes no limit above its highest PID, so %s is %s",
                            c->directive->subject, value);

@@ -64,16 +64,25 @@ bool process_predates_line(const Check *c) {
         return source && ask(c->evidence, ASK_PREDATES, source->file).result > 0;
 }
 
+static bool is_on_cgroup(const Directive *d) {
+        return d->mechanism == BY_CGROUP || d->mechanism == BY_BPF || d->mechanism == BY_LIBBPF;
+}
+
+static bool is_in_pam_session(const Check *c) {
+        if (!c->sandbox->has_pam)
+                return false;
+
+        _cleanup_(answer_done) Answer cgroup = ask(c->evidence, ASK_PROCESS_FILE, "cgroup");
+        return cgroup.text && strstr(cgroup.text, "/session-") && endswith(cgroup.text, ".scope");
+}
+
 /* A reload applies what is on the cgroup at once, and a restart does not help against a mistake in the unit.
  */
 static bool needs_restart(const Check *c, const Finding *f) {
-        Mechanism mechanism = c->directive->mechanism;
-        bool applies_at_once = mechanism == BY_CGROUP || mechanism == BY_BPF || mechanism == BY_LIBBPF;
-
         return f->code == CODE_NOT_RESTARTED ||
                 (f->status == STATUS_FAIL && f->code != CODE_LATE_MOUNT && f->code != CODE_SOURCE_REPLACED &&
-                 f->code != CODE_STAYS_EXECUTABLE && f->code != CODE_NETWORK_DEVICE && !applies_at_once &&
-                 process_predates_line(c));
+                 f->code != CODE_STAYS_EXECUTABLE && f->code != CODE_NETWORK_DEVICE &&
+                 !is_on_cgroup(c->directive) && process_predates_line(c));
 }
 
 _printf_(4, 0) static void add(Check *c, Finding f, const char *what_happened, const char *format,
@@ -91,6 +100,10 @@ _printf_(4, 0) static void add(Check *c, Finding f, const char *what_happened, c
                 f.code = CODE_NOT_RESTARTED;
                 f.fix = codes[f.code].fix;
                 what_happened = "the process started before the file with this line was written";
+        } else if (f.status == STATUS_FAIL && is_on_cgroup(c->directive) && is_in_pam_session(c)) {
+                f.code = CODE_PAM_SESSION;
+                f.fix = codes[f.code].fix;
+                what_happened = "the session of PAMName= moves each command out of the unit's cgroup";
         }
 
         if (what_happened)
@@ -175,10 +188,32 @@ void check_unverified(Check *c, int error, const char *format, ...) {
                                                  strerror(-error));
 }
 
-void check_nothing_to_try(Check *c, const char *why) {
-        c->unverified = true;
+void check_note(Check *c, Code code, const char *fix, const char *what) {
+        const Source *source = setting_source(c->setting, NULL) ?: &(const Source){ 0 };
+
         report_cite(c->run->report, &(Citation){ .sandbox = c->sandbox, .directive = c->directive },
-                    &(Finding){ .status = STATUS_INFO, .code = CODE_NOT_VERIFIED }, "not verified: %s", why);
+                    &(Finding){ .status = STATUS_INFO,
+                                .code = code,
+                                .file = source->file,
+                                .line = source->line,
+                                .fix = fix },
+                    "%s", what);
+}
+
+void check_nothing_to_refuse(Check *c, const char *why) {
+        c->unverified = true;
+        check_info(c, "not verified: %s", why);
+}
+
+void check_has_no_test(Check *c, const char *why) {
+        _cleanup_free_ char *what = xformat("not verified: %s", why);
+
+        c->unverified = true;
+        check_note(c, CODE_NOT_VERIFIED, /* fix= */ NULL, what);
+}
+
+void check_restricts_nothing(Check *c, const char *why) {
+        check_note(c, CODE_NO_EFFECT, /* fix= */ NULL, why);
 }
 
 void check_unknown_value(Check *c) {

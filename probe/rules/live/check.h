@@ -62,9 +62,14 @@ void check_not_filtered(Check *c, const char *what);
 void check_unverified(Check *c, int error, const char *format, ...) _printf_(3, 4);
 void check_unknown_value(Check *c);
 
-/* An INFO for a directive that cannot be verified because the probe has nothing that it would refuse. That
- * is no fault of the unit or the host, so it does not fail a requirement. */
-void check_nothing_to_try(Check *c, const char *why);
+/* Three INFOs that take the place of a PASS. Only the first meets a requirement: the rest of the sandbox
+ * leaves the directive nothing to refuse; no probe could test it; its value restricts nothing. */
+void check_nothing_to_refuse(Check *c, const char *why);
+void check_has_no_test(Check *c, const char *why);
+void check_restricts_nothing(Check *c, const char *why);
+
+/* An INFO beside a PASS, about what the directive does not cover. */
+void check_note(Check *c, Code code, const char *fix, const char *what);
 
 /* Facts that many checks need. */
 uint64_t process_uid(const Check *c);

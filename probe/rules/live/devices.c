@@ -167,7 +167,7 @@ void check_device_policy(Check *c) {
         if (forbidden)
                 check_not_enforced(c, "no device filter refuses %s", forbidden);
         else
-                check_nothing_to_try(c, "/dev has no device that the filter should refuse");
+                check_nothing_to_refuse(c, "/dev has no device that the filter should refuse");
 }
 
 void check_device_allow(Check *c) {

@@ -47,7 +47,7 @@ void check_restrict_file_systems(Check *c) {
                         return;
 
         if (c->tree->mounts_error >= 0)
-                check_nothing_to_try(
+                check_has_no_test(
                         c, "no denied file system of a known type is where the service could open it");
         else if (c->tree->mounts_error != -EPERM || !try_open(c, "/proc", "proc"))
                 check_unverified(c, c->tree->mounts_error, "cannot list the mounts");

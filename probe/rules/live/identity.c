@@ -53,7 +53,11 @@ static void judge_id(Check *c, bool is_group) {
         uint64_t actual = ask(c->evidence, is_group ? ASK_GID : ASK_UID, NULL).value;
         bool right = is_id_of(c, name, is_group, actual);
 
-        if (right && (actual == 0 || c->sandbox->scope == SCOPE_USER))
+        if (right && actual == 0)
+                check_restricts_nothing(c,
+                                        is_group ? "the group ID is 0, as the manager's is" :
+                                                   "the user ID is 0, as the manager's is");
+        else if (right && c->sandbox->scope == SCOPE_USER)
                 check_info(c, "the %s is %" PRIu64 ", as the manager's is", what, actual);
         else if (right)
                 check_pass(c, "the %s is %" PRIu64 " (%s)", what, actual, name);

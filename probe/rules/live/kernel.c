@@ -3,11 +3,16 @@
 /* The kernel's own interfaces: ProtectKernel*=, ProtectControlGroups= and /proc. */
 
 #include <linux/capability.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #include "checks.h"
 
 #include "path-entries.h"
-#include "probe/rules/foresee.h"
+#include "probe/rules/doors/promises.h"
+#include "probe/rules/proc-bypass.h"
+
+#define SYSTEM_BUS "/run/dbus/system_bus_socket"
 
 void check_protect_kernel_tunables(Check *c) {
         _cleanup_(tally_done) Tally masked = { 0 };
@@ -67,21 +72,34 @@ static Credentials process_credentials(const Check *c) {
         };
 }
 
+/* The manager answers GetUnitProcesses() for any user. */
+static void note_command_lines_on_bus(Check *c) {
+        if (may_open_family(c->sandbox, &c->run->filter, AF_UNIX) &&
+            call_filter_allows(&c->run->filter, "connect") &&
+            ASK(c->evidence, ASK_ACCESS, .subject = SYSTEM_BUS, .arguments = { W_OK }).result >= 0)
+                check_note(c, CODE_PROCESSES_ON_BUS,
+                           c->sandbox->root_directory.on ?
+                                   "Add InaccessiblePaths=-+/run/dbus, unless the service needs D-Bus." :
+                                   codes[CODE_PROCESSES_ON_BUS].fix,
+                           "the manager still lists the command lines of all processes to it, over D-Bus");
+}
+
 /* The option does not bind everybody, so look at another's process too. */
 static void try_to_see_pid_1(Check *c, const char *option) {
         const Credentials credentials = process_credentials(c);
         int r = ask(c->evidence, ASK_OPEN, "/proc/1/comm").result;
 
         if (r == -EUNSEEN)
-                r = proc_is_bypassed(c->sandbox, &credentials) ? 0 : -ENOENT;
+                r = protect_proc_is_bypassed(c->sandbox, &credentials) ? 0 : -ENOENT;
 
         /* Any other error is not the option's doing. */
-        if (r == -ENOENT || r == -EPERM)
+        if (r == -ENOENT || r == -EPERM) {
                 check_pass(c, "/proc is mounted with %s, and PID 1 is hidden", option);
-        else if (r < 0)
+                note_command_lines_on_bus(c);
+        } else if (r < 0)
                 check_unverified(c, r, "/proc is mounted with %s, but PID 1 cannot be tried", option);
         else
-                report_proc_bypass(c->sandbox, &credentials, c->run->report);
+                protect_proc_report_bypass(c->sandbox, &credentials, c->evidence->running, c->run->report);
 }
 
 void check_protect_proc(Check *c) {

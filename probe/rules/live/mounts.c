@@ -32,7 +32,9 @@ void check_root_directory(Check *c) {
         _cleanup_(place_done) Place root = { 0 };
 
         if (same_file(wanted->id, host_source(c->host, "/")->id)) {
-                check_info(c, "%s is the host's root directory", c->setting->word);
+                _cleanup_free_ char *why = xformat("%s is the host's root directory", c->setting->word);
+
+                check_restricts_nothing(c, why);
                 return;
         }
         if (!has_left_host_root(c, &root))

@@ -59,7 +59,7 @@ void check_private_network(Check *c) {
 
 void check_mount_flags(Check *c) {
         if (streq(c->setting->word, "shared"))
-                check_info(c, "shared propagation restricts nothing");
+                check_restricts_nothing(c, "shared propagation restricts nothing");
         else
                 check_own_namespace(c);
 }
@@ -123,7 +123,7 @@ void check_private_pids(Check *c) {
                 check_pass(c, "the command is PID 1 of a namespace of its own");
         else if (c->sandbox->version >= 258 && !c->evidence->running &&
                  process_has_own_namespace(c, "pid") >= 0)
-                check_nothing_to_try(c, "this systemd gives only ExecStart= the PID namespace");
+                c->unverified = true; /* The rules for the text have said why. */
         else
                 check_own_namespace(c);
 }

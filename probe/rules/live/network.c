@@ -58,7 +58,7 @@ static void report_untested(Check *c, int error, const char *why) {
                 check_not_enforced(c, "the manager cannot enforce it");
         else if (!may_open_family(c->sandbox, &c->run->filter, AF_INET) &&
                  !may_open_family(c->sandbox, &c->run->filter, AF_INET6))
-                check_nothing_to_try(c, "the service may open no IP socket");
+                check_nothing_to_refuse(c, "the service may open no IP socket");
         else if (error == -EAFNOSUPPORT || error == -EFILTERED || error == -EACCES)
                 check_unverified(c, 0, "the service may not open the IP socket that the test needs");
         else

@@ -51,7 +51,7 @@ void check_capability_bounding_set(Check *c) {
 
         _cleanup_free_ char *extra = name_capabilities(c, bounding & dropped);
         if (dropped == 0)
-                check_info(c, "every capability is kept");
+                check_restricts_nothing(c, "every capability is kept");
         else if (!isempty(extra))
                 check_not_enforced(c, "the bounding set still has %s", extra);
         else
@@ -128,7 +128,7 @@ void check_secure_bits(Check *c) {
         Answer bits = ask(c->evidence, ASK_SECURE_BITS, NULL);
 
         if (wanted == 0)
-                check_info(c, "execve() clears keep-caps, so the service never sees it");
+                check_restricts_nothing(c, "execve() clears keep-caps, so the service never sees it");
         else if (bits.result < 0)
                 check_unverified(c, bits.result, "cannot read the secure bits");
         else if (wanted & ~bits.value)

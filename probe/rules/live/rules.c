@@ -168,6 +168,14 @@ static void report_unseen(const Run *run) {
                            run->unseen_is_new ? ", and the unit has changed since the start" : "", keys);
 }
 
+/* Under PermissionsStartOnly=, for one, the probe can do what ExecStart= cannot. */
+static bool speaks_for_service(const Run *run) {
+        FOREACH_ELEMENT(setting, run->sandbox->settings)
+                if (setting->escaped)
+                        return run->evidence->running;
+        return true;
+}
+
 void rules_run(const Sandbox *sandbox, const Host *host, Evidence *evidence, Report *report) {
         _cleanup_(run_done)
                 Run run = { .sandbox = sandbox, .host = host, .evidence = evidence, .report = report };
@@ -183,7 +191,7 @@ void rules_run(const Sandbox *sandbox, const Host *host, Evidence *evidence, Rep
                 check_own_directories(&run);
         if (!evidence->expired) {
                 warn_if_mounts_can_be_undone(&run);
-                doors_run(sandbox, evidence, report);
+                doors_run(sandbox, speaks_for_service(&run) ? evidence : NULL, report);
         }
         report_unseen(&run);
 }

@@ -135,7 +135,7 @@ void check_restrict_namespaces(Check *c) {
         if (n_denied > 0)
                 check_pass(c, "%u namespace types cannot be created", n_denied);
         else
-                check_info(c, "every namespace type is allowed");
+                check_restricts_nothing(c, "every namespace type is allowed");
 }
 
 void check_memory_deny_write_execute(Check *c) {

@@ -71,7 +71,7 @@ void check_apparmor_profile(Check *c) {
         _cleanup_free_ char *stack = xformat("%.*s", (int) (strlen(label) - strlen(mode ?: "")), label);
 
         if (streq(c->setting->word, "unconfined"))
-                check_info(c, "the unit asks for no confinement");
+                check_restricts_nothing(c, "the unit asks for no confinement");
         else if (c->evidence->running && !apparmor_stack_has(stack, c->setting->word) &&
                  startswith(startswith(stack, c->setting->word) ?: "", "//"))
                 check_info(c, "the process has changed to %s, which is part of its profile", label);

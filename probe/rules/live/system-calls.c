@@ -9,6 +9,7 @@
 typedef struct Outcomes {
         Strv passed;
         Strv stopped;
+        bool has_kill;
 } Outcomes;
 
 static void outcomes_done(Outcomes *o) {
@@ -26,6 +27,7 @@ static void count_answers(Run *run, const char *line, Outcomes *o) {
                 streq(word, "kill")       ? ANSWER_KILL :
                                             (int) strtol(word, NULL, 10);
 
+        o->has_kill = o->has_kill || answer == ANSWER_KILL;
         for (size_t i = 1; i < words.n; i++) {
                 const SystemCall *call = system_call_find(words.items[i]);
 
@@ -35,6 +37,13 @@ static void count_answers(Run *run, const char *line, Outcomes *o) {
                     run->filter_errno_seen != run->filter.denial)
                         run->filter_errno_seen = answer;
         }
+}
+
+/* The filters of a running process are only read. */
+static const char *note_of_own_kill(const Check *c) {
+        return c->evidence->running ?
+                "" :
+                "; the audit record of that kill, with comm=\"sandbox-check\", is the check's own";
 }
 
 void check_system_call_filter(Check *c) {
@@ -70,8 +79,9 @@ void check_system_call_filter(Check *c) {
                 check_not_enforced(c, "%zu denied calls get through, such as %s", o.passed.n, names);
         } else if (o.stopped.n > 0) {
                 c->run->filter_seen = true;
-                check_pass(c, "the filter stopped every denied call that was tried (%zu), such as %s()",
-                           o.stopped.n, o.stopped.items[o.stopped.n - 1]);
+                check_pass(c, "the filter stopped every denied call that was tried (%zu), such as %s()%s",
+                           o.stopped.n, o.stopped.items[o.stopped.n - 1],
+                           o.has_kill ? note_of_own_kill(c) : "");
         } else
                 check_unverified(c, 0,
                                  "none of the denied calls can be told from one that this kernel lacks");
@@ -118,7 +128,7 @@ void check_system_call_architectures(Check *c) {
         const char *abi = abi_to_try(c->setting);
 
         if (strv_contains(&c->setting->words, abi)) {
-                check_info(c, "every ABI of this machine is allowed");
+                check_restricts_nothing(c, "every ABI of this machine is allowed");
                 return;
         }
         if (process_has_no_filter(c)) {
@@ -128,13 +138,16 @@ void check_system_call_architectures(Check *c) {
 
         int r = ask(c->evidence, ASK_FOREIGN_CALL, abi).result;
         if (r == FOREIGN_CALL_IS_KILLED)
-                check_pass(c, "a call through the %s ABI is killed", abi);
+                check_pass(c, "a call through the %s ABI is killed%s", abi, note_of_own_kill(c));
         else if (r == FOREIGN_CALL_RUNS)
                 check_not_enforced(c, "calls through the %s ABI are not filtered", abi);
         else if (r == FOREIGN_CALL_HAS_NO_ABI)
                 check_info(c, "this kernel has no %s ABI", abi);
+        else if (r == -ENOEXEC && c->run->filter_seen)
+                /* systemd gives up a start for which it can load one filter and not the other. */
+                check_info(c, "no %s call can be tried here, but systemd's filters are in force", abi);
         else if (r == -ENOEXEC)
-                check_nothing_to_try(c, "on this architecture only a 32-bit program can make 32-bit calls");
+                check_has_no_test(c, "on this architecture only a 32-bit program can make 32-bit calls");
         else
                 check_unverified(c, r, "a foreign call can be tried safely only in a child process");
 }

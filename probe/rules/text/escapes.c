@@ -68,11 +68,24 @@ void lint_find_escapes(const Lint *lint, const Sandbox *s, Escapes *ret) {
                 return;
 
         ret->root_directory_start_only = line;
-        lint_add(lint, STATUS_FAIL, CODE_ROOT_FOR_START_ONLY, &root_directory_start_only, line, NULL,
+        lint_add(lint, STATUS_WARN, CODE_ROOT_FOR_START_ONLY, &root_directory_start_only, line,
+                 xstrdup(codes[CODE_ROOT_FOR_START_ONLY].fix),
                  "every command but ExecStart=, and so the probe, runs on the host's root");
 }
 
+void lint_private_pids(const Lint *lint, const Sandbox *s) {
+        const Directive *d = directives + DIRECTIVE_private_pids;
+        const Line *line = unit_text_last(lint->text, d->key);
+
+        if (s->private_pids.on && !s->private_pids.escaped && s->version >= 258)
+                lint_add(lint, STATUS_INFO, CODE_NOT_VERIFIED, d, line ?: &unwritten, NULL,
+                         "not verified at a start: this systemd gives only ExecStart= the PID namespace");
+}
+
 bool lint_directive_is_escaped(const Lint *lint, const Escapes *e, const Directive *d) {
+        /* Where no probe runs, nothing is verified anyway. */
+        Status unverified = lint->written ? STATUS_WARN : STATUS_INFO;
+
         if (e->plus.all && directive_is_lifted_by_plus(d))
                 lint_add(lint, STATUS_FAIL, CODE_PRIVILEGED_START, d, e->plus.line, NULL,
                          "ExecStart= has the + prefix, so it runs without %s=", d->key);
@@ -84,10 +97,10 @@ bool lint_directive_is_escaped(const Lint *lint, const Escapes *e, const Directi
                          "ExecStart= has the ! prefix, so it starts as root, and %s= rests on the program",
                          d->key);
         else if (e->permissions_start_only && directive_is_lifted_by_plus(d))
-                lint_add(lint, STATUS_WARN, CODE_NOT_VERIFIED, d, e->permissions_start_only, NULL,
+                lint_add(lint, unverified, CODE_NOT_VERIFIED, d, e->permissions_start_only, NULL,
                          "not verified: PermissionsStartOnly= keeps the probe out of the sandbox");
         else if (e->root_directory_start_only && d->mechanism == BY_MOUNT)
-                lint_add(lint, STATUS_WARN, CODE_NOT_VERIFIED, d, e->root_directory_start_only, NULL,
+                lint_add(lint, unverified, CODE_NOT_VERIFIED, d, e->root_directory_start_only, NULL,
                          "not verified: RootDirectoryStartOnly= keeps the probe out of the root");
         else
                 return false;
@@ -105,8 +118,8 @@ static void report_commands(const Lint *lint, Code code, const char *key, Prefix
 
 void lint_privileged_commands(const Lint *lint, const Escapes *e) {
         if (e->permissions_start_only)
-                lint_add(lint, STATUS_FAIL, CODE_PERMISSIONS_FOR_START_ONLY, &permissions_start_only,
-                         e->permissions_start_only, NULL,
+                lint_add(lint, STATUS_WARN, CODE_PERMISSIONS_FOR_START_ONLY, &permissions_start_only,
+                         e->permissions_start_only, xstrdup(codes[CODE_PERMISSIONS_FOR_START_ONLY].fix),
                          "every command but ExecStart=, and so the probe, runs outside the sandbox");
 
         if (!e->plus.all)

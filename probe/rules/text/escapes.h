@@ -23,3 +23,6 @@ bool lint_directive_is_escaped(const Lint *lint, const Escapes *escapes, const D
 
 /* For a unit with a directive that "+" lifts. */
 void lint_privileged_commands(const Lint *lint, const Escapes *escapes);
+
+/* From systemd 258 on, the probe runs outside of the PID namespace. */
+void lint_private_pids(const Lint *lint, const Sandbox *s);

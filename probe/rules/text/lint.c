@@ -4,6 +4,7 @@
 
 #include "elsewhere.h"
 #include "escapes.h"
+#include "generator/model/no-new-privileges.h"
 #include "generator/unit/system-calls.h"
 #include "lint.h"
 #include "misplaced.h"
@@ -29,8 +30,9 @@ static bool must_show(const Directive *d, const Setting *setting) {
         return false;
 }
 
-static void lint_loaded(const Lint *lint, const Declaration *declaration, Setting *loaded) {
+static void lint_loaded(const Lint *lint, const Declaration *declaration, Sandbox *sandbox) {
         const Directive *d = declaration->directive;
+        Setting *loaded = sandbox->settings + (d - directives);
         const Setting *written = sandbox_get(lint->written, d);
 
         if (d->syntax == SYNTAX_FILE_SYSTEMS && written->on &&
@@ -45,7 +47,7 @@ static void lint_loaded(const Lint *lint, const Declaration *declaration, Settin
                 lint_add(lint, lint->is_outdated ? STATUS_WARN : STATUS_FAIL, CODE_NOT_LOADED, d,
                          declaration->last->line, xstrdup(codes[CODE_NOT_LOADED].fix),
                          "it is written, but the manager has not loaded it");
-        else
+        else if (d != directives + DIRECTIVE_no_new_privileges || !no_new_privileges_implied_by(sandbox))
                 lint_add(lint, STATUS_INFO, CODE_NONE, d, declaration->last->line, NULL, "it is off");
 }
 
@@ -61,7 +63,27 @@ static void lint_directive(const Lint *lint, const Written *w, Sandbox *sandbox)
                    setting->on || (lint->written && sandbox_get(lint->written, declaration->directive)->on));
         lint_user_specifiers(lint, sandbox, declaration);
         if (lint->written)
-                lint_loaded(lint, declaration, setting);
+                lint_loaded(lint, declaration, sandbox);
+}
+
+static void note_implied_no_new_privileges(const Lint *lint, const Sandbox *s) {
+        const Directive *d = directives + DIRECTIVE_no_new_privileges, *by = no_new_privileges_implied_by(s);
+        bool is_written = unit_text_last(lint->text, d->key);
+
+        /* It depends on the version of systemd, which lint may only assume. */
+        if (!by || (!is_written && !lint->written))
+                return;
+
+        const Source *source = setting_source(sandbox_get(s, by), NULL);
+        report_add(lint->report,
+                   &(Finding){ .status = STATUS_INFO,
+                               .name = d->name,
+                               .directive = d->key,
+                               .file = source ? source->file : NULL,
+                               .line = source ? source->line : 0 },
+                   "it is on%s, so sudo and file capabilities give no privileges: %s= implies it for a user "
+                   "other than root",
+                   is_written ? " in spite of its own line" : "", by->key);
 }
 
 void lint_unit(const Lint *lint, Sandbox *sandbox) {
@@ -85,6 +107,8 @@ void lint_unit(const Lint *lint, Sandbox *sandbox) {
                 setting->escaped = setting->on && lint_directive_is_escaped(lint, &escapes, d);
         }
 
+        note_implied_no_new_privileges(lint, sandbox);
+        lint_private_pids(lint, sandbox);
         lint_workload(lint, sandbox);
         if (any_lifted)
                 lint_privileged_commands(lint, &escapes);

@@ -21,9 +21,9 @@ END
 if ((BOOT == 1)); then
     early=$'DefaultDependencies=no\nBefore=sysinit.target'
     enabled sound multi-user.target '' $'ProtectSystem=full\nPrivateTmp=yes'
-    enabled broken multi-user.target '' ProtectProc=invisible
+    enabled broken multi-user.target '' "$BROKEN_PROMISE"
     enabled early-sound sysinit.target "$early" ProtectSystem=full
-    enabled early-broken sysinit.target "$early" ProtectProc=invisible
+    enabled early-broken sysinit.target "$early" "$BROKEN_PROMISE"
     reboot_guest
 fi
 

@@ -43,6 +43,7 @@ NoNewPrivileges=yes
 PrivateTmp=no
 LimitRSS=1G
 ProtectProc=invisible
+CapabilityBoundingSet=~CAP_SETUID
 ExecStart=/bin/true
 END
 reload

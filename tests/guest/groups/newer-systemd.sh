@@ -8,7 +8,7 @@ declare -A settings=(
     [private-host-name]='ProtectHostname=private:web'
     [quota]='StateDirectory=newer; StateDirectoryQuota=10M; ProtectHome=yes'
     [delegated]='PrivateUsers=yes; DelegateNamespaces=net; PrivateNetwork=yes'
-    [pids]='PrivatePIDs=yes; ProtectProc=invisible; X-SandboxCheckRequire=PrivatePIDs'
+    [pids]='PrivatePIDs=yes; ProtectProc=invisible'
     [pressure]='ProtectControlGroups=yes; CPUPressureWatch=yes; IOPressureWatch=yes; MemoryPressureWatch=yes'
     [interface]='BindNetworkInterface=lo'
     [bpf]='PrivateBPF=yes; ProtectKernelTunables=yes; PrivateUsers=yes; BPFDelegateCommands=any'
@@ -23,8 +23,9 @@ for name in "${!settings[@]}"; do
         units+=("newer-$name-$mode")
     done
 done
+oneshot newer-required.service X-SandboxCheck=yes PrivatePIDs=yes X-SandboxCheckRequire=PrivatePIDs
 reload
-start_all "${units[@]}"
+start_all "${units[@]}" newer-required
 for name in "${units[@]}"; do
     ok "$name starts" outcome_is "$name" started
 done
@@ -36,6 +37,8 @@ ok "a delegated namespace is left to ExecStart=" reported newer-delegated-yes WA
 ok "PrivatePIDs= leaves root no process to see" reported newer-pids-yes PASS ProtectProc
 not_ok "the pressure files may be writable" reported newer-pressure-yes WARN ProtectControlGroups
 ok "a directive without a test says so" reported newer-interface-yes WARN BindNetworkInterface 'not verified'
+ok "the gate cannot show that PrivatePIDs= holds, so it meets no requirement" outcome_is newer-required refused
+is "which check foretells" "$(run check newer-required)" 1
 is "check passes PrivatePIDs=" "$(run check newer-pids-yes)" 0
 ok "and sees the PID namespace" printed '^\[PASS\] private_pids'
 rm -r /var/lib/newer

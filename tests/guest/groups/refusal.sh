@@ -95,7 +95,7 @@ lines '[Service]' ProtectSystem=strict | unit ref-running-sound.service.d/more.c
 install -D /dev/stdin /run/systemd/system-generators/ref-generator <<'END'
 #!/bin/sh
 for name in own drop-in; do
-    printf '[Service]\nType=oneshot\nExecStart=/bin/true\nProtectProc=invisible\n' >"$1/ref-generated-$name.service"
+    printf '[Service]\nType=oneshot\nExecStart=/bin/true\n%s\n' "$BROKEN_PROMISE" >"$1/ref-generated-$name.service"
 done
 echo X-SandboxCheck=yes >>"$1/ref-generated-own.service"
 END
@@ -108,7 +108,7 @@ ok "after a reload, a service that would be refused gets a warning" is_up_saying
 is "a sound edit gets none, and nor does a unit without the gate" "$(lines_of ref-running-sound.service refused; lines_of ref-running-no.service refused)" ''
 ok "an opt-in in a generated file is told that it has no effect" said ref-generated-own.service 'is not gated: .* enable '
 ok "a drop-in gates a generated unit" refused ref-generated-drop-in
-not_ok "and a transient one" systemd-run --unit=ref-transient --service-type=oneshot "--property=$BROKEN_PROMISE" true
-ok "control: under another name it starts" systemd-run --unit=ref-other --service-type=oneshot "--property=$BROKEN_PROMISE" true
+not_ok "and a transient one" systemd-run --unit=ref-transient --service-type=oneshot --property={ProtectProc=invisible,CapabilityBoundingSet=~CAP_SETUID} true
+ok "control: under another name it starts" systemd-run --unit=ref-other --service-type=oneshot --property={ProtectProc=invisible,CapabilityBoundingSet=~CAP_SETUID} true
 ok "the transient one was refused for its sandbox" reported ref-transient FAIL ProtectProc
 rm -r /etc/systemd/system/ref-plain.service.d /run/systemd/system-generators/ref-generator

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# seconds: 15
+# seconds: 25
 # What the live test of a system call filter costs, and that no call under test ever runs.
 # shellcheck source=tests/guest/lib-batch.sh
 . "$TESTS/guest/lib-batch.sh"
@@ -32,9 +32,20 @@ ok "a unit whose filters kill passes" passed_gate calls-strict.service
 children=(sandbox-check)
 [[ $HOSTTYPE != x86_64 ]] || children+=(sandbox-check)
 is "at the cost of a child for each ABI, whose name explains the audit record" "$(kills)" "${children[*]}"
+is "the report says that the records are its own" "$(lines_of calls-strict.service '^\[PASS\] .*audit record .*comm="sandbox-check"' | wc -l)" ${#children[@]}
 is "and of no core dump" "$(ls $cores)" ""
 batch_start calls-control.service
 is "control: another killed program does dump core" "$(ls $cores)" nice
+
+eval "$("$TESTS/manual-example" /usr/share/man/man7/systemd-sandbox-check.rollout.7 audit)" >/dev/null
+batch_start calls-strict.service calls-control.service
+is "the manual's audit rule leaves out the probe's kills, and not a service's" "$(kills)" nice
+cp -p $PROBE $PROBE.new && mv $PROBE.new $PROBE
+batch_start calls-strict.service calls-control.service
+is "also once an upgrade has replaced the probe" "$(kills)" nice
+auditctl -D >/dev/null
+rm /etc/audit/rules.d/sandbox-check.rules
+
 batch_start calls-required.service
 ok "the native ABI can be required on every architecture" passed_gate calls-required.service
 
