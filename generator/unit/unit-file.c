@@ -296,7 +296,9 @@ void unit_text_parse(UnitText *text, const char *path, const char *data, size_t 
 
 void unit_text_add_unreadable(UnitText *text, const char *path, int error) {
         Parser p = { .text = text, .path = keep_string(text, path), .section = "", .first_number = 1 };
-        _cleanup_free_ char *why = xformat("the file cannot be read (%s)", strerror(-error));
+        _cleanup_free_ char *why = error == -EFBIG ?
+                xformat("the file has more than %u bytes (%u MiB)", UNIT_BYTES_MAX, UNIT_BYTES_MAX >> 20) :
+                xformat("the file cannot be read (%s)", strerror(-error));
 
         abandon(&p, error == -EFBIG ? LINE_OVERSIZED : LINE_FATAL, why);
 }

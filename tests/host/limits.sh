@@ -60,6 +60,10 @@ write_unit bytes 'Nice=%g' 1
 mkdir bytes.service.d
 for i in 1 2; do seq --format="#%1000g" 9000 >"bytes.service.d/$i.conf"; done
 too_large bytes 16777216
+write_unit one "#%1000g" 18000
+is "so is one file of that size" "$(lint_counts one)" "1 1 unit-too-large"
+ok "by the name of that limit" printed 'more than 16777216 bytes \(16 MiB\)'
+rm one.service
 
 mkdir "$work/generated"
 capped "$BIN/generator" "$work/generated" 2>"$work/log"
