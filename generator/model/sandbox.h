@@ -83,6 +83,7 @@ typedef struct Sandbox {
         bool mount_api_vfs;
         bool has_pam;
         bool has_subgroup;
+        Source empty_groups; /* an empty SupplementaryGroups= that no list follows, or line 0 */
         bool slice_denies_addresses;
         Prefix *slice_allows;
         size_t n_slice_allows;

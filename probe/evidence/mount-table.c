@@ -153,11 +153,15 @@ const Mount *mount_table_below(const MountTable *t, const char *path, size_t *re
         return end > first ? t->mounts + first : NULL;
 }
 
+char *mount_locate(const Mount *m, const char *path) {
+        return path_join(m->root, path_below(path, m->path));
+}
+
 bool mount_is_self_bind(const Mount *m) {
         if (!m->above || !streq(m->device, m->above->device))
                 return false;
 
-        _cleanup_free_ char *covered = path_join(m->above->root, path_below(m->path, m->above->path));
+        _cleanup_free_ char *covered = mount_locate(m->above, m->path);
         return streq(covered, m->root);
 }
 

@@ -40,6 +40,9 @@ const Mount *mount_table_find(const MountTable *t, const char *path);
 /* The first mount strictly below a path, and how many follow it there. */
 const Mount *mount_table_below(const MountTable *t, const char *path, size_t *ret_n);
 
+/* Where a path on the mount lies within its file system. */
+char *mount_locate(const Mount *m, const char *path);
+
 /* Whether it only binds a directory onto itself, which is how systemd gives one flags of its own. */
 bool mount_is_self_bind(const Mount *m);
 
