@@ -11,6 +11,7 @@
 #include "generator/basic/path.h"
 #include "generator/model/mount-rules.h"
 #include "generator/unit/vocabulary.h"
+#include "hidden-mounts.h"
 #include "host-facts.h"
 #include "probe/evidence/mount-table.h"
 #include "selinux.h"
@@ -78,6 +79,7 @@ static void add_paths(const Sandbox *s, Evidence *outside, Host *host) {
                 if (isempty(path_below(rule->path, "/proc")) && map_add_key(&seen, rule->path) &&
                     look_at(host, outside, &mounts, s->root_directory.word, rule->path, &path))
                         ARRAY_APPEND(host->paths, host->n_paths, path);
+        host_add_hidden_mounts(s, &list, &mounts, host);
 
         FOREACH_STRING(each, sandbox_has_root(s) ? "/" : "", s->root_directory.word,
                        s->network_namespace_path.word, s->ipc_namespace_path.word,
@@ -116,6 +118,22 @@ static void add_id(Host *host, const char *name, bool is_group) {
                              (HostId){ .name = keep(host, name),
                                        .is_group = is_group,
                                        .id = (unsigned) id.value });
+}
+
+/* So that a finding can name them. */
+static void add_groups_of_user(Host *host, const char *user) {
+        _cleanup_(buffer_done) Buffer database = { 0 };
+
+        if (read_file("/etc/group", &database) < 0)
+                return;
+
+        for (char *rest = database.text, *line; (line = strsep(&rest, "\n"));) {
+                _cleanup_(strv_done) Strv members = { 0 };
+
+                strv_split(&members, strrchr(line, ':') ?: "", ":,");
+                if (strv_contains(&members, user))
+                        add_id(host, strsep(&line, ":"), /* is_group= */ true);
+        }
 }
 
 static void add_drivers(Host *host) {
@@ -193,6 +211,8 @@ void host_facts_collect(const Sandbox *s, Evidence *outside, Host *host) {
         add_id(host, s->group.word, /* is_group= */ true);
         STRV_FOREACH(group, &s->supplementary_groups.words)
                 add_id(host, *group, /* is_group= */ true);
+        if (s->empty_groups.line > 0)
+                add_groups_of_user(host, s->user.word);
 
         for (cap_value_t capability = 0; capability < cap_max_bits(); capability++)
                 strv_consume(&host->capabilities, capability_name(capability));

@@ -76,6 +76,8 @@ const Field sandbox_fields[] = {
         FIELD(Sandbox, mount_api_vfs),
         FIELD(Sandbox, has_pam),
         FIELD(Sandbox, has_subgroup),
+        FIELD_AS("empty_groups_file", Sandbox, empty_groups.file),
+        FIELD_AS("empty_groups_line", Sandbox, empty_groups.line),
         FIELD(Sandbox, slice_denies_addresses),
         LIST_FIELD(Sandbox, slice_allows, prefix_fields),
         FIELD(Sandbox, directories),
@@ -92,6 +94,14 @@ static const Field host_path_fields[] = {
         FIELD(HostPath, read_only),
         FIELD(HostPath, file_system_read_only),
         FIELD(HostPath, noexec),
+        { 0 },
+};
+
+static const Field hidden_mount_fields[] = {
+        FIELD(HiddenMount, rule),
+        FIELD(HiddenMount, path),
+        FIELD(HiddenMount, device),
+        FIELD(HiddenMount, root),
         { 0 },
 };
 
@@ -122,6 +132,7 @@ const Field host_fields[] = {
         FIELD(Host, selinux_error),
         LIST_FIELD(Host, paths, host_path_fields),
         LIST_FIELD(Host, sources, host_path_fields),
+        LIST_FIELD(Host, hidden, hidden_mount_fields),
         LIST_FIELD(Host, ids, host_id_fields),
         LIST_FIELD(Host, drivers, driver_fields),
         FIELD(Host, capabilities),

@@ -7,6 +7,7 @@ const HostPath host_path_unknown = { .resolved = "" };
 void host_done(Host *host) {
         free(host->paths);
         free(host->sources);
+        free(host->hidden);
         free(host->ids);
         free(host->drivers);
         strv_done(&host->capabilities);

@@ -17,6 +17,14 @@ typedef struct HostPath {
         bool noexec;
 } HostPath;
 
+/* What a hidden path, or a mount below it, shows on the host. */
+typedef struct HiddenMount {
+        const char *rule; /* the hidden path */
+        const char *path;
+        const char *device;
+        const char *root; /* the directory of that file system */
+} HiddenMount;
+
 typedef struct HostId {
         const char *name;
         bool is_group;
@@ -35,6 +43,8 @@ typedef struct Host {
         HostPath *sources; /* "/", the manager's /proc/self/ns/TYPE, what is mounted or joined, and
                               StateDirectory= and its like */
         size_t n_sources;
+        HiddenMount *hidden;
+        size_t n_hidden;
         HostId *ids;
         size_t n_ids;
         Driver *drivers;

@@ -84,6 +84,21 @@ is "and with some" "$(places family/service.d/all.conf)" \
     "1 app-1.service PrivateTmp family/app-.service.d/apps.conf:2, other.service ProtectProc family/service.d/all.conf:2"
 is "a prefix's is judged with its family" "$(places family/app-.service.d/apps.conf >/dev/null; judged)" app-1.service
 
+# ---- Slices ----
+
+service sliced/a.service IPAddressAllow=localhost Slice=a-b.slice
+service sliced/b.service IPAddressAllow=localhost
+is "an allow list of addresses needs a deny list" "$(places sliced)" \
+    "0 a.service IPAddressAllow sliced/a.service:3, b.service IPAddressAllow sliced/b.service:3"
+printf '[Slice]\nIPAddressDeny=any\n' >sliced/a.slice
+is "which a slice above it may have" "$(places sliced)" "0 b.service IPAddressAllow sliced/b.service:3"
+mkdir sliced/system.slice.d
+cp sliced/a.slice sliced/system.slice.d/deny.conf
+is "also the default one" "$(places sliced)" 0
+
+service legacy.service User=a ProtectHome=yes PrivateTmp=yes PermissionsStartOnly=yes
+is "what the probe could not verify is no WARN of lint's" "$(found .code legacy.service)" "0 permissions-for-start-only"
+
 # ---- Images ----
 
 lib=image/usr/lib/systemd/system etc=image/etc/systemd/system

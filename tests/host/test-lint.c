@@ -220,6 +220,26 @@ static const Case cases[] = {
         CLEAN("ProtectHome=yes\nExecStart=/bin/backup\nExecStart=systemctl restart b"),
         CLEAN("ProtectHome=yes\nExecStart=/bin/sh -c 'systemctl start b && /bin/backup'"),
 
+        /* Settings that the rest of the unit makes useless */
+        FINDS("IPAddressAllow=localhost", "WARN no-effect IPAddressAllow:2", .says = "Add IPAddressDeny=any"),
+        FINDS("IPAddressDeny=any\nIPAddressDeny=\nIPAddressAllow=localhost", "WARN no-effect IPAddressAllow:4"),
+        FINDS("IPAddressAllow=localhost", "WARN no-effect IPAddressAllow:2", .socket = true),
+        FINDS("IPAddressAllow=localhost\nIPAdressDeny=any", "FAIL unknown-key IPAddressDeny:3"),
+        CLEAN("IPAddressAllow=localhost\nPrivateNetwork=yes", .says = "cuts the network off"),
+        CLEAN("IPAddressAllow=localhost", .partial = true),
+        CLEAN("IPAddressAllow=localhost\nIPAddressDeny={{ denied }}", .placeholders = true),
+        CLEAN("IPAddressAllow=localhost\n{{ more }}", .placeholders = true),
+        FINDS("AmbientCapabilities=CAP_NET_BIND_SERVICE\nPrivateUsers=yes", "WARN grant-lost AmbientCapabilities:2", .says = "makes CAP_NET_BIND_SERVICE useless"),
+        FINDS("AmbientCapabilities=CAP_SYS_TIME CAP_CHOWN CAP_NET_RAW\nPrivateUsers=identity", "WARN grant-lost AmbientCapabilities:2", .version = 257,
+              .says = "makes CAP_NET_RAW, CAP_SYS_TIME useless"),
+        FINDS("AmbientCapabilities=CAP_NET_RAW\nPrivateUsers=yes\nPrivateNetwork=yes", "WARN grant-lost AmbientCapabilities:2"),
+        CLEAN("AmbientCapabilities=CAP_NET_RAW\nPrivateUsers=yes\nPrivateNetwork=yes", .user = true),
+        CLEAN("AmbientCapabilities=CAP_NET_RAW\nPrivateUsers=yes\nPrivateNetwork=yes\nDelegateNamespaces=net", .version = 258),
+        CLEAN("AmbientCapabilities=CAP_SYS_CHROOT\nPrivateUsers=yes", .says = "only on what its user namespace"),
+        CLEAN("AmbientCapabilities=CAP_NET_BIND_SERVICE\nPrivateUsers=no"),
+        CLEAN("AmbientCapabilities=CAP_NET_BIND_SERVICE\nPrivateUsers={{ private }}", .placeholders = true),
+        CLEAN("User=a\nSupplementaryGroups=", .says = "drops none of the groups"),
+
         /* Templates of configuration management */
         CLEAN("MemoryMax={{ memory | default('1G') }}\nReadWritePaths={{ data }} /a/{{ b }}\nUser={{ .User }}", .placeholders = true),
         CLEAN("{% if a == 1 %}\nPrivateTmp={% if b %}yes{% else %}no{% endif %}\n{% endif %}\nProtect{{ c }}=yes", .placeholders = true),

@@ -121,10 +121,7 @@ void check_ip_address_allow(Check *c) {
         int error = 0;
 
         if (!c->sandbox->ip_address_deny.on && !c->sandbox->slice_denies_addresses) {
-                check_warn(
-                        c, CODE_NO_EFFECT,
-                        "Add IPAddressDeny=any, once the list has all the service's peers and name servers.",
-                        "an allow list alone restricts nothing");
+                check_info(c, "no address is denied, so there is no exception to try");
                 return;
         }
 

@@ -105,9 +105,10 @@ void check_ambient_capabilities(Check *c) {
         else
                 check_pass(c, "the service has the ambient capabilities listed, and no other");
 
-        if (c->n_problems == 0 && process_has_own_namespace(c, "user") > 0)
+        /* The text rules speak of PrivateUsers=. A user's manager also makes such a namespace unasked. */
+        if (c->n_problems == 0 && process_has_own_namespace(c, "user") > 0 && !c->sandbox->private_users.on)
                 check_warn(c, CODE_GRANT_LOST,
-                           "Remove PrivateUsers= if the service needs them for the host's ports, clock or "
+                           "Run it outside a user namespace if it needs them for the host's ports, clock or "
                            "files.",
                            "they count only inside the service's own user namespace");
 }

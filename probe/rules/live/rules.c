@@ -3,7 +3,9 @@
 #include "rules.h"
 #include "checks.h"
 #include "generator/gate/opt-in.h"
+#include "kept-groups.h"
 #include "probe/rules/doors/doors.h"
+#include "second-mounts.h"
 
 static void (*const rules[_DIRECTIVE_MAX])(Check *c) = {
         [DIRECTIVE_system_call_filter] = check_system_call_filter,
@@ -191,6 +193,8 @@ void rules_run(const Sandbox *sandbox, const Host *host, Evidence *evidence, Rep
                 check_own_directories(&run);
         if (!evidence->expired) {
                 warn_if_mounts_can_be_undone(&run);
+                warn_of_second_mounts(&run);
+                warn_of_kept_groups(&run);
                 doors_run(sandbox, speaks_for_service(&run) ? evidence : NULL, report);
         }
         report_unseen(&run);

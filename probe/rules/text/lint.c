@@ -8,6 +8,7 @@
 #include "generator/unit/system-calls.h"
 #include "lint.h"
 #include "misplaced.h"
+#include "no-effect.h"
 #include "order.h"
 #include "probe/rules/policy/own-settings.h"
 #include "values.h"
@@ -109,6 +110,7 @@ void lint_unit(const Lint *lint, Sandbox *sandbox) {
 
         note_implied_no_new_privileges(lint, sandbox);
         lint_private_pids(lint, sandbox);
+        lint_settings_without_effect(lint, sandbox);
         lint_workload(lint, sandbox);
         if (any_lifted)
                 lint_privileged_commands(lint, &escapes);

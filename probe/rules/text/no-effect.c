@@ -28,7 +28,7 @@ static void lint_lone_allow_list(const Lint *lint, const Sandbox *s) {
 
         if (s->private_network.on && !s->network_namespace_path.on)
                 report_cite(
-                        lint->report, &citation, &(Finding){ .status = STATUS_INFO, .code = CODE_NO_EFFECT },
+                        lint->report, &citation, &(Finding){ .status = STATUS_INFO },
                         "an allow list alone restricts nothing, but PrivateNetwork= cuts the network off");
         else
                 report_cite(

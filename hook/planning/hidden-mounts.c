@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+
+/* systemd unmounts what it hides, so the probe cannot tell from its own mounts what was there. */
+
+#include "hidden-mounts.h"
+#include "generator/basic/path.h"
+
+static void add(Host *host, const Rule *rule, const char *rest, const Mount *m, const char *on_host) {
+        ARRAY_APPEND(host->hidden, host->n_hidden,
+                     (HiddenMount){ .rule = strv_keep(&host->strings, xstrdup(rule->path)),
+                                    .path = strv_keep(&host->strings, path_join(rule->path, rest)),
+                                    .device = strv_keep(&host->strings, xstrdup(m->device)),
+                                    .root = strv_keep(&host->strings, mount_locate(m, on_host)) });
+}
+
+void host_add_hidden_mounts(const Sandbox *s, const RuleList *list, const MountTable *mounts, Host *host) {
+        _cleanup_(map_done) Map resolved = { 0 };
+
+        FOREACH_ARRAY(path, host->paths, host->n_paths)
+                *map_ensure(&resolved, path->path) = path;
+
+        FOREACH_ARRAY(rule, list->rules, sandbox_has_image_root(s) ? 0 : list->n_rules) {
+                /* With a tmpfs for its root, a service sees only what its unit binds there. */
+                if (!(rule->kind & (RULE_INACCESSIBLE | RULE_TMPFS)) || streq(rule->path, "/") ||
+                    path_below(rule->path, "/proc"))
+                        continue;
+
+                const HostPath *seen = map_get(&resolved, rule->path);
+                _cleanup_free_ char *on_host =
+                        path_join(s->root_directory.word, seen ? seen->resolved : rule->path);
+                const Mount *holder = mount_table_find(mounts, on_host);
+                size_t n;
+
+                if (holder)
+                        add(host, rule, "", holder, on_host);
+
+                const Mount *below = mount_table_below(mounts, on_host, &n);
+                FOREACH_ARRAY(m, below, n)
+                        if (!mount_is_self_bind(m))
+                                add(host, rule, path_below(m->path, on_host), m, m->path);
+        }
+}
