@@ -3,9 +3,10 @@
 #include "commands.h"
 #include "generator/basic/words.h"
 
-static void begin_command(Commands *commands, const Line *line, const char *first_word) {
+static void begin_command(Commands *commands, const Line *line, const char *start, const char *first_word) {
         _cleanup_free_ char *prefixes = xstrndup(first_word, strspn(first_word, "@-:+!|"));
         Command command = { .line = line,
+                            .dash = strchr(prefixes, '-') ? strchr(start, '-') : NULL,
                             .prefix = strchr(prefixes, '+')                         ? PREFIX_PLUS :
                                     strchr(prefixes, '!') != strrchr(prefixes, '!') ? PREFIX_TWO_BANGS :
                                     strchr(prefixes, '!')                           ? PREFIX_BANG :
@@ -24,6 +25,7 @@ static void add_line(Commands *commands, const Line *line) {
                 /* Only a bare semicolon ends a command. One in quotes or after a backslash is an argument.
                  */
                 bool bare = rest[0] == ';';
+                const char *start = rest;
 
                 if (next_word(&rest, WHITESPACE, WORD_UNQUOTE, &word) <= 0)
                         return;
@@ -33,7 +35,7 @@ static void add_line(Commands *commands, const Line *line) {
                 else if (begun)
                         strv_consume(&commands->items[commands->n - 1].words, TAKE(word));
                 else {
-                        begin_command(commands, line, word);
+                        begin_command(commands, line, start, word);
                         begun = true;
                 }
         }

@@ -12,7 +12,8 @@ typedef enum CommandPrefix {
 typedef struct Command {
         const Line *line;
         CommandPrefix prefix;
-        Strv words; /* The program, without prefixes, and its arguments. */
+        const char *dash; /* Its prefix "-" in the line's value, or NULL. */
+        Strv words;       /* The program, without prefixes, and its arguments. */
 } Command;
 
 typedef struct Commands {

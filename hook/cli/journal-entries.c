@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "journal-entries.h"
+#include <systemd/sd-messages.h>
+
 #include "generator/unit/unit-name.h"
+#include "journal-entries.h"
 
 #define LAST_LINES 6
 #define QUIET_USEC UINT64_C(500000)
@@ -32,26 +34,43 @@ int journal_match(sd_journal *j, const char *name, const char *value) {
         return sd_journal_add_match(j, match, 0);
 }
 
-char *journal_last_lines(Scope scope, const char *unit) {
-        _cleanup_(sd_journal_closep) sd_journal *j = NULL;
-        _cleanup_(strv_done) Strv lines = { 0 };
-
-        if (journal_open(&j) < 0)
-                return xstrdup("(it cannot be read)");
+static int open_for_unit(Scope scope, const char *unit, sd_journal **ret) {
+        int r = journal_open(ret);
+        if (r < 0)
+                return r;
 
         /* The first wait only sets up the watch. The others let journald catch up. */
-        for (unsigned i = 0; i < QUIET_TRIES && sd_journal_wait(j, QUIET_USEC) > SD_JOURNAL_NOP; i++)
+        for (unsigned i = 0; i < QUIET_TRIES && sd_journal_wait(*ret, QUIET_USEC) > SD_JOURNAL_NOP; i++)
                 continue;
 
         FOREACH_STRING(name, scope == SCOPE_USER ? "_SYSTEMD_USER_UNIT" : "_SYSTEMD_UNIT",
                        scope == SCOPE_USER ? "USER_UNIT" : "UNIT", "SYSLOG_IDENTIFIER") {
                 _cleanup_free_ char *stem = service_name_prefix(unit);
 
-                (void) journal_match(j, name, streq(name, "SYSLOG_IDENTIFIER") ? stem : unit);
-                (void) sd_journal_add_disjunction(j);
+                (void) journal_match(*ret, name, streq(name, "SYSLOG_IDENTIFIER") ? stem : unit);
+                (void) sd_journal_add_disjunction(*ret);
         }
+        return sd_journal_seek_head(*ret);
+}
 
-        (void) sd_journal_seek_head(j);
+void journal_unexecuted_programs(Scope scope, const char *unit, Strv *ret) {
+        _cleanup_(sd_journal_closep) sd_journal *j = NULL;
+
+        if (open_for_unit(scope, unit, &j) < 0)
+                return;
+
+        while (sd_journal_next(j) > 0)
+                if (entry_field_is(j, "MESSAGE_ID", SD_MESSAGE_SPAWN_FAILED_STR))
+                        strv_consume(ret, entry_field(j, "EXECUTABLE"));
+}
+
+char *journal_last_lines(Scope scope, const char *unit) {
+        _cleanup_(sd_journal_closep) sd_journal *j = NULL;
+        _cleanup_(strv_done) Strv lines = { 0 };
+
+        if (open_for_unit(scope, unit, &j) < 0)
+                return xstrdup("(it cannot be read)");
+
         while (sd_journal_next(j) > 0) {
                 _cleanup_free_ char *message = entry_field(j, "MESSAGE");
                 const char *rest = startswith(message, unit);
@@ -59,7 +78,7 @@ char *journal_last_lines(Scope scope, const char *unit) {
                 /* The manager's own account of the end says nothing new. */
                 if (entry_field_is(j, "JOB_TYPE", "") && entry_field_is(j, "UNIT_RESULT", "") &&
                     entry_field_is(j, "EXIT_CODE", "") && entry_field_is(j, "CPU_USAGE_NSEC", "") &&
-                    !strstr(message, "world-inaccessible"))
+                    !strstr(message, "world-inaccessible") && !strstr(message, CONTROL_PROGRAM))
                         strv_add(&lines, rest ? rest + strspn(rest, ": ") : message);
         }
 

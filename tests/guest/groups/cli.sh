@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # sweep: trixie
-# seconds: 65
+# seconds: 72
 # The command's "check" gives the gate's verdicts, harms no service, and leaves nothing behind.
 
 # shellcheck source=tests/guest/lib-cli.sh
@@ -124,12 +124,18 @@ service up 'ExecStart=sleep infinity'
 # shellcheck disable=SC2016 # the service's shell expands it
 service finishes Type=oneshot Environment=A=b RuntimeDirectory=cli-exec 'ExecStart=sh -ec "test $$A = b; touch $$RUNTIME_DIRECTORY/a"'
 service fails 'ExecStart=touch /etc/cli-denied'
+service killed SystemCallFilter=~chroot 'ExecStart=-/usr/sbin/chroot / true'
+service killed-first Type=oneshot SystemCallFilter=~chroot SuccessExitStatus=SIGSYS 'ExecStart=/usr/sbin/chroot / true' ExecStart=true
+service may-fail ExecStart=-false
 service plus 'ExecStart=+touch /run/cli-plus'
 is "--exec-check gives 1 if a command fails" "$(run --exec-check --exec-check-timeout 3 /root/cli-exec/*.service)" 1
 ok "it warns first" printed 'side effects'
 ok "a daemon came up" printed '^\[PASS\] exec_check .*came up.*up.service:3'
 ok "a oneshot finished well" printed '^\[PASS\] exec_check .*finished well.*finishes.service'
 ok "a failure comes with its journal" printed '^\[FAIL\] exec_check .*exit status 1.*Read-only file system'
+ok "a - hides no kill" printed '^\[FAIL\] exec_check .*signal SYS.*killed.service:4'
+ok "nor do SuccessExitStatus= and a later command" printed '^\[FAIL\] exec_check .*signal SYS.*killed-first.service:6'
+ok "an exit status that a - allows is a WARN" printed '^\[WARN\] exec_check .*exit status 1.*may-fail.service'
 ok "a + command is skipped" printed '^\[WARN\] exec_check .*plus.service'
 not_ok "and did not run" test -e /run/cli-plus
 
