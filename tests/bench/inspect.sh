@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # from measure.sh
-# "inspect --all" against systemd's own survey, which reads settings alone, and its growth with services and mounts.
+# "inspect --all" against systemd's own survey, which reads settings alone, and its growth with processes, services and mounts.
 
 # A FAIL is as much work as a PASS.
 inspect() { systemd-sandbox-check inspect "$@" || (($? == 1)); }
@@ -11,6 +11,23 @@ sample_survey() { timed survey systemd-analyze security; }
 systemctl start nginx haproxy redis-server memcached ssh systemd-{resolved,timesyncd,logind}
 in_turns 5 inspect survey && compare "inspect --all / systemd-analyze security" inspect survey ms "at most 1"
 systemctl stop nginx haproxy redis-server memcached ssh systemd-{resolved,timesyncd,logind}
+
+# The other service's processes cannot be ruled out by their namespaces or capabilities, so each is looked at.
+lines '[Service]' Type=exec User=nobody ProtectSystem=strict PrivateTmp=yes NoNewPrivileges=yes 'ExecStart=/bin/sleep 1d' |
+    unit bench-one.service
+lines '[Service]' Type=forking User=daemon TasksMax=600 "ExecStart=/usr/bin/perl -e 'fork or exit !sleep for 1..500'" |
+    unit bench-workers.service
+reload
+await_forecast
+systemctl start bench-one.service
+for _ in 1 2 3; do
+    for _ in 1 2 3 4 5; do cpu_timed alone inspect bench-one.service; done
+    must systemctl start bench-workers.service
+    for _ in 1 2 3 4 5; do cpu_timed among-500 inspect bench-one.service; done
+    systemctl stop bench-workers.service
+done
+compare "inspect's CPU time, 500 other processes / none" among-500 alone ms "at most 2.5"
+systemctl stop bench-one.service
 
 # repeat SERIES ARGUMENT...
 repeat() { for _ in 1 2 3; do timed "$1" inspect "${@:2}" || return; done; }

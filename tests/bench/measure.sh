@@ -49,6 +49,14 @@ timed() {
     must "${@:2}" && echo $((${EPOCHREALTIME/./} - began)) >>"$samples/$1"
 }
 
+# cpu_timed SERIES COMMAND...: the CPU time of the command itself, user and system, in microseconds.
+cpu_timed() {
+    local TIMEFORMAT='%3U %3S' user system
+    { time must "${@:2}"; } 2>"$samples/times" || return
+    read -r user system <"$samples/times"
+    echo $(((10#${user/./} + 10#${system/./}) * 1000)) >>"$samples/$1"
+}
+
 # cpu_time [journald]: sets $spent to the microseconds that the manager, or journald, has run for.
 cpu_time() {
     local pid=1
