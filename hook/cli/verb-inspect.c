@@ -6,6 +6,7 @@
 #include "generator/gate/layout.h"
 #include "generator/unit/unit-name.h"
 #include "hook/cli/live/temporary-unit.h"
+#include "hook/cli/output/deferred-log.h"
 #include "hook/cli/output/listing.h"
 #include "hook/cli/output/terminal.h"
 #include "hook/cli/running/drift-log.h"
@@ -20,6 +21,20 @@ typedef enum Exposure {
         EXPOSURE_LOOPBACK,
         EXPOSURE_NETWORK,
 } Exposure;
+
+/* What came of one operand, until it can be printed. */
+typedef struct Inspection {
+        int outcome; /* as of inspect_service() */
+        Result result;
+        Survey survey;
+        DeferredLog messages;
+} Inspection;
+
+typedef struct Inspections {
+        Inspection *items;
+        size_t n;
+        DeferredLog messages; /* about none of them */
+} Inspections;
 
 /* A running service that has no sandbox. */
 typedef struct Bare {
@@ -118,28 +133,65 @@ static void print_tables(const Options *options, const Results *results, BareLis
                results->items[0].unit);
 }
 
-static void inspect_operand(Inspector *inspector, const char *operand, Results *results, BareList *bare) {
+static void inspect_operand(Inspector *inspector, const char *operand, Inspection *i) {
         const Options *options = inspector->options;
-        _cleanup_(survey_done) Survey survey = { 0 };
         _cleanup_free_ char *name = NULL;
-        Result *result = results_add(results, operand);
 
         int r = operand_to_service_name(operand, &name);
         if (r >= 0 && service_name_kind(name) == NAME_TEMPLATE)
                 r = log_error_errno(EINVAL, "%s is a template. Name an instance that is running.", name);
         if (r >= 0)
-                r = inspect_service(inspector, name, result, &survey);
+                r = inspect_service(inspector, name, &i->result, &i->survey);
 
-        /* It has stopped since it was listed. */
-        if (r == 0 && options->all) {
-                free(results->items[--results->n].unit);
-                return;
-        }
-        if (r == 0)
+        /* With --all, it has stopped since it was listed. */
+        if (r == 0 && !options->all)
                 r = log_error_errno(ESRCH,
                                     "%s has no running process. \"" PROGRAM_NAME
                                     "%s check\" tests a service without one.",
-                                    result->unit, scope_option(options->scope));
+                                    i->result.unit, scope_option(options->scope));
+        i->outcome = r;
+}
+
+/* Writes nothing. A write can wait for ever, as behind a pager, and each path that the inspector has open
+ * keeps its mount busy. */
+static int inspect_all(const Options *options, Inspections *ret) {
+        _cleanup_(inspector_done) Inspector inspector = { 0 };
+        _cleanup_(strv_done) Strv running = { 0 };
+        const Strv *operands = options->all ? &running : &options->operands;
+
+        log_defer(&ret->messages);
+        int r = inspector_open(options, &inspector);
+        if (r >= 0 && options->all)
+                r = session_list_running_services(&inspector.session, &running);
+        if (r < 0)
+                return r;
+
+        STRV_FOREACH(operand, operands) {
+                if (options->all && startswith(*operand, TEMPORARY_PREFIX))
+                        continue;
+
+                Inspection i = { .result.unit = xstrdup(*operand) };
+
+                log_defer(&i.messages);
+                inspect_operand(&inspector, *operand, &i);
+                log_defer(&ret->messages);
+                ARRAY_APPEND(ret->items, ret->n, i);
+        }
+        return 0;
+}
+
+static void conclude(const Options *options, Inspection *i, Results *results, BareList *bare) {
+        _cleanup_(survey_done) Survey survey = TAKE(i->survey);
+        int r = i->outcome;
+
+        log_release(&i->messages);
+        if (r == 0) {
+                free(i->result.unit);
+                return;
+        }
+
+        ARRAY_APPEND(results->items, results->n, TAKE(i->result));
+        Result *result = results->items + results->n - 1;
 
         result->reported = r > 0;
         if (r > 0 && options->journal)
@@ -152,19 +204,18 @@ static void inspect_operand(Inspector *inspector, const char *operand, Results *
 }
 
 ExitStatus verb_inspect(const Options *options) {
-        _cleanup_(inspector_done) Inspector inspector = { 0 };
         _cleanup_(results_done) Results results = { 0 };
         _cleanup_(bare_list_done) BareList bare = { 0 };
-        _cleanup_(strv_done) Strv running = { 0 };
-        const Strv *operands = options->all ? &running : &options->operands;
+        Inspections inspections = { 0 };
 
-        if (inspector_open(options, &inspector) < 0 ||
-            (options->all && session_list_running_services(&inspector.session, &running) < 0))
+        int r = inspect_all(options, &inspections);
+        log_release(&inspections.messages);
+        if (r < 0)
                 return EXIT_CANNOT_CHECK;
 
-        STRV_FOREACH(operand, operands)
-                if (!options->all || !startswith(*operand, TEMPORARY_PREFIX))
-                        inspect_operand(&inspector, *operand, &results, &bare);
+        FOREACH_ARRAY(i, inspections.items, inspections.n)
+                conclude(options, i, &results, &bare);
+        free(inspections.items);
 
         if (options->all)
                 results_sort_worst_first(&results);
