@@ -111,15 +111,6 @@ static int hold_main_process(const Table *state, const Pids *members, HeldProces
         return ret->pid > 0 ? 0 : -ESRCH;
 }
 
-/* A user and limits alone confine nothing that the user could not do anyway. */
-static bool confines(const Sandbox *s) {
-        FOREACH_DIRECTIVE(d)
-                if (sandbox_get(s, d)->on && d->mechanism != BY_PROCESS && d->mechanism != BY_CGROUP &&
-                    d->mechanism != BY_MANAGER)
-                        return true;
-        return s->capability_bounding_set.on || s->no_new_privileges.on || s->dynamic_user.on;
-}
-
 static void note_no_sandbox(const Survey *survey, Report *report) {
         _cleanup_free_ char *sockets = strv_join(&survey->sockets, ", ");
 
@@ -165,7 +156,7 @@ static int judge_unit(Inspector *inspector, const Table *state, Service service,
         *survey = (Survey){
                 .invocation_id = xstrdup(table_get(state, "InvocationID")),
                 .uid = held_process_status_number(service.main, "Uid", 0),
-                .has_sandbox = confines(&plan.sandbox),
+                .has_sandbox = service_has_sandbox(&service, &plan),
         };
         if (!survey->has_sandbox) {
                 listeners_find(&inspector->listeners, service.members, &survey->sockets);
@@ -223,10 +214,10 @@ static int attempt(Inspector *inspector, const char *name, Result *result, Surve
 
 int inspect_service(Inspector *inspector, const char *name, Result *result, Survey *ret_survey) {
         for (unsigned n = 0; n < ATTEMPTS_MAX; n++) {
-                if (n > 0)
-                        (void) usleep(FIRST_PAUSE_USEC << (n - 1));
                 if (n > 0 || inspector->outside.walk.outdated)
                         observer_forget_paths(&inspector->outside);
+                if (n > 0)
+                        (void) usleep(FIRST_PAUSE_USEC << (n - 1));
 
                 int r = attempt(inspector, name, result, ret_survey);
                 if (r != -EAGAIN)

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "judge.h"
+#include "confinement.h"
 #include "generator/basic/path.h"
 #include "generator/unit/commands.h"
 #include "observer.h"
@@ -212,4 +213,11 @@ int judge_service(const Service *service, Plan *plan) {
                 if (setting->on && service->members->n > 1)
                         return judge_others(service, plan, &s);
         return 0;
+}
+
+bool service_has_sandbox(const Service *service, const Plan *plan) {
+        Sandbox s = plan->sandbox;
+
+        leave_out_lifted(service->unit, &s);
+        return sandbox_confines(&s);
 }

@@ -19,3 +19,6 @@ typedef struct Service {
 /* Runs the rules once for each distinct sandbox among a service's processes, and adds to the plan's report.
  * -EAGAIN if the main process exited meanwhile. Says why it failed otherwise. */
 int judge_service(const Service *service, Plan *plan);
+
+/* Whether any setting that applies to its command confines it. */
+bool service_has_sandbox(const Service *service, const Plan *plan);

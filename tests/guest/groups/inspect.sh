@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # sweep: bookworm
-# seconds: 90
+# seconds: 100
 # What can happen to a sandbox while its service runs. Each service is sound before its event, and a witness proves the damage.
 # shellcheck source=tests/guest/lib-inspect.sh
 . "$TESTS/guest/lib-inspect.sh"
@@ -41,6 +41,8 @@ daemon dead User=daemon ProtectSystem=strict "InaccessiblePaths=-$base/home/dead
 daemon bare 'ExecStart=/usr/bin/socat TCP-LISTEN:4711 /dev/null'
 daemon filtered SystemCallFilter=~@swap
 daemon a-quiet-one
+daemon granted-only BindReadOnlyPaths=/dev/log ReadWritePaths=/var IPAddressAllow=localhost
+daemon lifted ProtectSystem=strict 'ExecStart=+/bin/sleep infinity'
 daemon stopped PrivateTmp=yes
 unit srv-inspect-auto.automount <<<"$(lines '[Automount]' Where=$base/auto)"
 unit srv-inspect-auto.mount <<<"$(lines '[Mount]' What=auto Where=$base/auto Type=tmpfs)"
@@ -147,6 +149,31 @@ ok "a name stays text" found dead "FAIL ProtectSystem late-mount $base/.x1b.2J.x
 exec {fuse}>&-
 umount $base/home/dead $base/$'\e[2J\nx'
 
+# A reader that takes nothing, of a pipe that is full. Each format's first write waits, and so does an error message.
+mkdir $base/data
+mkfifo $base/pager
+exec {pager}<>$base/pager
+dd if=/dev/zero of=$base/pager oflag=nonblock bs=4096 count=1000 2>/dev/null
+daemon on-disk User=daemon ProtectSystem=strict ReadWritePaths=$base/data/a BindReadOnlyPaths=$base/data/b:/mnt
+mount -t tmpfs disk $base/data
+mkdir $base/data/{a,b}
+systemctl start on-disk
+waits_to_write() { grep -q pipe_write "/proc/$1/wchan"; }
+opened_by() { readlink "/proc/$1"/fd/* | grep -vxF "$(readlink /proc/$$/fd/*)"; }
+writers=()
+for arguments in on-disk '--json on-disk' '--output=sarif on-disk' '--output=prometheus on-disk' 'on-disk nothing' --all; do
+    # shellcheck disable=SC2086
+    systemd-sandbox-check inspect $arguments >$base/pager 2>&1 {pager}>&- &
+    writers+=($!)
+    ok "inspect $arguments waits for its reader" eventually waits_to_write $!
+    is "and holds no file, process or connection" "$(opened_by "${writers[-1]}")" ""
+done
+systemctl stop on-disk
+ok "the service's disk can be unmounted meanwhile" umount $base/data
+kill "${writers[@]}"
+wait "${writers[@]}" 2>/dev/null
+exec {pager}>&-
+
 # ---- Filters ----
 
 state_of() { grep -q "^$2:.$3" "/proc/$(pid_of "$1")/status"; }
@@ -179,10 +206,15 @@ inspect --require='PrivateTmp ProtectSystem=full' late-mount tmp
 ok "a requirement that is not met fails" found late-mount 'FAIL PrivateTmp requirement'
 not_ok "one that is met does not" found late-mount 'FAIL ProtectSystem requirement'
 
+systemctl start granted-only lifted
 is "--all fails with any service" "$(run inspect --all)" 1
 ok "its table names what failed" printed '^hardened.service +FAIL .* ProtectHome$'
 is "a service that listens comes first of those without a sandbox" "$(grep -A1 '^NO SANDBOX' "$out" | tr -s ' ' | tail -n 1)" 'bare.service 0 tcp/4711'
 ok "before the others" printed '^a-quiet-one.service +0 +-$'
+ok "settings that only grant are no sandbox" printed '^granted-only.service +0 +-$'
+ok "nor are those that + lifts" printed '^lifted.service +0 +-$'
+not_ok "one that restricts is" grep -E '^tmp.service +1 +-$' "$out"
+systemctl stop granted-only lifted
 run inspect --output=prometheus hidden >/dev/null
 ok "it prints metrics" printed '^systemd_sandbox_check_findings\{unit="hidden.service",status="(FAIL|fail)"\} 2$'
 
