@@ -74,6 +74,8 @@ static Answer answer(Evidence *e, const Question *q) {
         switch (q->topic) {
         case ASK_MOUNTS:
                 return (Answer){ .text = mountinfo(c, c->own) };
+        case ASK_NAMESPACE:
+                return (Answer){ .file.id.inode = 2 };
         case ASK_ACCESS:
                 return (Answer){ .result = c->denied ? -EACCES : 0 };
         case ASK_WRITABLE:
@@ -93,6 +95,7 @@ static void judge(const Case *c, Report *report) {
         _cleanup_(run_done)
                 Run run = { .sandbox = &s, .host = &host, .evidence = &process.evidence, .report = report };
 
+        ARRAY_APPEND(host.sources, host.n_sources, (HostPath){ .path = "/proc/self/ns/mnt", .id.inode = 1 });
         unit_text_parse(&unit, "a.service", data, strlen(data));
         sandbox_from_text(&unit, &(UnitContext){ .name = "a.service", .version = 257 }, &s);
         mount_table_parse(mountinfo(c, c->host), &outside);
