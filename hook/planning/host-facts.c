@@ -11,9 +11,9 @@
 #include "generator/basic/path.h"
 #include "generator/model/mount-rules.h"
 #include "generator/unit/vocabulary.h"
-#include "hidden-mounts.h"
 #include "host-facts.h"
 #include "probe/evidence/mount-table.h"
+#include "probe/plan/hidden-mounts.h"
 #include "selinux.h"
 
 static const char *keep(Host *host, const char *s) {
@@ -79,7 +79,7 @@ static void add_paths(const Sandbox *s, Evidence *outside, Host *host) {
                 if (isempty(path_below(rule->path, "/proc")) && map_add_key(&seen, rule->path) &&
                     look_at(host, outside, &mounts, s->root_directory.word, rule->path, &path))
                         ARRAY_APPEND(host->paths, host->n_paths, path);
-        host_add_hidden_mounts(s, &list, &mounts, host);
+        host_add_hidden_mounts(s, &list, &mounts, host, host);
 
         FOREACH_STRING(each, sandbox_has_root(s) ? "/" : "", s->root_directory.word,
                        s->network_namespace_path.word, s->ipc_namespace_path.word,

@@ -4,13 +4,14 @@
  */
 
 #include "generator/model/from-text.h"
-#include "hook/planning/hidden-mounts.h"
+#include "probe/plan/hidden-mounts.h"
 #include "probe/rules/live/second-mounts.h"
 #include "tap.h"
 
 typedef struct Case {
         const char *lines;
         const char *both, *host, *own; /* lines of mountinfo, besides the root's */
+        const char *late;              /* those that the host gets after the plan was made */
         const char *found;             /* "Directive path" of each WARN, with ", " between */
         const char *says;
         bool denied; /* by file permissions */
@@ -32,6 +33,7 @@ static const Case cases[] = {
         CASE("ProtectHome=yes", "", .host = DISK(2, "/srv/a", "/home/a"), .own = HIDE(9, "/home"), .denied = true),
         CASE("ProtectHome=yes\nInaccessiblePaths=/srv", "", .host = DISK(2, "/srv/a", "/home/a"), .own = HIDE(9, "/home") HIDE(8, "/srv")),
         CASE("ProtectHome=yes", "", .both = MOUNT(3, 1, "8:2", "/", "/srv", "rw"), .host = DISK(2, "/srv/a", "/home/a"), .own = HIDE(9, "/home")),
+        CASE("ProtectHome=yes", "ProtectHome /srv/a", .late = DISK(2, "/srv/a", "/home/a"), .own = HIDE(9, "/home")),
         CASE("ProtectHome=tmpfs", "ProtectHome /data/homes", .both = MOUNT(3, 1, "8:2", "/", "/data", "rw"),
              .host = MOUNT(2, 1, "8:2", "/homes", "/home", "rw"), .own = TMPFS(9, "/home")),
         CASE("InaccessiblePaths=/srv/a", "InaccessiblePaths /mnt/old/a", .both = DISK(2, "/srv", "/mnt/old"), .own = HIDE(9, "/srv/a")),
@@ -74,6 +76,8 @@ static Answer answer(Evidence *e, const Question *q) {
         switch (q->topic) {
         case ASK_MOUNTS:
                 return (Answer){ .text = mountinfo(c, c->own) };
+        case ASK_PEER_MOUNTS:
+                return c->late ? (Answer){ .text = mountinfo(c, c->late) } : (Answer){ .result = -ENOENT };
         case ASK_NAMESPACE:
                 return (Answer){ .file.id.inode = 2 };
         case ASK_ACCESS:
@@ -99,7 +103,7 @@ static void judge(const Case *c, Report *report) {
         unit_text_parse(&unit, "a.service", data, strlen(data));
         sandbox_from_text(&unit, &(UnitContext){ .name = "a.service", .version = 257 }, &s);
         mount_table_parse(mountinfo(c, c->host), &outside);
-        host_add_hidden_mounts(&s, &run_tree(&run)->rules, &outside, &host);
+        host_add_hidden_mounts(&s, &run_tree(&run)->rules, &outside, &host, &host);
         warn_of_second_mounts(&run);
 }
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "generator/basic/path.h"
+#include "probe/plan/hidden-mounts.h"
 #include "second-mounts.h"
 
 /* A directory that a rule restricts, with all that its file system has below it. */
@@ -78,14 +79,33 @@ static bool restricts(const Survey *survey, const Rule *rule) {
                                   rule->kind == RULE_READ_ONLY);
 }
 
+/* The plan may be older than a mount, as at boot. PID 1 has those of the moment, if the service can see it.
+ * A security module would log the attempt. */
+static bool ask_for_hidden_mounts(const Run *run, Host *ret) {
+        _cleanup_(mount_table_done) MountTable mounts = { 0 };
+        const Sandbox *s = run->sandbox;
+        char *text;
+
+        if (run->host->n_hidden == 0 || run->evidence->running || s->private_pids.on ||
+            s->apparmor_profile.on || s->selinux_context.on || s->smack_process_label.on ||
+            ask_text(run->evidence, ASK_PEER_MOUNTS, "1", &text) < 0)
+                return false;
+
+        mount_table_parse(text, &mounts);
+        host_add_hidden_mounts(s, &run->tree.rules, &mounts, run->host, ret);
+        return ret->n_hidden > 0;
+}
+
 static void add_hidden_origins(Survey *survey) {
         _cleanup_(map_done) Map rules = { 0 };
+        _cleanup_(host_done) Host now = { 0 };
+        const Host *host = ask_for_hidden_mounts(survey->run, &now) ? &now : survey->run->host;
 
         FOREACH_ARRAY(rule, survey->tree->rules.rules, survey->tree->rules.n_rules)
                 if (restricts(survey, rule))
                         *map_ensure(&rules, rule->path) = rule;
 
-        FOREACH_ARRAY(m, survey->run->host->hidden, survey->run->host->n_hidden) {
+        FOREACH_ARRAY(m, host->hidden, host->n_hidden) {
                 const Rule *rule = map_get(&rules, m->rule);
 
                 if (rule)

@@ -37,17 +37,26 @@ case_of team "$read_team" User=left-member SupplementaryGroups=
 case_of team-fixed "$read_team" User=daemon SupplementaryGroups=
 case_of port "$listen" User=daemon AmbientCapabilities=CAP_NET_BIND_SERVICE PrivateUsers=yes
 case_of port-fixed "$listen" User=daemon AmbientCapabilities=CAP_NET_BIND_SERVICE
+
+# This mount is made after the plan, as one in fstab is at boot.
+mkdir /srv/left/late /home/late
+case_of late 'test -r /srv/left/late' User=mail ProtectHome=yes InaccessiblePaths=/srv/left/home \
+    '[Unit]' Requires=left-mount.service After=left-mount.service
+oneshot left-mount.service 'ExecStart=mount --bind /srv/left/late /home/late' '[Unit]' After=systemd-sandbox-check@left-late.service.service
 reload
 start_all "${units[@]}"
 
 shows home works ProtectHome '/home/left is hidden.* as /srv/left/home .*Add InaccessiblePaths=/srv/left/home,'
 shows home-fixed denied
+shows late works ProtectHome '/home/late is hidden'
 shows data works ReadOnlyPaths '/srv/left/data is read-only.* as /srv/left/view .*Add ReadOnlyPaths=/srv/left/view,'
 shows data-fixed denied
 shows team works SupplementaryGroups 'still in left-team .*left-team.service:[0-9]'
 shows team-fixed denied
 shows port denied AmbientCapabilities 'makes CAP_NET_BIND_SERVICE useless'
 shows port-fixed works
+
+umount /home/late
 
 # warned_by ARGUMENT...: the code of each WARN.
 warned_by() {
@@ -71,4 +80,4 @@ ok "inspect: and names its unit" printed '/proc/[0-9]+/root, of left-(old|other)
 systemctl stop left-old left-other left-running "${units[@]}"
 umount /home/left /srv/left/view
 sed -i '/^left-\(team\|member\):/d' /etc/{passwd,group,shadow,gshadow}
-rm -rf /srv/left /home/left /run/left
+rm -rf /srv/left /home/{left,late} /run/left

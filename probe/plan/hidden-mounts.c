@@ -13,10 +13,11 @@ static void add(Host *host, const Rule *rule, const char *rest, const Mount *m, 
                                     .root = strv_keep(&host->strings, mount_locate(m, on_host)) });
 }
 
-void host_add_hidden_mounts(const Sandbox *s, const RuleList *list, const MountTable *mounts, Host *host) {
+void host_add_hidden_mounts(const Sandbox *s, const RuleList *list, const MountTable *mounts,
+                            const Host *known, Host *host) {
         _cleanup_(map_done) Map resolved = { 0 };
 
-        FOREACH_ARRAY(path, host->paths, host->n_paths)
+        FOREACH_ARRAY(path, known->paths, known->n_paths)
                 *map_ensure(&resolved, path->path) = path;
 
         FOREACH_ARRAY(rule, list->rules, sandbox_has_image_root(s) ? 0 : list->n_rules) {

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "generator/model/mount-rules.h"
+#include "host.h"
+#include "probe/evidence/mount-table.h"
+
+/* Notes which files the host has on and below each hidden path. "known" tells where symlinks lead. */
+void host_add_hidden_mounts(const Sandbox *s, const RuleList *list, const MountTable *mounts,
+                            const Host *known, Host *host);
