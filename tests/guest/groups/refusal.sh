@@ -95,7 +95,7 @@ lines '[Service]' ProtectSystem=strict | unit ref-running-sound.service.d/more.c
 install -D /dev/stdin /run/systemd/system-generators/ref-generator <<'END'
 #!/bin/sh
 for name in own drop-in; do
-    printf '[Service]\nType=oneshot\nExecStart=/bin/true\n%s\n' "$BROKEN_PROMISE" >"$1/ref-generated-$name.service"
+    printf '[Service]\nType=oneshot\nExecStart=/bin/true\nProtectProc=invisible\nCapabilityBoundingSet=\n' >"$1/ref-generated-$name.service"
 done
 echo X-SandboxCheck=yes >>"$1/ref-generated-own.service"
 END

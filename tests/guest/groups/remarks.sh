@@ -7,8 +7,8 @@
 gated() { oneshot "say-$1.service" X-SandboxCheck=yes "${@:2}"; }
 count() { lines_of "say-$1.service" "$2" | wc -l; }
 
-# It lingers, because journald can name the unit only of a process that it finds.
-show_flag="ExecStart=/bin/sh -c 'grep NoNewPrivs /proc/self/status | while read -r line; do echo \$\$line; sleep 0.5; done'"
+mkdir -m 777 /run/say-flags
+show_flag=$'StandardOutput=file:/run/say-flags/%N\nExecStart=/bin/grep NoNewPrivs /proc/self/status'
 declare -A privileges=(
     [filter]='User=tester SystemCallFilter=~@privileged'
     [mild-filter]='User=tester SystemCallFilter=@system-service'
@@ -56,17 +56,17 @@ ok "MemoryMax= passes" passed_gate say-swap.service
 is "and says nothing of swap where there is none" "$(count swap swap)" "$(count swap '^(Starting|Finished) ')"
 dd if=/dev/zero of=/var/say-swap bs=1M count=2 status=none && chmod 600 /var/say-swap && mkswap -q /var/say-swap && swapon /var/say-swap
 
-ok "check sees a directory that the start will open" grep -E '^\[INFO\] state_directory .*0700.*0755' <(systemd-sandbox-check check say-opened)
+ok "check sees a directory that the start will open" grep -E '^\[INFO\] state_directory .*0700.*0755' <(systemd-sandbox-check check say-opened 2>&1)
 
 units=("${!privileges[@]}" bus no-bus opened kept swap swap-max swap-slice plus typo start-only every-capability hosts-root no-session)
 units=("${units[@]/#/say-}")
 batch_start "${units[@]/%/.service}"
 swapoff /var/say-swap
 
-# agrees NAME: of the journal on standard input.
+# agrees NAME: the unit's journal is on standard input.
 agrees() {
-    ok "NoNewPrivileges=no, $1: the report agrees with the kernel" grep -xE 'off 0|on 1' \
-        <<<"$(sed -n 's/^\[.*(NoNewPrivileges): it is \(on\|off\).*/\1/p; s/^NoNewPrivs://p' | xargs)"
+    is "NoNewPrivileges=no, $1: the report agrees with the kernel" \
+        "NoNewPrivs: $(sed -n 's/^\[.*(NoNewPrivileges): it is on.*/1/p; s/^\[.*(NoNewPrivileges): it is off.*/0/p')" "$(xargs <"/run/say-flags/say-$1")"
 }
 for name in "${!privileges[@]}"; do agrees "$name" <<<"$(journal_of "say-$name.service")"; done
 ok "it names the directive that implies it" is_up_saying say-filter.service '^\[INFO\] no_new_privileges .*it is on.*SystemCallFilter= implies it'
@@ -119,8 +119,8 @@ for name in LockPersonality PrivateUsers ProtectSystem; do
 done
 SCOPE=user reload
 SCOPE=user start_all say-{LockPersonality,PrivateUsers,ProtectSystem}
-for name in LockPersonality PrivateUsers ProtectSystem; do agrees "a user's $name=" <<<"$(SCOPE=user messages say-$name)"; done
+for name in LockPersonality PrivateUsers ProtectSystem; do agrees "$name" <<<"$(SCOPE=user messages say-$name)"; done
 
 systemctl stop say-session-sound.service 'session-*.scope' user@0.service user-runtime-dir@0.service 2>/dev/null
 umount /run/say-root && rmdir /run/say-root
-rm -r /var/say-swap /etc/pam.d/say-{plain,session} /var/lib/say-{opened,kept} /etc/say-kept
+rm -r /run/say-flags /var/say-swap /etc/pam.d/say-{plain,session} /var/lib/say-{opened,kept} /etc/say-kept
