@@ -16,6 +16,7 @@
 #include "generator/basic/fileio.h"
 #include "generator/model/sandbox.h"
 #include "peers.h"
+#include "probe/evidence/process-unit.h"
 
 #define UNREAD UINT64_MAX
 #define PROC_NAME_MAX 32
@@ -179,6 +180,14 @@ static bool is_open_to(const Peers *peers, Peer *peer, const Visitor *v) {
                 ((capabilities_of(peer) & ~v->capabilities) == 0 && has_ids_of(dirfd(peers->proc), peer, v));
 }
 
+static char *unit_of(int proc_fd, const Peer *peer) {
+        _cleanup_free_ char *cgroups = NULL;
+        char name[PROC_NAME_MAX];
+
+        (void) read_text_at(proc_fd, name_in_proc(peer, "cgroup", name), &cgroups);
+        return unit_from_cgroups(cgroups ?: "");
+}
+
 char *peers_open_to(Peers *peers, const HeldProcess *p, const HeldProcess *manager) {
         uint64_t users = held_process_namespace(p, "user").inode;
         const Visitor visitor = {
@@ -204,7 +213,8 @@ char *peers_open_to(Peers *peers, const HeldProcess *p, const HeldProcess *manag
                 if (mounts == 0 || is_among(mounts, seen, n_seen) || !is_open_to(peers, peer, &visitor))
                         continue;
 
-                buffer_addf(&pids, "%s%d", n_seen > 1 ? " " : "", peer->pid);
+                _cleanup_free_ char *unit = unit_of(dirfd(peers->proc), peer);
+                buffer_addf(&pids, "%s%d:%s", n_seen > 1 ? " " : "", peer->pid, unit);
                 seen[n_seen++] = mounts;
                 if (n_seen == ELEMENTSOF(seen))
                         break;

@@ -60,6 +60,7 @@ inspect "${services[@]}" transient
 is "before any event, the exit status is 0" "$status" 0
 for name in "${services[@]}" transient; do ok "$name is sound at first" sound "$name"; done
 ok "a daemon that lowers its limits passes" found tightens 'PASS LimitCORE .* within'
+ok "another process of the same user is named with its unit" found late-mount 'WARN User proc-root /proc /proc/[0-9]+/root, of [a-z-]+\.service,'
 ok "one that changes its root is unseen there" found jailed 'INFO .* not-visible .*ProtectSystem='
 not_ok "and gets no PASS for it" found jailed 'PASS ProtectSystem'
 
