@@ -13,7 +13,7 @@
 
 /* The length of "{...}" or "(...)" within one line, or 0. */
 static size_t bracket_length(const char *text) {
-        char close = text[0] == '{' ? '}' : text[0] == '(' ? ')' : '\0';
+        int close = text[0] == '{' ? '}' : text[0] == '(' ? ')' : 0;
         size_t depth = 0;
 
         for (size_t n = 0; close && n < VARIABLE_LENGTH_MAX && text[n] && text[n] != '\n'; n++)

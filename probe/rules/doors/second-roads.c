@@ -26,8 +26,8 @@ typedef struct Gains {
 typedef struct Road {
         const char *through;
         Code code;
-        const char *fix;
         bool commonplace; /* Nearly every unit leaves it open, and only the host can tell if it works. */
+        const char *fix;
         void (*find)(Search *search, Gains *gains);
 } Road;
 

@@ -1,7 +1,8 @@
 # shellcheck shell=bash
-# seconds: 30
+# seconds: 15
 # What a unit seems to take away or to grant, and does not: a witness shows it, the gate warns, and the fix ends both.
 # The variants are in tests/host/test-second-mounts.c and test-lint.c.
+# shellcheck disable=SC2154 # lib.sh sets $out
 
 mkdir -p /srv/left/{home,data,view,team} /home/left /run/left
 echo private | tee /srv/left/{home,team}/file >/dev/null
@@ -12,7 +13,7 @@ printf 'g left-team -\nu left-member -\nm left-member left-team\n' | systemd-sys
 chown :left-team /srv/left/team
 chmod 750 /srv/left/team
 
-# case NAME WITNESS SETTING...: the witness is a command, which works or does not.
+# case_of NAME WITNESS SETTING...: each has its own user, or one would be the way out of another.
 units=()
 case_of() {
     oneshot "left-$1.service" X-SandboxCheck=yes "StandardOutput=append:/run/left/$1" StandardError=journal \
@@ -34,9 +35,9 @@ case_of home-fixed "$read_home" User=bin ProtectHome=yes InaccessiblePaths=/srv/
 case_of data "$write_data" User=sys ReadOnlyPaths=/srv/left/data
 case_of data-fixed "$write_data" User=lp ReadOnlyPaths=/srv/left/data ReadOnlyPaths=/srv/left/view
 case_of team "$read_team" User=left-member SupplementaryGroups=
-case_of team-fixed "$read_team" User=daemon SupplementaryGroups=
-case_of port "$listen" User=daemon AmbientCapabilities=CAP_NET_BIND_SERVICE PrivateUsers=yes
-case_of port-fixed "$listen" User=daemon AmbientCapabilities=CAP_NET_BIND_SERVICE
+case_of team-fixed "$read_team" User=news SupplementaryGroups=
+case_of port "$listen" User=uucp AmbientCapabilities=CAP_NET_BIND_SERVICE PrivateUsers=yes
+case_of port-fixed "$listen" User=proxy AmbientCapabilities=CAP_NET_BIND_SERVICE
 
 # This mount is made after the plan, as one in fstab is at boot.
 mkdir /srv/left/late /home/late
