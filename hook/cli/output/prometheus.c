@@ -10,12 +10,6 @@
 
 #define METRIC_PREFIX "systemd_sandbox_check_"
 
-typedef struct Metric {
-        const char *name;
-        const char *help;
-        void (*add_samples)(const Result *result, Strv *samples);
-} Metric;
-
 static void add_label(Buffer *b, const char *name, const char *value) {
         _cleanup_free_ char *printable = escape_unprintable(value);
 
@@ -25,47 +19,69 @@ static void add_label(Buffer *b, const char *name, const char *value) {
         buffer_add(b, "\"");
 }
 
-/* A sample is what follows the metric's name. The label is optional. */
-static void add_sample(Strv *samples, const Result *result, const char *label, const char *word,
+/* A sample is what follows the metric's name. */
+typedef struct Samples {
+        const char *command;
+        Strv lines;
+} Samples;
+
+static void samples_done(Samples *samples) {
+        strv_done(&samples->lines);
+}
+
+/* The node exporter rejects a series that two of its files have, so each says which command wrote it. */
+static void finish_sample(Samples *samples, Buffer *labels, uint64_t value) {
+        add_label(labels, "command", samples->command);
+        buffer_addf(labels, "} %" PRIu64, value);
+        strv_consume(&samples->lines, buffer_finish(labels));
+}
+
+/* The label is optional. */
+static void add_sample(Samples *samples, const Result *result, const char *label, const char *word,
                        uint64_t value) {
         Buffer b = { 0 };
 
         add_label(&b, "unit", result->unit);
         if (label)
                 add_label(&b, label, word);
-        buffer_addf(&b, "} %" PRIu64, value);
-        strv_consume(samples, buffer_finish(&b));
+        finish_sample(samples, &b, value);
 }
 
 /* Without a report there are no samples, because zero FAILs would read as a pass. */
-static void add_findings(const Result *result, Strv *samples) {
+static void add_findings(const Result *result, Samples *samples) {
         for (Status s = STATUS_PASS; s <= STATUS_FAIL; s++)
                 if (result_knows_count(result, s))
                         add_sample(samples, result, "status", status_to_string(s), result_count(result, s));
 }
 
-static void add_verdict(const Result *result, Strv *samples) {
+static void add_verdict(const Result *result, Samples *samples) {
         add_sample(samples, result, "verdict", result_verdict(result) ?: "none", 1);
 }
 
-static void add_exit_status(const Result *result, Strv *samples) {
+static void add_exit_status(const Result *result, Samples *samples) {
         add_sample(samples, result, NULL, NULL, result_exit_status(result));
 }
 
-static void add_gated(const Result *result, Strv *samples) {
+static void add_gated(const Result *result, Samples *samples) {
         if (result->mode)
                 add_sample(samples, result, "mode", result->mode, result->gated);
 }
 
-static void add_notes(const Result *result, Strv *samples) {
+static void add_notes(const Result *result, Samples *samples) {
         FOREACH_NOTE(note, result)
                 add_sample(samples, result, "note", notes[note].name, 1);
 }
 
-static void add_time(const Result *result, Strv *samples) {
+static void add_time(const Result *result, Samples *samples) {
         if (result->time_usec > 0)
                 add_sample(samples, result, NULL, NULL, result->time_usec / USEC_PER_SEC);
 }
+
+typedef struct Metric {
+        const char *name;
+        const char *help;
+        void (*add_samples)(const Result *result, Samples *samples);
+} Metric;
 
 static const Metric metrics[] = {
         { .name = "findings", .help = "Findings in the unit's report.", .add_samples = add_findings },
@@ -82,16 +98,16 @@ static const Metric metrics[] = {
           .add_samples = add_time },
 };
 
-static void print_metric(const char *name, const char *help, const Strv *samples) {
-        if (samples->n > 0)
+static void print_metric(const char *name, const char *help, const Samples *samples) {
+        if (samples->lines.n > 0)
                 printf("# HELP " METRIC_PREFIX "%s %s\n# TYPE " METRIC_PREFIX "%s gauge\n", name, help,
                        name);
-        STRV_FOREACH(sample, samples)
+        STRV_FOREACH(sample, &samples->lines)
                 printf(METRIC_PREFIX "%s%s\n", name, *sample);
 }
 
-static void print_waivers(const WaiverList *list) {
-        _cleanup_(strv_done) Strv samples = { 0 };
+static void print_waivers(const WaiverList *list, const char *command) {
+        _cleanup_(samples_done) Samples samples = { .command = command };
 
         FOREACH_LISTED_WAIVER(w, list) {
                 _cleanup_free_ char *line = xformat("%u", w->line);
@@ -100,15 +116,16 @@ static void print_waivers(const WaiverList *list) {
                 add_label(&b, "waiver", w->word);
                 add_label(&b, "file", w->file);
                 add_label(&b, "line", line);
-                buffer_addf(&b, "} %d", w->overdue);
-                strv_consume(&samples, buffer_finish(&b));
+                finish_sample(&samples, &b, w->overdue);
         }
         print_metric("waiver_overdue", "Whether the waiver's review date is past.", &samples);
 }
 
 void prometheus_print_results(const Results *results) {
+        const char *command = results->are_of_status ? "status" : "inspect";
+
         FOREACH_ELEMENT(metric, metrics) {
-                _cleanup_(strv_done) Strv samples = { 0 };
+                _cleanup_(samples_done) Samples samples = { .command = command };
                 _cleanup_(map_done) Map units = { 0 };
 
                 /* A unit may be named twice, and one repeated sample spoils the whole file. */
@@ -118,5 +135,5 @@ void prometheus_print_results(const Results *results) {
 
                 print_metric(metric->name, metric->help, &samples);
         }
-        print_waivers(&results->waivers);
+        print_waivers(&results->waivers, command);
 }

@@ -55,12 +55,12 @@ ok "the waiver is listed" printed '^ProtectProc +nginx.service +20[0-9-]+ .*waiv
 
 follow monitor 0 0 0
 metrics=/var/lib/prometheus/node-exporter/sandbox.prom
-ok "the collector's file has nginx" grep -xF 'systemd_sandbox_check_findings{unit="nginx.service",status="FAIL"} 0' $metrics
+ok "the collector's file has nginx" grep -xF 'systemd_sandbox_check_findings{unit="nginx.service",status="FAIL",command="status"} 0' $metrics
 
 unit nginx.service.d/edit.conf <<<$'[Service]\nPrivateDevices=ys'
 reload
 systemctl start sandbox-metrics.service
-ok "a bad edit reaches the metrics" grep -xF 'systemd_sandbox_check_exit_status{unit="nginx.service"} 1' $metrics
+ok "a bad edit reaches the metrics" grep -xF 'systemd_sandbox_check_exit_status{unit="nginx.service",command="status"} 1' $metrics
 
 follow recover 1 0 0
 ok "status foretold the refusal" printed '^It would be refused at its next start.*edit.conf:2'
