@@ -7,14 +7,15 @@
 #include "result.h"
 
 const NoteInfo notes[_NOTE_MAX] = {
-        [NOTE_REFUSED] = { .name = "refused", .is_failure = true },
+        [NOTE_REFUSED] = { .name = "refused", .is_failure = true, .is_outage = true },
         [NOTE_MAYBE_REFUSED] = { .name = "maybe-refused", .is_failure = true },
-        [NOTE_SETUP_FAILED] = { .name = "setup-failed", .is_failure = true },
+        [NOTE_SETUP_FAILED] = { .name = "setup-failed", .is_failure = true, .is_outage = true },
         [NOTE_WOULD_BE_REFUSED] = { .name = "would-be-refused", .is_failure = true },
+        [NOTE_OPT_IN_LOST] = { .name = "opt-in-lost", .is_failure = true },
         [NOTE_OPT_IN_UNREAD] = { .name = "opt-in-unread" },
         [NOTE_DRIFT] = { .name = "drift", .is_failure = true },
-        [NOTE_FAILED] = { .name = "failed" },
-        [NOTE_RESTARTING] = { .name = "restarting" },
+        [NOTE_FAILED] = { .name = "failed", .is_failure = true, .is_outage = true },
+        [NOTE_RESTARTING] = { .name = "restarting", .is_failure = true, .is_outage = true },
         [NOTE_NO_VERDICT] = { .name = "no-verdict" },
         [NOTE_CHANGED] = { .name = "changed" },
         [NOTE_WEAKENED] = { .name = "weakened" },
@@ -90,11 +91,17 @@ const char *result_verdict(const Result *result) {
         return result->error || result->reported ? names[verdict_of(result)] : NULL;
 }
 
+bool result_has_outage(const Result *result) {
+        FOREACH_NOTE(note, result)
+                if (notes[note].is_outage)
+                        return true;
+        return false;
+}
+
 ExitStatus result_exit_status(const Result *result) {
         ExitStatus status = verdict_of(result);
 
-        /* A service that is down is a failure, even if it could not be checked. */
-        if (result->notes[NOTE_REFUSED] || result->notes[NOTE_SETUP_FAILED])
+        if (result_has_outage(result))
                 return EXIT_FAIL;
 
         FOREACH_NOTE(note, result)

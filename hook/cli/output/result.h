@@ -10,6 +10,7 @@ typedef enum Note {
         NOTE_MAYBE_REFUSED,
         NOTE_SETUP_FAILED,
         NOTE_WOULD_BE_REFUSED,
+        NOTE_OPT_IN_LOST,
         NOTE_OPT_IN_UNREAD,
         NOTE_DRIFT,
         NOTE_FAILED,
@@ -24,6 +25,7 @@ typedef enum Note {
 typedef struct NoteInfo {
         const char *name;
         bool is_failure; /* It makes the exit status 1. */
+        bool is_outage;  /* It does so even for a unit that could not be checked. */
 } NoteInfo;
 
 extern const NoteInfo notes[_NOTE_MAX];
@@ -53,6 +55,7 @@ typedef struct Result {
         /* From status alone: */
         const char *mode;
         bool gated;
+        bool pinned;
         char *problem; /* Why the gate is not what the unit asks for, or NULL. */
         uint64_t time_usec;
         size_t logged_counts[STATUS_FAIL + 1];
@@ -93,6 +96,7 @@ void result_note(Result *result, Note note, const char *format, ...) _printf_(3,
 /* "PASS", "FAIL", "ERROR", or NULL if there is no report. */
 const char *result_verdict(const Result *result);
 
+bool result_has_outage(const Result *result);
 ExitStatus result_exit_status(const Result *result);
 ExitStatus results_exit_status(const Results *results);
 void results_sort_worst_first(Results *results);

@@ -159,16 +159,17 @@ static void read_start_report(History *history, const LogEntry *e) {
         const char *unit = vouched_unit(e, history->scope);
         size_t counts[STATUS_FAIL + 1] = { 0 };
 
-        /* The hook reports for a unit that can have no probe, and the monitor for one that started without.
-         */
-        bool from_hook = startswith(unit, HOOK_PREFIX) || streq(unit, MONITOR_UNIT);
+        /* The hook reports for a unit that can have no probe. The monitor does for one that started without,
+         * or whose probe was in a PAM session, and many times in one invocation of its own. */
+        bool from_monitor = streq(unit, MONITOR_UNIT),
+             from_hook = from_monitor || startswith(unit, HOOK_PREFIX);
         if (from_hook)
                 unit = log_entry_get(e, "SANDBOX_CHECK_UNIT");
         if (unit_name_kind(unit) == NAME_INVALID)
                 return;
 
         UnitReader *u = reader_of(history, unit);
-        if (comes_too_late(u, history->scope, e))
+        if (!from_monitor && comes_too_late(u, history->scope, e))
                 return;
 
         pending_follow(&u->start, e);
@@ -189,9 +190,9 @@ static void read_start_report(History *history, const LogEntry *e) {
         memcpy(last->counts, counts, sizeof(counts));
         replace_string(&u->reported_invocation, xstrdup(vouched));
 
-        if (from_hook)
+        if (from_hook && !from_monitor)
                 free(TAKE(last->invocation));
-        else if (!last->invocation)
+        else if (!from_hook && !last->invocation)
                 last->invocation = copy_or_null(
                         isempty(vouched) || (announced && history->scope == SCOPE_USER) ? announced :
                                                                                           vouched);

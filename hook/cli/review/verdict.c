@@ -161,21 +161,31 @@ static bool was_enforced(const LastStart *start, const PastReport *past, const R
         return start->main_usec == 0 && result->gated && streq(result->mode, "yes");
 }
 
+static bool restarts_in_loop(const LastStart *start, uint64_t now_usec) {
+        /* A service that ends well and waits for its next turn is how some run a job every hour. */
+        if (start->awaits_restart && !streq(start->result, "success"))
+                return true;
+
+        /* Until its command runs, a start has no time. */
+        return start->n_restarts >= LOOP_RESTARTS && (start->awaits_restart || !start->stopped) &&
+                (start->main_usec == 0 || now_usec < start->main_usec + LOOP_USEC);
+}
+
 static void note_health(Scope scope, const LastStart *start, uint64_t now_usec, Result *result) {
+        bool passed = result->reported && result_count(result, STATUS_FAIL) == 0;
+        _cleanup_free_ char *hint =
+                xformat(passed ? "If the sandbox is too tight for it, \"systemctl%s status "
+                                 "%s\" shows what was denied." :
+                                 "\"systemctl%s status %s\" shows why.",
+                        scope_option(scope), result->unit);
+
         if (start->failed)
-                result_note(
-                        result, NOTE_FAILED,
-                        "passed the check, but has failed since (%s). If the sandbox is too tight for it, "
-                        "\"systemctl%s status %s\" shows what was denied.",
-                        start->result, scope_option(scope), result->unit);
-        else if (start->awaits_restart ||
-                 (start->n_restarts >= LOOP_RESTARTS && now_usec < start->main_usec + LOOP_USEC))
-                result_note(
-                        result, NOTE_RESTARTING,
-                        "passed the check, but is restarting in a loop (restarts: %" PRIu64
-                        "). If the sandbox is too tight for it, \"systemctl%s status %s\" shows what was "
-                        "denied.",
-                        start->n_restarts, scope_option(scope), result->unit);
+                result_note(result, NOTE_FAILED, "%s (%s). %s",
+                            passed ? "passed the check, but has failed since" : "has failed", start->result,
+                            hint);
+        else if (restarts_in_loop(start, now_usec))
+                result_note(result, NOTE_RESTARTING, "%sis restarting in a loop (restarts: %" PRIu64 "). %s",
+                            passed ? "passed the check, but " : "", start->n_restarts, hint);
 }
 
 void verdict_find(Scope scope, const LastStart *start, UnitHistory *history, uint64_t now_usec,
@@ -203,16 +213,18 @@ void verdict_find(Scope scope, const LastStart *start, UnitHistory *history, uin
                             result->unit);
         else if (!result->reported)
                 note_no_verdict(scope, start, history, result);
-        else if (result_count(result, STATUS_FAIL) == 0)
-                note_health(scope, start, now_usec, result);
-        else if (was_enforced(start, past, result))
+        else if (result_count(result, STATUS_FAIL) > 0 && was_enforced(start, past, result))
                 result_note(result, NOTE_REFUSED,
                             "was refused at its last start. \"" PROGRAM_NAME "%s status %s\" shows why.",
                             scope_option(scope), result->unit);
+
+        /* Whatever the verdict is, unless another note has explained the failure. */
+        if (!result_has_outage(result) && !result->notes[NOTE_MAYBE_REFUSED])
+                note_health(scope, start, now_usec, result);
 }
 
 void drift_find(Scope scope, const LastStart *start, UnitHistory *history, Result *result) {
-        _cleanup_(strv_done) Strv directives = { 0 };
+        _cleanup_(strv_done) Strv keys = { 0 };
         PastReport *inspection = &history->inspection;
 
         if (start->stopped || !is_of_last_start(inspection, start, history))
@@ -222,10 +234,10 @@ void drift_find(Scope scope, const LastStart *start, UnitHistory *history, Resul
         result->drift_usec = inspection->time_usec;
         FOREACH_FINDING(f, &result->drift)
                 if (f->status == STATUS_FAIL)
-                        strv_add_unique(&directives, f->directive);
+                        strv_add_unique(&keys, f->directive);
 
-        _cleanup_free_ char *list = strv_join(&directives, "=, ");
-        if (directives.n > 0)
+        _cleanup_free_ char *list = strv_join(&keys, "=, ");
+        if (keys.n > 0)
                 result_note(result, NOTE_DRIFT,
                             "has drifted: its running processes fail %s=. Run \"" PROGRAM_NAME
                             "%s inspect %s\".",
