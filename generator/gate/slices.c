@@ -5,6 +5,7 @@
 #include "generator/basic/fileio.h"
 #include "generator/basic/path.h"
 #include "generator/model/from-text.h"
+#include "generator/model/setting.h"
 #include "generator/unit/numbers.h"
 #include "generator/unit/scope.h"
 #include "generator/unit/unit-name.h"
@@ -140,14 +141,59 @@ static bool denies_addresses(const UnitTree *tree, const char *stem) {
         return denies;
 }
 
-bool slices_deny_addresses(const UnitTree *tree, const UnitContext *unit, const UnitText *text) {
+/* Their stems, from the unit's own up to the root slice. */
+static void list_slices(const UnitContext *unit, const UnitText *text, Strv *ret) {
         _cleanup_free_ char *stem = slice_of(unit, text);
 
         if (isempty(stem))
                 replace_string(&stem, xstrdup(unit->scope == SCOPE_USER ? "app" : "system"));
 
         for (; !isempty(stem); *(strrchr(stem, '-') ?: stem) = '\0')
-                if (denies_addresses(tree, stem))
+                strv_add(ret, stem);
+        strv_add_unique(ret, "-");
+}
+
+bool slices_deny_addresses(const UnitTree *tree, const UnitContext *unit, const UnitText *text) {
+        _cleanup_(strv_done) Strv stems = { 0 };
+
+        list_slices(unit, text, &stems);
+        STRV_FOREACH(stem, &stems)
+                if (denies_addresses(tree, *stem))
                         return true;
-        return denies_addresses(tree, "-");
+        return false;
+}
+
+static void add_allowed_addresses(const UnitTree *tree, const char *name, Sandbox *s) {
+        UnitText *text = read_slice(tree, name);
+        _cleanup_(sandbox_done) Sandbox slice;
+
+        sandbox_init(&slice, s->scope, s->version);
+        FOREACH_LINE(line, text) {
+                _cleanup_free_ char *why = NULL;
+
+                if (!line_sets(line, "Slice", "IPAddressAllow"))
+                        continue;
+                if (isempty(line->value))
+                        setting_clear(&slice.ip_address_allow);
+                (void) setting_from_value(&slice, directives + DIRECTIVE_ip_address_allow, line->value,
+                                          &why);
+        }
+
+        FOREACH_ARRAY(prefix, slice.ip_address_allow.prefixes, slice.ip_address_allow.n_prefixes) {
+                prefix->slice = sandbox_keep(s, name);
+                ARRAY_APPEND(s->slice_allows, s->n_slice_allows, *prefix);
+        }
+        slice_text_free(text);
+}
+
+void slices_add_allowed_addresses(const UnitTree *tree, const UnitContext *unit, const UnitText *text,
+                                  Sandbox *s) {
+        _cleanup_(strv_done) Strv stems = { 0 };
+
+        list_slices(unit, text, &stems);
+        STRV_FOREACH(stem, &stems) {
+                _cleanup_free_ char *name = xformat("%s" SLICE_SUFFIX, *stem);
+
+                add_allowed_addresses(tree, name, s);
+        }
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
+#include "generator/model/sandbox.h"
 #include "generator/unit/specifiers.h"
 #include "generator/unit/unit-tree.h"
 
@@ -17,3 +18,7 @@ void slice_cache_done(Map *cache);
 
 /* Whether a slice above the unit has an IPAddressDeny=, which holds for the unit too. */
 bool slices_deny_addresses(const UnitTree *tree, const UnitContext *unit, const UnitText *text);
+
+/* Gives the sandbox the IPAddressAllow= of the slices above the unit, as their files have it. */
+void slices_add_allowed_addresses(const UnitTree *tree, const UnitContext *unit, const UnitText *text,
+                                  Sandbox *s);

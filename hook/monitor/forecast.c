@@ -10,6 +10,7 @@
 #include "generator/unit/unit-name.h"
 #include "hook/cli/static/static-check.h"
 #include "hook/planning/unit-log.h"
+#include "invocations.h"
 #include "probe/journal.h"
 #include "probe/refusal-text.h"
 
@@ -63,6 +64,21 @@ static void warn_if_ungated(const UnitTree *tree, Scope scope, const char *id) {
         unit_log(scope, id, LOG_WARNING, MESSAGE_ID_HOOK_ERROR, line);
 }
 
+/* An instance has paths and a journal of its own, and need have no file. */
+static void add_running_instances(Scope scope, const GateList *gates, Strv *names) {
+        _cleanup_(strv_done) Strv running = { 0 };
+
+        list_running_units(scope, &running);
+        STRV_FOREACH(id, &running) {
+                _cleanup_free_ char *template =
+                        unit_name_kind(*id) == NAME_INSTANCE ? service_name_with_instance(*id, "") : NULL;
+
+                if (template && gate_list_mode(gates, template) == MODE_YES &&
+                    !map_contains(&gates->by_unit, *id))
+                        strv_add(names, *id);
+        }
+}
+
 int forecast_refusals(sd_bus *bus, Scope scope, _unused_ void *unused) {
         _cleanup_free_ char *dir = scope_runtime_path(scope, GENERATOR_DIR);
         _cleanup_(gate_list_done) GateList gates;
@@ -87,12 +103,15 @@ int forecast_refusals(sd_bus *bus, Scope scope, _unused_ void *unused) {
         (void) setpriority(PRIO_PROCESS, 0, PRIO_MAX);
 
         unit_tree_scan_scope(&tree, scope);
+        add_running_instances(scope, &gates, &names);
         dir_index_scan(&index, tree.root, &tree.dirs);
         STRV_FOREACH(name, &names)
-                forecast_unit(
-                        &tree, scope,
-                        &(StaticCheck){ .version = (unsigned) version, .index = &index, .forecast = true },
-                        *name);
+                forecast_unit(&tree, scope,
+                              &(StaticCheck){ .version = (unsigned) version,
+                                              .index = &index,
+                                              .forecast = true,
+                                              .machine = &tree },
+                              *name);
 
         unit_tree_list(&tree, &ids);
         STRV_FOREACH(id, &ids)

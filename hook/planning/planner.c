@@ -45,18 +45,16 @@ static void set_own_binds_apart(LoadedUnit *unit, Sandbox *s) {
         binds->n_rows = n_kept;
 }
 
-/* What the probe would do to such a unit, its own earlier command does. */
-static void fail_if_namespace_is_spent(const LoadedUnit *unit, const Obstacle *obstacle, Report *report) {
+void fail_if_namespace_is_spent(const UnitText *text, const Obstacle *obstacle, Report *report) {
         const Directive *d = directive_find(obstacle->line->key);
 
         if (!d || d->mechanism != BY_NAMESPACE)
                 return;
 
         FOREACH_STRING(key, "ExecCondition", "ExecStartPre") {
-                const Line *line = unit_text_last(&unit->text, key);
+                const Line *line = unit_text_last(text, key);
 
-                if (line && !isempty(line->value) &&
-                    line != find_prefixed_command(&unit->text, key, PREFIX_PLUS))
+                if (line && !isempty(line->value) && line != find_prefixed_command(text, key, PREFIX_PLUS))
                         lint_add(&(Lint){ .report = report }, STATUS_FAIL, CODE_NAMESPACE_SPENT, d, line,
                                  xstrdup(codes[CODE_NAMESPACE_SPENT].fix),
                                  "ExecStart= comes after %s=, and %s", key, obstacle->why);
@@ -85,7 +83,7 @@ static void note_obstacle(const LoadedUnit *unit, const UnitContext *context, Pl
                                .fix = codes[CODE_NO_PROBE].fix },
                    "the gate runs no probe, and enforces only what it can tell from outside the sandbox: %s",
                    obstacle.why);
-        fail_if_namespace_is_spent(unit, &obstacle, &plan->report);
+        fail_if_namespace_is_spent(&unit->text, &obstacle, &plan->report);
 }
 
 static void warn_of_unloaded_files(const LoadedUnit *unit, Report *report) {

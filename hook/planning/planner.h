@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
+#include "generator/gate/obstacle.h"
 #include "generator/gate/unread-files.h"
 #include "hook/manager/loaded-unit.h"
 #include "probe/plan/plan.h"
@@ -21,3 +22,6 @@ void plan_build(LoadedUnit *unit, PlanFor purpose, const DirIndex *index, Plan *
 
 /* For many running services in a row, which share a view of the host. */
 void plan_build_for_process(LoadedUnit *unit, Evidence *outside, const DirIndex *index, Plan *ret);
+
+/* What the probe would do to a unit with this obstacle, the unit's own earlier command may do. */
+void fail_if_namespace_is_spent(const UnitText *text, const Obstacle *obstacle, Report *report);

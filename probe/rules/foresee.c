@@ -1,38 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 
-#include <linux/capability.h>
-
-#include "doors/doors.h"
 #include "foresee.h"
+#include "doors/doors.h"
 #include "generator/basic/path.h"
 #include "probe/rules/policy/deciding-rule.h"
+#include "proc-bypass.h"
 
-bool proc_is_bypassed(const Sandbox *s, const Credentials *credentials) {
-        /* In a PID namespace of its own there is nobody else to see. */
-        if (s->private_pids.on)
-                return false;
-
-        return capability_in(credentials->capabilities, CAP_SYS_PTRACE) ||
-                (credentials->root_group && !streq(s->protect_proc.word, "ptraceable"));
-}
-
-void report_proc_bypass(const Sandbox *s, const Credentials *credentials, Report *report) {
-        bool by_capability = capability_in(credentials->capabilities, CAP_SYS_PTRACE);
-
-        report_cite(
-                report,
-                &(Citation){
-                        .sandbox = s, .directive = directives + DIRECTIVE_protect_proc, .path = "/proc" },
-                &(Finding){
-                        .status = STATUS_FAIL,
-                        .code = CODE_PROC_BYPASS,
-                        .fix = by_capability ?
-                                codes[CODE_PROC_BYPASS].fix :
-                                "Use ProtectProc=ptraceable, unless the service looks at other processes. "
-                                "Or run it as a user and group other than root, if it can do without." },
-                "other users' processes are visible, because %s hidepid=%s",
-                by_capability ? "CAP_SYS_PTRACE bypasses" : "group 0 and PID 1's own user bypass",
-                s->protect_proc.word);
+char *advise_on_executable_mount(const Sandbox *s, const char *path) {
+        return xformat("Add NoExecPaths=%s%s, or ExecPaths= if the service runs or loads code from there.",
+                       s->root_directory.on ? "+" : "", path);
 }
 
 void report_dropped_entry(const Sandbox *s, const Directive *d, const Entry *entry, const char *state,
@@ -54,7 +30,8 @@ void report_dropped_entry(const Sandbox *s, const Directive *d, const Entry *ent
                             entry->path);
 }
 
-static void foresee_dropped_entries(const Sandbox *s, const RuleIndex *rules, Report *report) {
+static void foresee_dropped_entries(const Sandbox *s, const RuleIndex *rules, const Map *present,
+                                    Report *report) {
         static const struct {
                 DirectiveId id;
                 RuleKind kind, opposite;
@@ -92,7 +69,7 @@ static void foresee_dropped_entries(const Sandbox *s, const RuleIndex *rules, Re
 
                         /* Only the machine can tell what is in the root, but for what every root has and
                          * what the unit says must be there. */
-                        bool is_there = !entry->optional ||
+                        bool is_there = !entry->optional || map_contains(present, entry->path) ||
                                 word_in(path, "/ /usr /etc /tmp /var /var/tmp /run /dev /proc /sys");
                         const Rule *rule = rule_index_decide(rules, path, list->kind | list->opposite);
                         bool harms = is_there && (rule && (rule->kind & list->kind)) == list->grants;
@@ -103,7 +80,8 @@ static void foresee_dropped_entries(const Sandbox *s, const RuleIndex *rules, Re
 }
 
 /* On one path read-only wins, and nothing can be granted below an inaccessible one. */
-static void foresee_lost_grants(const Sandbox *s, const RuleIndex *rules, Report *report) {
+static void foresee_lost_grants(const Sandbox *s, const RuleIndex *rules, const Map *present,
+                                Report *report) {
         FOREACH_ENTRY(entry, &s->read_write_paths) {
                 _cleanup_free_ char *path = sandbox_locate(s, entry);
                 const Rule *rule = path ? rule_index_decide(rules, path, RULE_READ_ONLY) : NULL;
@@ -114,12 +92,13 @@ static void foresee_lost_grants(const Sandbox *s, const RuleIndex *rules, Report
                         continue;
 
                 /* A path with "-" may not be there, and then grants nothing. */
+                bool is_there = !entry->optional || map_contains(present, entry->path);
                 report_cite(report,
                             &(Citation){ .sandbox = s,
                                          .directive = directives + DIRECTIVE_read_write_paths,
                                          .item = entry->path,
                                          .path = path },
-                            &(Finding){ .status = entry->optional ? STATUS_WARN : STATUS_FAIL,
+                            &(Finding){ .status = is_there ? STATUS_FAIL : STATUS_WARN,
                                         .code = CODE_GRANT_LOST,
                                         .fix = codes[CODE_GRANT_LOST].fix },
                             "%s is granted, but %s through %s=", path, hidden ? "inaccessible" : "read-only",
@@ -128,18 +107,22 @@ static void foresee_lost_grants(const Sandbox *s, const RuleIndex *rules, Report
 }
 
 void rules_foresee(const Sandbox *s, Report *report) {
+        rules_foresee_given(s, &(Map){ 0 }, report);
+}
+
+void rules_foresee_given(const Sandbox *s, const Map *present, Report *report) {
         _cleanup_(rule_index_done) RuleIndex rules = { 0 };
         const Credentials credentials = sandbox_credentials(s);
 
         if (s->protect_proc.on && !s->protect_proc.unknown && !s->protect_proc.escaped &&
-            proc_is_bypassed(s, &credentials))
-                report_proc_bypass(s, &credentials, report);
+            protect_proc_is_bypassed(s, &credentials))
+                protect_proc_report_bypass(s, &credentials, /* is_running= */ false, report);
 
         if (s->read_write_paths.n_entries > 0 || s->root_directory.on)
                 rule_index_load(s, &rules);
-        foresee_lost_grants(s, &rules, report);
+        foresee_lost_grants(s, &rules, present, report);
         if (s->root_directory.on)
-                foresee_dropped_entries(s, &rules, report);
+                foresee_dropped_entries(s, &rules, present, report);
         doors_run(s, /* evidence= */ NULL, report);
 }
 

@@ -6,6 +6,7 @@
 #include "generator/gate/slices.h"
 #include "generator/unit/unit-name.h"
 #include "hook/cli/setting.h"
+#include "next-start.h"
 #include "probe/finding/settle.h"
 #include "probe/rules/foresee.h"
 #include "probe/rules/policy/policy-rules.h"
@@ -77,7 +78,10 @@ void static_check_service(const Subject *subject, const StaticCheck *how, Report
                      report);
 
         drop_unprovable(subject, &sandbox);
-        rules_foresee(&sandbox, report);
+        if (how->machine)
+                foresee_next_start(how->machine, &subject->text, &lint.unit, &sandbox, report);
+        else
+                rules_foresee(&sandbox, report);
         if (how->tree && !subject->partial)
                 socket_units_judge_written(
                         how->tree, how->sockets,

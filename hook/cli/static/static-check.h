@@ -12,6 +12,8 @@ typedef struct StaticCheck {
         const UnitTree *tree;  /* where to look for its socket units, or NULL */
         SocketIndex *sockets;  /* of that tree */
         bool forecast;         /* Judge as the gate would, rather than as for a repository. */
+        const UnitTree
+                *machine; /* For a forecast, the units of this machine, or NULL to go by the text alone. */
 } StaticCheck;
 
 /* The findings that need neither a manager nor a sandbox, with the unit's requirements and waivers applied.

@@ -7,6 +7,7 @@
 
 #include "checks.h"
 #include "generator/basic/path.h"
+#include "probe/rules/conflicts.h"
 
 #define CGROUP_ROOT "/sys/fs/cgroup"
 #define CPU_WEIGHT_IDLE 0
@@ -201,11 +202,7 @@ void check_memory_limit(Check *c) {
 
         if (s->memory_max.on)
                 check_warn(c, CODE_NO_EFFECT, "Remove the line.", "MemoryMax= takes its place");
-        else if (s->memory_high.on || s->memory_swap_max.on || s->memory_zswap_max.on || s->memory_min.on ||
-                 s->memory_low.on)
-                check_fail(c, CODE_OVERRIDDEN, "Write MemoryMax= instead.",
-                           "systemd ignores it beside any newer Memory*= setting");
-        else
+        else if (conflicts_of_memory_limit(s, c->run->report) == 0)
                 check_cgroup_ceiling(c);
 }
 

@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 
 #include "checks.h"
+#include "probe/rules/conflicts.h"
 #include "probe/rules/doors/promises.h"
 
 static const Prefix loopback4 = { .family = AF_INET, .bytes = { 127, 0, 0, 1 }, .length = 32 };
@@ -65,36 +66,17 @@ static void report_untested(Check *c, int error, const char *why) {
                 check_unverified(c, error, "%s", why);
 }
 
-/* An allow list anywhere above wins over the unit's deny list. */
-static void fail_if_slice_allows(Check *c, const Prefix *denied) {
-        FOREACH_ARRAY(allowed, c->sandbox->slice_allows, c->sandbox->n_slice_allows) {
-                const Prefix *both = prefix_contains(denied, allowed) ? allowed :
-                        prefix_contains(allowed, denied)              ? denied :
-                                                                        NULL;
-
-                if (!both || setting_covers(&c->sandbox->ip_address_allow, both))
-                        continue;
-
-                _cleanup_free_ char *text = format_address(both);
-                check_fail(
-                        c, CODE_ALLOW_WINS,
-                        "Move the service to another slice, or list it in the unit's own IPAddressAllow=.",
-                        "%s/%u is denied, but %s allows it, and that wins", text, both->length,
-                        allowed->slice);
-        }
-}
-
 void check_ip_address_deny(Check *c) {
         const Setting *allow = &c->sandbox->ip_address_allow;
-        bool all_allowed = true;
         unsigned n_dropped = 0;
         int error = 0;
+
+        if (conflicts_of_address_deny(c->sandbox, c->run->report) > 0)
+                return;
 
         FOREACH_ARRAY(denied, c->setting->prefixes, c->setting->n_prefixes) {
                 Prefix address;
 
-                all_allowed = all_allowed && setting_covers(allow, denied);
-                fail_if_slice_allows(c, denied);
                 if (c->n_problems > 0 || loopback_is_denied(c) || !pick_address(denied, allow, &address))
                         continue;
 
@@ -106,10 +88,7 @@ void check_ip_address_deny(Check *c) {
                 error = r < 0 && r != -EPERM ? r : error;
         }
 
-        if (all_allowed)
-                check_fail(c, CODE_ALLOW_WINS, "Narrow IPAddressAllow=, which always wins.",
-                           "every denied address is also allowed");
-        else if (n_dropped > 0)
+        if (n_dropped > 0)
                 check_pass(c, "a packet to each denied address that was tried (%u) is dropped", n_dropped);
         else if (c->n_problems == 0)
                 report_untested(c, error, "no denied address can be tried on the loopback device");

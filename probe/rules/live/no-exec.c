@@ -5,6 +5,7 @@
 #include "checks.h"
 #include "generator/basic/path.h"
 #include "path-entries.h"
+#include "probe/rules/foresee.h"
 
 static void judge_executable_submount(Check *c, const Covered *entry, const Mount *m) {
         const MergedRule *decisive =
@@ -17,10 +18,7 @@ static void judge_executable_submount(Check *c, const Covered *entry, const Moun
                 return;
 
         bool own_entry = nearest != decisive;
-        bool rooted = c->sandbox->root_directory.on;
-        _cleanup_free_ char *fix =
-                xformat("Add NoExecPaths=%s%s, or ExecPaths= if the service runs or loads code from there.",
-                        rooted ? "+" : "", m->path);
+        _cleanup_free_ char *fix = advise_on_executable_mount(c->sandbox, m->path);
 
         /* It need not be writable: what is on it can be run. */
         if (c->evidence->running && !own_entry && !mount_is_self_bind(m) && !path_below(m->path, "/run")) {
@@ -38,10 +36,7 @@ static void judge_executable_submount(Check *c, const Covered *entry, const Moun
         } else if (!service_can_write(c->tree, m->path))
                 return;
         else if (own_entry || mount_is_self_bind(m))
-                check_fail(
-                        c, CODE_STAYS_EXECUTABLE, fix,
-                        "%s is both writable and executable: systemd skips it for having a mount of its own",
-                        m->path);
+                check_fail(c, CODE_STAYS_EXECUTABLE, fix, STAYS_EXECUTABLE_FORMAT, m->path);
         else if (c->evidence->running)
                 report_late_mount(c, m, "both writable and executable");
         else

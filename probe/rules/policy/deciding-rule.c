@@ -19,8 +19,14 @@ static const Rule *stronger(const Rule *a, const Rule *b) {
 }
 
 void rule_index_load(const Sandbox *s, RuleIndex *ret) {
-        *ret = (RuleIndex){ 0 };
-        rule_list_load(s, &ret->list);
+        RuleList list;
+
+        rule_list_load(s, &list);
+        rule_index_take(&list, ret);
+}
+
+void rule_index_take(RuleList *list, RuleIndex *ret) {
+        *ret = (RuleIndex){ .list = TAKE(*list) };
 
         FOREACH_ARRAY(rule, ret->list.rules, ret->list.n_rules) {
                 void **slot = map_ensure(&ret->by_path, rule->path);

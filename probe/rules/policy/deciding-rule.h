@@ -11,6 +11,7 @@ typedef struct RuleIndex {
 } RuleIndex;
 
 void rule_index_load(const Sandbox *s, RuleIndex *ret);
+void rule_index_take(RuleList *list, RuleIndex *ret);
 void rule_index_done(RuleIndex *index);
 
 /* The rule of one of these kinds that decides on an absolute path, going by the names alone, or NULL. An
