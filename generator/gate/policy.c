@@ -4,6 +4,7 @@
 
 #include "generator/basic/map.h"
 #include "generator/basic/path.h"
+#include "generator/basic/words.h"
 #include "generator/model/directives.h"
 #include "generator/unit/template.h"
 #include "layout.h"
@@ -140,20 +141,35 @@ static bool continues_list(const Requirement *previous, const char *word) {
         return !strchr(word, '=') && (!strchr(UPPERCASE, word[0]) || !strpbrk(word, LOWERCASE));
 }
 
+/* Commas separate too, unless a backslash protects them or the word has a space of its own. */
+static int split_requirements(const char *value, Strv *ret) {
+        for (;;) {
+                _cleanup_free_ char *word = NULL;
+                char *piece;
+
+                int r = next_word(&value, WHITESPACE, WORD_UNQUOTE | WORD_KEEP_ESCAPES, &word);
+                if (r <= 0)
+                        return r;
+
+                for (const char *rest = word;
+                     next_word(&rest, strpbrk(word, WHITESPACE) ? "" : ",", 0, &piece) > 0;)
+                        strv_consume(ret, piece);
+        }
+}
+
 static void add_requirements(Policy *policy, const Line *line) {
         _cleanup_free_ char *value = xstrndup(line->value, line->own_length);
-        _cleanup_(strv_done) Strv words = { 0 }, pieces = { 0 };
+        _cleanup_(strv_done) Strv pieces = { 0 };
         size_t n_before = policy->n_requirements;
         bool has_placeholder = text_has_placeholder(line->value);
 
         (void) cut_comment(value);
 
         /* What an unclosed quote holds is kept with the quote, so that it is refused rather than lost. */
-        if (strv_split_words(&words, value) < 0)
+        if (split_requirements(value, &pieces) < 0) {
+                strv_done(&pieces);
                 strv_add(&pieces, strpbrk(value, "\"'") ?: "\\");
-        else
-                STRV_FOREACH(word, &words)
-                        strv_split(&pieces, *word, strpbrk(*word, WHITESPACE) ? "" : ",");
+        }
 
         STRV_FOREACH(piece, &pieces) {
                 Requirement *previous = policy->n_requirements > n_before ?
@@ -250,6 +266,10 @@ void unit_text_require(UnitText *text, const Strv *lists) {
 
 bool requirement_is_pinned(const Requirement *r) {
         return streq(path_basename(r->file), DROP_IN_NAME);
+}
+
+bool line_is_pinned(const Line *line) {
+        return line_sets_own_key(line, KEY_REQUIRE) && streq(path_basename(line->path), DROP_IN_NAME);
 }
 
 const Directive *waiver_directive(const Waiver *w) {

@@ -60,6 +60,7 @@ void unit_text_require(UnitText *text, const Strv *lists);
 /* Whether "enable --pin" wrote it. That asks for settings no looser than they were, and for no more proof
  * that they hold than an unpinned unit has to give. */
 bool requirement_is_pinned(const Requirement *r);
+bool line_is_pinned(const Line *line);
 
 /* The directive that a waiver names, by its key or its check, or NULL. */
 const struct Directive *waiver_directive(const Waiver *w);

@@ -169,11 +169,16 @@ void sandbox_from_text(const UnitText *text, const UnitContext *unit, Sandbox *r
 }
 
 int setting_from_value(Sandbox *s, const Directive *d, const char *value, char **ret_why) {
+        return setting_from_value_in(&(UnitContext){ .scope = s->scope, .version = s->version }, s, d, value,
+                                     ret_why);
+}
+
+int setting_from_value_in(const UnitContext *unit, Sandbox *s, const Directive *d, const char *value,
+                          char **ret_why) {
         _cleanup_(declaration_done) Declaration declaration = { 0 };
         const Line line = { .path = "", .value = (char *) value };
 
-        declaration_parse_line(&line, &(UnitContext){ .scope = s->scope, .version = s->version }, d,
-                               &declaration);
+        declaration_parse_line(&line, unit, d, &declaration);
 
         const Value *parsed = &declaration.assignments->value;
         if (parsed->n_rejections > 0) {

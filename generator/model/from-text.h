@@ -16,6 +16,10 @@ void sandbox_from_text(const UnitText *text, const UnitContext *unit, Sandbox *r
  * implied. If systemd would drop any of the value, this returns -EINVAL and a sentence that says why. */
 int setting_from_value(Sandbox *s, const Directive *d, const char *value, char **ret_why);
 
+/* The same with the specifiers of a unit. A list that takes one item a line may be given several lines. */
+int setting_from_value_in(const UnitContext *unit, Sandbox *s, const Directive *d, const char *value,
+                          char **ret_why);
+
 /* For a name in StateDirectory= or its like. DynamicUser= has to be filled in already. */
 void sandbox_add_directory(Sandbox *s, const DirectoryKind *kind, const char *name);
 

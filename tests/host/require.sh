@@ -139,6 +139,11 @@ weaker|TemporaryFileSystem=/var:ro|TemporaryFileSystem=/var
 met|"DeviceAllow=/dev/fuse rw"|DeviceAllow=/dev/fuse r;ProtectClock=yes
 weaker|DeviceAllow=/dev/fuse r|DeviceAllow=/dev/fuse
 missing|"DeviceAllow=/dev/fuse r"|
+met|"DeviceAllow=/dev/fuse r char-rtc /dev/kvm rw"|DeviceAllow=/dev/kvm w;DeviceAllow=char-rtc;DeviceAllow=/dev/fuse r
+weaker|"DeviceAllow=/dev/fuse r /dev/kvm rw"|DeviceAllow=/dev/fuse rw
+met|"SocketBindAllow=tcp:80 udp:53"|SocketBindAllow=udp:53;SocketBindAllow=tcp:80
+met|ReadWritePaths=/a\,b|ReadWritePaths=/a,b/c
+met|ReadWritePaths=/100%%i|ReadWritePaths=/100%%i
 # Hollow
 warned warned warned||ProtectSystem=strict;ReadWritePaths=/etc /usr /var
 hollow hollow hollow|ProtectSystem=strict|ProtectSystem=strict;ReadWritePaths=/etc /usr /var

@@ -1,9 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "require.h"
+#include "generator/basic/path.h"
 #include "generator/basic/spelling.h"
+#include "generator/basic/words.h"
+#include "generator/gate/layout.h"
 #include "generator/gate/opt-in.h"
 #include "generator/model/from-text.h"
+#include "generator/model/no-new-privileges.h"
 #include "generator/unit/template.h"
 #include "hollow.h"
 #include "levels.h"
@@ -16,10 +20,11 @@
 typedef struct Judge {
         const Baseline *baseline;
         Report *report;
-        RuleIndex rules;
+        RuleIndex rules, written_rules;
         Hollows hollows;
         char **broken; /* for each hollow, the requirement that it breaks, or NULL */
         Strv met;
+        bool has_pin, breaks_pin;
         bool is_template;
 } Judge;
 
@@ -29,6 +34,7 @@ static void judge_done(Judge *j) {
         free(j->broken);
         hollows_done(&j->hollows);
         rule_index_done(&j->rules);
+        rule_index_done(&j->written_rules);
         strv_done(&j->met);
 }
 
@@ -64,22 +70,53 @@ static void report_unknown_key(const Judge *j, const Requirement *r) {
         report_bad(j, r, "there is no such sandbox directive", fix);
 }
 
+/* A unit has a line for each device or port. A requirement, being the most that it may have, lists all. */
+static void split_into_lines(const Directive *d, const char *value, Strv *ret) {
+        const char *rest = value;
+        char *word;
+        int r = -EINVAL;
+
+        if (d == directives + DIRECTIVE_device_allow || d == directives + DIRECTIVE_socket_bind_allow)
+                while ((r = next_word(&rest, WHITESPACE, WORD_KEEP_QUOTES | WORD_KEEP_ESCAPES, &word)) > 0) {
+                        char **device =
+                                ret->n > 0 && in_charset(word, "rwm") ? ret->items + ret->n - 1 : NULL;
+
+                        if (device) {
+                                replace_string(device, xformat("%s %s", *device, word));
+                                free(word);
+                        } else
+                                strv_consume(ret, word);
+                }
+
+        if (r < 0 || ret->n == 0)
+                strv_add(ret, value);
+}
+
+static int load_wanted(const Judge *j, const Requirement *r, const Directive *d, unsigned version,
+                       Sandbox *ret, char **ret_why) {
+        const UnitContext *of = j->baseline->unit;
+        const UnitContext unit = {
+                .name = of->name, .fragment = of->fragment, .scope = of->scope, .version = version
+        };
+        _cleanup_(strv_done) Strv lines = { 0 };
+
+        sandbox_done(ret);
+        sandbox_init(ret, unit.scope, version);
+        split_into_lines(d, r->value, &lines);
+        STRV_FOREACH(line, &lines)
+                if (setting_from_value_in(&unit, ret, d, *line, ret_why) < 0)
+                        return -EINVAL;
+        return 0;
+}
+
 /* Says what is wrong with it. */
 static bool parse_wanted(const Judge *j, const Requirement *r, const Directive *d, Sandbox *ret) {
-        const Sandbox *s = j->baseline->loaded;
-        bool has_names = d->syntax == SYNTAX_TEXT || d->syntax == SYNTAX_PATH || d->syntax == SYNTAX_PATHS ||
-                d->syntax == SYNTAX_BINDS || d->syntax == SYNTAX_TMPFS;
-        _cleanup_free_ char *why = NULL,
-                            *value = has_names ? specifiers_resolve(j->baseline->unit, r->value) : NULL;
+        unsigned version = j->baseline->loaded->version;
+        _cleanup_free_ char *why = NULL, *why_later = NULL;
 
         /* Groups of calls mean what they do in the service's systemd. */
-        sandbox_init(ret, s->scope, s->version);
-        if (d->since > s->version || setting_from_value(ret, d, value ?: r->value, &why) < 0) {
-                sandbox_done(ret);
-                sandbox_init(ret, s->scope, ANY_SYSTEMD_VERSION);
-
-                _cleanup_free_ char *why_later = NULL;
-                if (setting_from_value(ret, d, value ?: r->value, &why_later) < 0) {
+        if (d->since > version || load_wanted(j, r, d, version, ret, &why) < 0) {
+                if (load_wanted(j, r, d, ANY_SYSTEMD_VERSION, ret, &why_later) < 0) {
                         const char *text = why ?: why_later, *fix = strstr(text, ". ");
                         _cleanup_free_ char *cause =
                                 xstrndup(text, fix ? (size_t) (fix - text) : strlen(text));
@@ -99,6 +136,21 @@ static bool parse_wanted(const Judge *j, const Requirement *r, const Directive *
         return false;
 }
 
+static char *advise_on_pin(const Judge *j, const Requirement *r) {
+        _cleanup_free_ char *dir = xstrdup(r->file);
+        OptIn opt_in;
+
+        /* The pin may be a template's. */
+        (void) path_to_parent(dir);
+        const char *unit = path_basename(dir);
+
+        opt_in_parse(j->baseline->text, &opt_in);
+        return xformat("Undo the change, or accept it with \"" PROGRAM_NAME "%s enable%s --pin %.*s\".",
+                       j->baseline->unit->scope == SCOPE_USER ? " --user" : "",
+                       opt_in.mode == MODE_WARN ? " --warn" : "",
+                       (int) (strlen(unit) - (endswith(unit, ".d") ? 2 : 0)), unit);
+}
+
 static void report_shortfall(const Judge *j, const Requirement *r, const Comparison *c,
                              const char *shortfall) {
         const Directive *d = c->directive;
@@ -107,7 +159,9 @@ static void report_shortfall(const Judge *j, const Requirement *r, const Compari
         bool weaker = have && have->on,
              is_switch = d->syntax == SYNTAX_BOOLEAN || (d->choices && word_in("BOOL", d->choices));
         _cleanup_free_ char *required = describe(r), *word = requirement_format(r);
-        _cleanup_free_ char *fix = d->since > c->loaded->version ?
+        _cleanup_free_ char *fix = requirement_is_pinned(r) ?
+                advise_on_pin(j, r) :
+                d->since > c->loaded->version ?
                 xformat("It needs systemd %u. Upgrade, or waive it with " KEY_IGNORE "=%s.", d->since,
                         d->key) :
                 xformat("Set %s%s in the unit if the service works with that, or waive it with " KEY_IGNORE
@@ -133,7 +187,9 @@ static void report_shortfall(const Judge *j, const Requirement *r, const Compari
                                .line = source ? source->line : r->line,
                                .fix = fix },
                    "%s, but %s", required,
-                   weaker || d->syntax == SYNTAX_PATHS || r->bare || have ? shortfall : "it is off");
+                   weaker || d->syntax == SYNTAX_PATHS || d->syntax == SYNTAX_BOOLEAN || r->bare || have ?
+                           shortfall :
+                           "it is off");
 }
 
 static void report_unverified(const Judge *j, const Requirement *r, const Directive *d, Status status,
@@ -207,49 +263,72 @@ static bool note_hollows(Judge *j, const Requirement *r, const Directive *d, uns
         return any;
 }
 
-static void check_requirement(Judge *j, const Requirement *r) {
+/* The manager rounds a percentage in its own way. A pin must also do without what only the manager knows:
+ * some specifiers, the devices that it adds, and its groups of file systems. */
+static bool is_judged_by_text(const Requirement *r, const Directive *d, const Setting *have) {
+        if (is_share(d, r->value))
+                return have->on;
+        return requirement_is_pinned(r) &&
+                (d->syntax == SYNTAX_DEVICE || d->syntax == SYNTAX_FILE_SYSTEMS ||
+                 (d->syntax != SYNTAX_QUOTA && strchr(r->value, '%')));
+}
+
+/* Returns whether it is met. */
+static bool check_requirement(Judge *j, const Requirement *r) {
         const Baseline *b = j->baseline;
         const Directive *d = directive_find(r->key);
         _cleanup_(sandbox_done) Sandbox wanted = { 0 };
 
         if (r->has_placeholder && b->unit->has_placeholders)
-                return;
+                return false;
         if (!d) {
                 report_unknown_key(j, r);
-                return;
+                return false;
         }
         if (!r->bare && !parse_wanted(j, r, d, &wanted))
-                return;
+                return false;
 
-        /* The manager rounds a percentage in its own way. */
         const Setting *have = sandbox_get(b->loaded, d);
-        const Comparison c = { .loaded = have->on && is_share(d, r->value) ? b->written : b->loaded,
+        bool by_text = is_judged_by_text(r, d, have);
+        if (by_text && !j->written_rules.list.rules)
+                rule_index_load(b->written, &j->written_rules);
+
+        const Comparison c = { .loaded = by_text ? b->written : b->loaded,
                                .written = b->written,
-                               .rules = &j->rules,
+                               .rules = by_text ? &j->written_rules : &j->rules,
                                .directive = d,
                                .wanted = &wanted };
         _cleanup_free_ char *shortfall = r->bare ? comparison_bare_shortfall(&c) : comparison_shortfall(&c);
 
+        const Directive *cause = shortfall && d == directives + DIRECTIVE_no_new_privileges ?
+                no_new_privileges_implied_by(b->loaded) :
+                NULL;
+        if (cause)
+                replace_string(
+                        &shortfall,
+                        xformat("it is only implied by %s=, which another version of systemd may not do",
+                                cause->key));
+
         if (report_if_open(j, r, d, shortfall))
-                return;
+                return false;
         if (have->unknown || (have->on && have->escaped)) {
                 report_unverified(j, r, d, STATUS_FAIL,
                                   have->unknown ? "its value is newer than this check" :
                                                   "ExecStart= and the probe do not both run under it",
                                   /* fix= */ NULL);
-                return;
+                return false;
         }
 
-        if (!shortfall &&
+        /* A pin lets a unit keep the exceptions that it had, and has requirements that bar any more. */
+        if (!shortfall && !requirement_is_pinned(r) &&
             note_hollows(j, r, d, (r->bare ? 0 : level_of(d, sandbox_get(&wanted, d)->word)) ?: 1))
-                return;
+                return false;
         if (!shortfall && !r->bare)
                 shortfall = comparison_given_back(&c);
 
         if (shortfall)
                 report_shortfall(j, r, &c, shortfall);
-        else
-                strv_consume(&j->met, requirement_format(r));
+        return !shortfall;
 }
 
 static void report_hollow(const Judge *j, const Hollow *hollow, const char *broken) {
@@ -286,16 +365,27 @@ void rules_require(const Baseline *baseline, Report *report) {
         hollows_find(baseline->loaded, &j.rules, &j.hollows);
         j.broken = xcalloc(j.hollows.n + 1, sizeof(char *));
 
-        FOREACH_REQUIREMENT(r, baseline->policy)
-                check_requirement(&j, r);
+        FOREACH_REQUIREMENT(r, baseline->policy) {
+                bool met = check_requirement(&j, r);
+
+                if (baseline->ret_met)
+                        baseline->ret_met[r - baseline->policy->requirements] = met;
+                if (requirement_is_pinned(r)) {
+                        j.has_pin = true;
+                        j.breaks_pin |= !met;
+                } else if (met)
+                        strv_consume(&j.met, requirement_format(r));
+        }
         for (size_t i = 0; i < j.hollows.n; i++)
                 report_hollow(&j, j.hollows.items + i, j.broken[i]);
 
-        if (j.met.n == 0 || baseline->partial)
+        if (baseline->partial)
                 return;
 
+        const Finding info = { .status = STATUS_INFO, .name = CHECK_NAME_OPT_IN, .directive = KEY_REQUIRE };
         _cleanup_free_ char *met = strv_join(&j.met, ", ");
-        report_add(report,
-                   &(Finding){ .status = STATUS_INFO, .name = CHECK_NAME_OPT_IN, .directive = KEY_REQUIRE },
-                   "the settings meet these requirements: %s", met);
+        if (j.met.n > 0)
+                report_add(report, &info, "the settings meet these requirements: %s", met);
+        if (j.has_pin && !j.breaks_pin)
+                report_add(report, &info, "the settings are no looser than when they were pinned");
 }

@@ -13,6 +13,7 @@ typedef struct Baseline {
         const Sandbox *loaded;
         const Sandbox *written; /* as in a Comparison */
         bool partial;           /* Other files may add what these lack. */
+        bool *ret_met;          /* NULL, or room to say of each requirement whether it is met */
 } Baseline;
 
 /* Fails each requirement that the settings do not meet, and reports where the sandbox is hollow. Whether the

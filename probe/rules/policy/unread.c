@@ -2,6 +2,7 @@
 
 #include "unread.h"
 #include "generator/gate/opt-in.h"
+#include "generator/gate/policy.h"
 #include "generator/model/from-text.h"
 #include "generator/model/merge.h"
 #include "strictness.h"
@@ -47,12 +48,21 @@ static bool loses_directive(const UnreadFile *file, const Line *line, const Unit
         return directive_grants(d) || !is_met(s, d, line->value);
 }
 
+/* An instance's pin is meant to take the place of its template's. */
+static bool pin_is_replaced(const Line *unread, const UnitText *text) {
+        FOREACH_LINE(line, text)
+                if (line_is_pinned(unread) && line_is_pinned(line))
+                        return true;
+        return false;
+}
+
 static bool loses_own_setting(const Line *line, const UnitText *text) {
         OptIn in_force = { 0 }, lost = { 0 };
         Line read = *line;
 
         if (strcaseeq(line->key, KEY_REQUIRE))
-                return !isempty(line->value) && !text_has(text, line->key, line->value);
+                return !isempty(line->value) && !text_has(text, line->key, line->value) &&
+                        !pin_is_replaced(line, text);
         if (!strcaseeq(line->key, KEY_OPT_IN))
                 return false;
 
