@@ -26,7 +26,7 @@ _systemd_sandbox_check() {
     inspect) options+=' --all --json --output --require --fail-on-warn --read-filters --journal' ;;
     lint) options+=' --json --output --require --fail-on-warn --socket-unit --root --systemd-version' ;;
     status) options+=' --json --output --boot' ;;
-    enable) options+=' --warn --force --thorough --dry-run --json' ;;
+    enable) options+=' --warn --pin --force --thorough --dry-run --json' ;;
     disable) options+=' --dry-run --json' ;;
     esac
 

@@ -36,6 +36,7 @@ _arguments -s \
     '--exec-check-timeout=[how long to watch the real command]:seconds:' \
     '(-b --boot)'{-b+,--boot=}'[show another boot]:boot ID or offset:' \
     '--warn[only log, and never refuse a start]' \
+    '--pin[also refuse a sandbox that is looser than now]' \
     '(-f --force)'{-f,--force}'[enable without checking first]' \
     '1:command:->verb' \
     '*:unit:->operand' && return

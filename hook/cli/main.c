@@ -53,7 +53,7 @@ static const Verb verbs[] = {
           .outputs = "text json prometheus" },
         { .name = "enable",
           .run = verb_enable,
-          .options = "warn force thorough dry-run json output",
+          .options = "warn pin force thorough dry-run json output",
           .outputs = "text json",
           .operand = "a unit" },
         { .name = "disable",
@@ -114,6 +114,7 @@ static void help(void) {
                           "                        How long to watch it (default: 5)\n"
                           "  -b --boot [ID|OFFSET] Show another boot, such as -1 (status)\n"
                           "     --warn             Only log, and never refuse a start (enable)\n"
+                          "     --pin              Also refuse a sandbox that is looser than now (enable)\n"
                           "  -f --force            Enable without checking first\n"
                           "\n"
                           "Examples:\n"
@@ -139,6 +140,7 @@ enum {
         ARG_EXEC_CHECK,
         ARG_EXEC_CHECK_TIMEOUT,
         ARG_WARN,
+        ARG_PIN,
         ARG_OUTPUT,
         ARG_REQUIRE,
         ARG_ROOT,
@@ -164,6 +166,7 @@ static const struct option long_options[] = {
         { "exec-check-timeout", required_argument, NULL, ARG_EXEC_CHECK_TIMEOUT },
         { "boot", optional_argument, NULL, 'b' },
         { "warn", no_argument, NULL, ARG_WARN },
+        { "pin", no_argument, NULL, ARG_PIN },
         { "force", no_argument, NULL, 'f' },
         { "output", required_argument, NULL, ARG_OUTPUT },
         { "require", required_argument, NULL, ARG_REQUIRE },
@@ -266,6 +269,9 @@ static int parse_option(int option, char **argv, Options *o) {
                 return parse_boot(argv, &o->boot);
         case ARG_WARN:
                 o->warn = true;
+                break;
+        case ARG_PIN:
+                o->pin = true;
                 break;
         case 'f':
                 o->force = true;

@@ -29,6 +29,7 @@ typedef struct Options {
         bool fail_on_warn;
 
         bool warn;
+        bool pin;
         bool force;
 } Options;
 

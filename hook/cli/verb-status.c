@@ -6,8 +6,10 @@
 #include "generator/unit/numbers.h"
 #include "generator/unit/unit-name.h"
 #include "hook/cli/output/output.h"
+#include "hook/cli/review/gate-record.h"
 #include "hook/cli/review/gate-state.h"
 #include "hook/cli/review/outlook.h"
+#include "hook/cli/review/pin.h"
 #include "hook/cli/review/status-text.h"
 #include "hook/cli/review/verdict.h"
 #include "probe/rules/policy/unread.h"
@@ -19,6 +21,7 @@ typedef struct Review {
         DirIndex index;
         ManagerView manager;
         History history;
+        Map gate_records;
         Map seen;
         Results results;
         Subject *subjects; /* one for each result, until those are sorted */
@@ -31,6 +34,7 @@ static void review_done(Review *review) {
         dir_index_done(&review->index);
         manager_view_done(&review->manager);
         history_done(&review->history);
+        map_done(&review->gate_records);
         map_done(&review->seen);
         results_done(&review->results);
         FOREACH_ARRAY(subject, review->subjects, review->n_subjects)
@@ -62,12 +66,25 @@ static char *find_unread_opt_in(const DirIndex *index, const Subject *subject) {
         return xformat("%s:%u: %s. %s", f->file, f->line, f->seen, f->fix ?: codes[f->code].fix);
 }
 
+static char *find_reset_of_pin(const Subject *subject) {
+        bool has_pin = false;
+
+        FOREACH_LINE(line, &subject->text)
+                if (line_is_pinned(line))
+                        has_pin = true;
+                else if (has_pin && line_sets_own_key(line, KEY_REQUIRE) && isempty(line->value) &&
+                         !line->abandoned)
+                        return xformat("%s:%u: an empty " KEY_REQUIRE "= drops its pin.", line->path,
+                                       line->number);
+        return NULL;
+}
+
 static char *find_override(const Subject *subject) {
         OptIn opt_in;
 
         opt_in_parse(&subject->text, &opt_in);
         if (!opt_in.overridden)
-                return NULL;
+                return find_reset_of_pin(subject);
 
         _cleanup_free_ char *description = opt_in_describe_override(&opt_in);
         return xformat("%s:%u: %s.", opt_in.line->path, opt_in.line->number, description);
@@ -94,18 +111,22 @@ static void add_unit(Review *review, const char *name, bool even_if_off) {
                 can_start && !subject.text.is_socket ? find_unread_opt_in(&review->index, &subject) : NULL;
         _cleanup_free_ char *override = find_override(&subject);
         bool off = state.asked == MODE_NO && state.gated == MODE_NO;
-        if (off && !unread && !override && !even_if_off)
+        bool lost = can_start && opt_in_is_lost(&review->gate_records, &subject);
+        if (off && !lost && !unread && !override && !even_if_off)
                 return;
 
         Result *result = results_add(&review->results, subject.id);
         result->path = subject.fragment ? xstrdup(subject.fragment) : NULL;
         result->mode = mode_to_string(state.asked);
         result->gated = state.gated != MODE_NO;
+        result->pinned = pin_is_in_force(&subject.text);
         result->problem = can_start ? TAKE(state.problem) : NULL;
         if (unread && off)
                 result->problem = xformat("not gated: it asks for the check in %s", unread);
         else if (unread)
                 result_note(result, NOTE_OPT_IN_UNREAD, "asks for more in %s", unread);
+        if (lost)
+                result->notes[NOTE_OPT_IN_LOST] = describe_lost_opt_in(subject.scope, subject.id);
         if (override)
                 result_note(result, NOTE_WEAKENED, "is weakened by %s", override);
         if (n_overdue > 0)
@@ -138,6 +159,9 @@ static int add_all_units(Review *review) {
         MAP_FOREACH(unit, &review->manager.units)
                 if (!boot && unit_name_kind(unit->key) == NAME_INSTANCE)
                         strv_add(&names, unit->key);
+        MAP_FOREACH(record, &review->gate_records)
+                if (gate_record_of(&review->gate_records, record->key) != RECORD_ENDED)
+                        strv_add(&names, record->key);
         strv_sort(&names);
 
         /* An earlier boot had other units and other modes, so its reports come first. */
@@ -174,8 +198,8 @@ static int judge(Review *review, const Subject *subject, Result *result) {
         drift_find(options->scope, &start, history, result);
 
         if (!options->boot)
-                outlook_add(subject, &review->manager, result->report_is_lost ? NULL : history->start.stamp,
-                            result);
+                outlook_add(&review->tree, subject, &review->manager,
+                            result->report_is_lost ? NULL : history->start.stamp, result);
         return 0;
 }
 
@@ -215,6 +239,8 @@ ExitStatus verb_status(const Options *options) {
 
         unit_tree_scan_scope(&review.tree, options->scope);
         dir_index_scan(&review.index, review.tree.root, &review.tree.dirs);
+        if (!options->boot)
+                gate_records_read(options->scope, &review.gate_records);
         if ((all ? add_all_units : add_named_units)(&review) < 0)
                 return EXIT_CANNOT_CHECK;
 
@@ -236,9 +262,9 @@ ExitStatus verb_status(const Options *options) {
         if (options->output == OUTPUT_TEXT && all)
                 status_print_overview(options->scope, &review.results);
 
-        /* In the overview, one unit that could not be checked does not hide another's refusal. */
+        /* In the overview, one unit that could not be checked does not hide another that is down. */
         FOREACH_RESULT(result, &review.results)
-                if (all && (result->notes[NOTE_REFUSED] || result->notes[NOTE_SETUP_FAILED]))
+                if (all && result_has_outage(result))
                         return EXIT_FAIL;
         return results_exit_status(&review.results);
 }

@@ -17,6 +17,7 @@
 #include "generator/gate/layout.h"
 #include "generator/gate/rescue.h"
 #include "hook/planning/unit-log.h"
+#include "lost-gates.h"
 #include "new-units.h"
 #include "replan.h"
 #include "sweep.h"
@@ -89,6 +90,7 @@ static void follow_reload(Monitor *m) {
                 schedule(&m->gate_at, SETTLE_MSEC);
 
         replan_starts(m->scope);
+        record_gates(m->scope);
         if (unlinkat(fd, LOAD_DIR_NAME "/" LOAD_FILE_RELOADED, 0) < 0)
                 return;
 

@@ -7,6 +7,7 @@
 #include "generator/gate/layout.h"
 #include "generator/gate/rescue.h"
 #include "generator/unit/unit-name.h"
+#include "hook/cli/review/gate-record.h"
 #include "hook/cli/review/gate-state.h"
 #include "invocations.h"
 #include "late-check.h"
@@ -46,8 +47,10 @@ void new_units_gate(NewUnits *units, Scope scope, int generator_fd) {
 
         MAP_FOREACH(gate, &gates.by_unit)
                 if (gate_list_mode(&gates, gate->key) != MODE_NO &&
-                    gate_list_mode(&reloaded, gate->key) == MODE_NO)
+                    gate_list_mode(&reloaded, gate->key) == MODE_NO) {
                         (void) map_add_key(&units->gated, gate->key);
+                        gate_record_write(scope, gate->key, RECORD_GATED);
+                }
 }
 
 static bool is_new(const NewUnits *units, const char *id) {

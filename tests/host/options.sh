@@ -33,6 +33,7 @@ refuses '--output=sarif does not go with "status".' status --output=sarif
 refuses '--require does not go with "status".' status --require=PrivateTmp
 refuses '--require takes one line of directives, such as "ProtectSystem=full PrivateTmp".' lint --require= a
 refuses '--root does not go with "check".' check --root=/ a
+refuses '--pin does not go with "disable".' disable --pin a
 refuses '--root takes a directory.' lint --root=
 refuses '--systemd-version takes a number such as 257, not "new".' lint --systemd-version=new a
 refuses '"lint" needs a file, a directory or --root.' lint

@@ -56,8 +56,8 @@ is "a socket that opts in is listed, and no other" \
 
 quietly status --output=prometheus >"$out"
 ok "promtool takes the metrics" promtool check metrics <"$out"
-ok "a backslash in a unit's name is escaped" grep -xF 'systemd_sandbox_check_exit_status{unit="odd\\x2dname.service"} 1' "$out"
-ok "an overdue waiver has its sample" printed '^systemd_sandbox_check_waiver_overdue\{waiver="ProtectProc",.*line="4"\} 1$'
+ok "a backslash in a unit's name is escaped" grep -xF 'systemd_sandbox_check_exit_status{unit="odd\\x2dname.service",command="status"} 1' "$out"
+ok "an overdue waiver has its sample" printed '^systemd_sandbox_check_waiver_overdue\{waiver="ProtectProc",.*line="4",command="status"\} 1$'
 not_ok "a unit without a verdict has no count of FAILs" printed '^systemd_sandbox_check_findings'
 
 # ---- --dry-run ----
@@ -96,6 +96,101 @@ run --user enable --dry-run plain >/dev/null
 ok "the text names the file" printed "^Would write X-SandboxCheck=yes to $units/plain.service.d/$ours.$"
 is "and nothing was written" "$(find "$units" -printf '%p %C@\n')" "$before"
 
+# ---- enable checks the unit as it will be ----
+
+service wanting PrivateTmp=yes X-SandboxCheckRequire=PrivateTmp
+service mistyped X-SandboxCheck=ys
+service switched-off X-SandboxCheck=yes
+put switched-off.service.d/off.conf X-SandboxCheck=no
+is "enable finds nothing wrong with the opt-in that it replaces" \
+    "$(quietly enable --dry-run --json wanting mistyped switched-off | jq -c '[.units[] | .action, (.findings[] | select(.status != "INFO").code)]')" \
+    '["write","write","write"]'
+
+# ---- Pins ----
+
+pin_of() { quietly enable --dry-run --pin "$1" | sed -n 's/^  X-/X-/p'; }
+pin() {
+    local values
+    mapfile -t values < <(pin_of "$1")
+    put "$1.service.d/$ours" X-SandboxCheck=warn "${values[@]}"
+}
+pinned() { quietly status --json "$@" | jq -c '[.units[] | .pinned, (.notes | keys)[]]'; }
+
+service tight ProtectSystem=strict ReadWritePaths=/srv/a
+is "enable --pin would write" "$(would enable --pin tight)" "write 0"
+is "also where the unit is enabled" "$(would enable --pin enabled)" "write 0"
+pin tight
+is "status shows the pin" "$(pinned tight plain)" '[true,false]'
+run --user status >/dev/null
+ok "in its table too" printed '^tight.service .* pinned$'
+is "pinning again writes the same" "$(pin_of tight)" "$(grep Require "$units/tight.service.d/$ours")"
+put tight.service.d/upgrade.conf ReadWritePaths=/srv/b
+is "plain enable keeps the pin, which a wider list fails" "$(would enable tight)" "none 1"
+run --user enable --dry-run tight >/dev/null
+ok "with the way to accept it" printed 'it allows /srv/b .*upgrade.conf:2.*"systemd-sandbox-check --user enable --pin tight.service"'
+sed -i s/=warn/=yes/ "$units/tight.service.d/$ours"
+run --user enable --dry-run --warn tight >/dev/null
+ok "enable --warn keeps it too" printed '^\[FAIL\] .*it allows /srv/b '
+is "pinning again accepts it" "$(run --user enable --dry-run --pin tight)" 0
+ok "and says what it gives up" printed '^No longer pinned: ReadWritePaths=.*/srv/a"?$'
+is "disable removes the pin with the gate" "$(would disable tight)" "remove 0"
+sed -i s/=yes$/=warn/ "$units/tight.service.d/$ours"
+put tight.service.d/zzz.conf X-SandboxCheckRequire=
+is "a later file that resets the pin is noted" "$(pinned tight)" '[false,"weakened"]'
+is "and keeps enable --pin from claiming one" "$(would enable --pin tight)" "none 2"
+
+service each@ ProtectSystem=strict ReadWritePaths=/srv/%i
+put each@wide.service.d/more.conf ReadWritePaths=/opt
+put each@narrow.service.d/more.conf PrivateTmp=yes
+is "an instance that is looser than its template gets its own pin" \
+    "$(quietly enable --dry-run --pin --json each@ | jq -c '[.units[] | .unit, .action]')" '["each@.service","write","each@wide.service","write"]'
+pin each@
+pin each@wide
+is "which replaces the template's without a note" "$(pinned each@wide each@narrow)" '[true,true]'
+
+# ---- An opt-in that has vanished ----
+
+records=$XDG_RUNTIME_DIR/systemd-sandbox-check/.gated
+mkdir -p "$records"
+service dropped
+service meant X-SandboxCheck=no
+service ended
+service lost@
+for name in dropped meant gone lost@; do ln -s gated "$records/$name.service"; done
+ln -s ended "$records/ended.service"
+is "it is listed, unless it was meant or the unit is gone" \
+    "$(quietly status --json | jq -c '[.units[] | select(.notes["opt-in-lost"]) | .unit] | sort')" '["dropped.service","lost@.service"]'
+is "it gives 1" "$(run --user status dropped)" 1
+is "for an instance too" "$(run --user status lost@one)" 1
+is "disable has something to do" "$(would disable dropped)" "reload 0"
+is "but not twice" "$(would disable ended)" "none 0"
+
+# ---- What the settings decide about the next start ----
+
+mkdir -p "$work/tree/cache"
+# foreseen SETTING...: the directive that status expects to refuse the start.
+foreseen() {
+    service next PrivateUsers=yes "$@"
+    quietly enable --dry-run --json next | jq -r '[.units[].findings[] | select(.status == "FAIL") | "\(.directive) \(.code)"] | join(", ")'
+}
+if findmnt --noheadings --output OPTIONS --target "$work" | grep -q noexec; then
+    skip "a writable path under NoExecPaths=" "the scratch folder is mounted noexec"
+else
+    is "a writable path under NoExecPaths=" "$(foreseen "NoExecPaths=$work/tree" "ReadWritePaths=-$work/tree/cache")" "NoExecPaths stays-executable"
+fi
+is "but not one that is missing" "$(foreseen "NoExecPaths=$work/tree" "ReadWritePaths=-$work/tree/absent")" ""
+is "or listed itself" "$(foreseen "NoExecPaths=$work/tree $work/tree/cache" "ReadWritePaths=$work/tree/cache")" ""
+is "an optional grant in a hidden directory" "$(foreseen "InaccessiblePaths=$work/tree" "ReadWritePaths=-$work/tree/cache")" "ReadWritePaths grant-lost"
+is "a bind there" "$(foreseen "InaccessiblePaths=$work/tree" "BindPaths=$work/tree/cache")" "BindPaths grant-lost"
+is "a bind over PrivateTmp=" "$(foreseen PrivateTmp=yes "BindPaths=$work/tree:/var/tmp")" "PrivateTmp overridden"
+is "two binds on one path" "$(foreseen "BindPaths=$work/tree:/mnt $work/tree/cache:/mnt")" "BindPaths overridden"
+is "a tmpfs that another entry replaces" "$(foreseen TemporaryFileSystem=/mnt ReadWritePaths=/mnt)" "TemporaryFileSystem overridden"
+is "a path that is executable and is not" "$(foreseen NoExecPaths=/mnt ExecPaths=/mnt)" "ExecPaths grant-lost"
+is "an ambient capability outside the bounding set" "$(foreseen AmbientCapabilities=CAP_MKNOD PrivateDevices=yes)" "AmbientCapabilities grant-lost"
+is "MemoryLimit= beside a newer limit" "$(foreseen MemoryLimit=2G MemoryHigh=1G)" "MemoryLimit overridden"
+printf '%s\n' '[Slice]' IPAddressAllow=10.0.0.0/8 >"$units/open.slice"
+is "an address that a slice allows" "$(foreseen IPAddressDeny=10.1.0.0/16 Slice=open-inner.slice)" "IPAddressDeny allow-wins"
+
 # ---- The manual's alert rules ----
 
 tests=$(dirname "$0")/..
@@ -114,7 +209,7 @@ tests:
       - eval_time: 15m
         alertname: SandboxNeedsAttention
         exp_alerts:
-          - exp_labels: { unit: on.service }
+          - exp_labels: { unit: on.service, command: status }
             exp_annotations: { summary: Run systemd-sandbox-check status on.service }
       - { eval_time: 35m, alertname: SandboxMetricsStale }
       - eval_time: 45m

@@ -114,6 +114,7 @@ static void print_result(const Results *results, const Result *result) {
         if (result->mode) {
                 json_print_member(",", "mode", result->mode);
                 printf(",\"gated\":%s", result->gated ? "true" : "false");
+                printf(",\"pinned\":%s", result->pinned ? "true" : "false");
                 json_print_member(",", "problem", result->problem);
                 if (result->time_usec > 0)
                         printf(",\"time_usec\":%" PRIu64, result->time_usec);

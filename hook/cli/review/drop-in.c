@@ -6,7 +6,7 @@
 #include "drop-in.h"
 #include "generator/basic/fileio.h"
 #include "generator/basic/path.h"
-#include "generator/gate/layout.h"
+#include "generator/gate/gate.h"
 #include "generator/unit/unit-name.h"
 
 char *drop_in_path(const Subject *subject) {
@@ -17,23 +17,25 @@ char *drop_in_path(const Subject *subject) {
         return xformat("%s/systemd/user/%s.d/" DROP_IN_NAME, config, subject->id);
 }
 
-static char *drop_in_text(const char *path, Mode mode) {
-        return xformat("# Written by " PROGRAM_NAME
-                       ", which may replace or remove this file.\n[%s]\n" KEY_OPT_IN "=%s\n",
-                       endswith(path, SOCKET_SUFFIX ".d/" DROP_IN_NAME) ? "Socket" : "Service",
-                       mode_to_string(mode));
+char *drop_in_text(const Subject *subject, Mode mode, const Strv *pin) {
+        Buffer b = { 0 };
+
+        buffer_addf(&b,
+                    "# Written by " PROGRAM_NAME
+                    ", which may replace or remove this file.\n[%s]\n" KEY_OPT_IN "=%s\n",
+                    unit_text_section(&subject->text), mode_to_string(mode));
+        STRV_FOREACH(value, pin)
+                buffer_addf(&b, KEY_REQUIRE "=%s\n", *value);
+        return buffer_finish(&b);
 }
 
-bool drop_in_holds(const char *path, Mode mode) {
-        _cleanup_free_ char *wanted = drop_in_text(path, mode);
-        _cleanup_(buffer_done) Buffer text = { 0 };
+bool drop_in_holds(const char *path, const char *text) {
+        _cleanup_(buffer_done) Buffer held = { 0 };
 
-        return read_file(path, &text) >= 0 && streq(text.text ?: "", wanted);
+        return read_file(path, &held) >= 0 && streq(held.text ?: "", text);
 }
 
-int drop_in_write(const char *path, Mode mode) {
-        _cleanup_free_ char *text = drop_in_text(path, mode);
-
+int drop_in_write(const char *path, const char *text) {
         for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
                 _cleanup_free_ char *dir = xstrndup(path, (size_t) (slash - path));
 
@@ -90,4 +92,23 @@ void unit_text_without_drop_in(const UnitTree *tree, const Subject *subject, Uni
                 if (is_same_file(*path, ours))
                         replace_string(path, find_hidden(tree, subject->id, ours) ?: xstrdup("/dev/null"));
         unit_tree_read(tree, &sources, ret);
+}
+
+void unit_text_with_drop_in(const UnitTree *tree, const Subject *subject, const char *text, UnitText *ret) {
+        _cleanup_(unit_sources_done) UnitSources before = { 0 }, after = { .id = xstrdup(subject->id) };
+        _cleanup_free_ char *ours = drop_in_path(subject);
+
+        unit_tree_find(tree, subject->id, &before);
+
+        _cleanup_(strv_done) Strv all = TAKE(before.drop_ins);
+        STRV_FOREACH(path, &all) {
+                int order = strcmp(path_basename(*path), DROP_IN_NAME);
+
+                if (order != 0 && !path_is_gate(*path))
+                        strv_add(order < 0 ? &before.drop_ins : &after.drop_ins, *path);
+        }
+
+        unit_tree_read(tree, &before, ret);
+        unit_text_parse(ret, ours, text, strlen(text));
+        unit_tree_read(tree, &after, ret);
 }

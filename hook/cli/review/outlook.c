@@ -39,10 +39,11 @@ static Sameness compare_with_verdict(const Subject *subject, uint64_t load_usec,
         return load_usec > 0 && load_usec < verdict_usec ? SAME : MAYBE_SAME;
 }
 
-static void forecast(const Subject *subject, unsigned version, Result *result) {
+static void forecast(const UnitTree *tree, const Subject *subject, unsigned version, Result *result) {
         _cleanup_(report_done) Report report = { 0 };
 
-        static_check_service(subject, &(StaticCheck){ .version = version, .forecast = true }, &report);
+        static_check_service(
+                subject, &(StaticCheck){ .version = version, .forecast = true, .machine = tree }, &report);
         FOREACH_FINDING(f, &report)
                 if (f->status == STATUS_FAIL) {
                         _cleanup_free_ char *message = finding_message(f);
@@ -53,7 +54,8 @@ static void forecast(const Subject *subject, unsigned version, Result *result) {
                 }
 }
 
-void outlook_add(const Subject *subject, const ManagerView *view, const char *stamp, Result *result) {
+void outlook_add(const UnitTree *tree, const Subject *subject, const ManagerView *view, const char *stamp,
+                 Result *result) {
         Sameness sameness = result->reported ?
                 compare_with_verdict(subject, view->load_usec, stamp, result->time_usec) :
                 MAYBE_SAME;
@@ -71,5 +73,5 @@ void outlook_add(const Subject *subject, const ManagerView *view, const char *st
                             strerror(errno));
         /* Where the gate has just judged these very lines, its word stands. */
         else if (sameness != SAME || (result_count(result, STATUS_FAIL) > 0 && !result->notes[NOTE_REFUSED]))
-                forecast(subject, view->version, result);
+                forecast(tree, subject, view->version, result);
 }

@@ -7,4 +7,5 @@
 
 /* Notes whether the unit has changed since the result's verdict, and whether its next start would be
  * refused. The stamp is that of the verdict's report, or NULL. */
-void outlook_add(const Subject *subject, const ManagerView *view, const char *stamp, Result *result);
+void outlook_add(const UnitTree *tree, const Subject *subject, const ManagerView *view, const char *stamp,
+                 Result *result);

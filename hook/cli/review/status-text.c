@@ -30,6 +30,8 @@ static void add_unit_row(Grid *grid, const Result *result) {
         strv_consume(row, result->reported ? format_time(result->time_usec) : xstrdup("-"));
         FOREACH_NOTE(note, result)
                 strv_add(&names, notes[note].name);
+        if (result->pinned)
+                strv_add(&names, "pinned");
         strv_consume(row, names.n > 0 ? strv_join(&names, ",") : xstrdup("-"));
 }
 
@@ -95,6 +97,8 @@ void status_print_unit(const Result *result, const WaiverList *waivers) {
 
         print_heading(result);
         printf("Mode: %s\n", result->mode);
+        if (result->pinned)
+                puts("It is pinned, so a looser sandbox is a FAIL.");
         if (result->notes[NOTE_REFUSED])
                 puts("It was refused at its last start.");
         add_remarks(&remarks, "It", result, /* left_out= */ NOTE_REFUSED);

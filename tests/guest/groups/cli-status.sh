@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # sweep: trixie
-# seconds: 50
+# seconds: 80
 # boot: own
 # The command's "enable", "disable" and "status".
 
@@ -8,6 +8,7 @@
 . "$TESTS/guest/lib-cli.sh"
 
 service() { printf '%s\n' '[Service]' 'ExecStart=sleep infinity' "${@:2}" >"/etc/systemd/system/$1.service"; }
+lost() { systemd-sandbox-check status --json | jq -r '[.units[] | select(.notes["opt-in-lost"]) | .unit] | sort | join(" ")'; }
 
 if ((BOOT == 2)); then
     is "status -b -1 finds the FAIL of the boot before" "$(run status -b -1 bad)" 1
@@ -16,6 +17,8 @@ if ((BOOT == 2)); then
         "$(run status --json bad) $(jq -c '.units[0] | [.verdict, (.notes | keys)]' "$out")" '1 [null,["would-be-refused"]]'
     is "a sound unit without a report gives 2" "$(run status mute)" 2
     is "a boot that the journal lacks gives 2" "$(run status -b -7)" 2
+    is "an opt-in that vanished in the boot before is still missed, and no other" "$(lost)" "dropped.service"
+    is "until disable says that it was meant" "$(run disable dropped) $(lost)" "0 "
     return
 fi
 
@@ -92,6 +95,40 @@ is "disable succeeds" "$(run disable good own)" 0
 not_ok "it removes the drop-in and its directory" test -e /etc/systemd/system/good.service.d
 is "and both gates are gone, also where the unit's own file opts in" "$(probe_command good; probe_command own)" ""
 is "disabling again changes nothing" "$(run disable --json good own) $(actions)" "0 false none, false none"
+
+# ---- A pin ----
+
+extra() { lines '[Service]' "${@:2}" >"/etc/systemd/system/$1.service.d/upgrade.conf" && reload; }
+mkdir -p /srv/{a,b}
+service pinned@ ProtectSystem=strict 'ReadWritePaths=/srv/%i -/var/log/%m' ProtectProc=invisible SystemCallFilter=@system-service
+is "enable --pin succeeds" "$(mkdir /srv/check && run enable --pin pinned@)" 0
+ok "an unchanged instance starts" starts pinned@a
+is "pinning again changes nothing" "$(run enable --pin --json pinned@) $(actions)" "0 false none"
+extra pinned@ ReadWritePaths=/srv/b
+is "status shows the pin, and foresees that a wider list is refused" \
+    "$(run status --json pinned@a) $(jq -c '.units[0] | [.pinned, (.notes | keys)]' "$out")" '1 [true,["changed","would-be-refused"]]'
+ok "it is" refused pinned@a
+extra pinned@ ProtectHome=yes SystemCallFilter=~@resources
+ok "a tighter one starts" starts pinned@a
+systemctl stop pinned@a
+
+# ---- An opt-in that vanishes ----
+
+for name in dropped meant gone; do
+    service $name NoNewPrivileges=yes
+    mkdir /etc/systemd/system/$name.service.d
+    lines '[Service]' X-SandboxCheck=yes >/etc/systemd/system/$name.service.d/on.conf
+done
+reload
+until monitor_is_idle; do sleep 0.2; done
+rm -r /etc/systemd/system/{{dropped,meant,gone,pinned@}.service.d,gone.service}
+echo X-SandboxCheck=no >>/etc/systemd/system/meant.service
+reload
+until monitor_is_idle; do sleep 0.2; done
+is "it is listed, unless it was meant or the unit is gone" "$(lost)" "dropped.service pinned@.service"
+ok "the unit's journal has a warning" grep 'had a gate' <(messages dropped)
+not_ok "that of a disabled one has none" grep 'had a gate' <(messages good)
+is "disable accepts the loss" "$(run disable --json pinned@) $(actions) $(lost)" "0 true reload dropped.service"
 
 start_user_manager
 SCOPE=user unit mine.service <<<$'[Service]\nExecStart=sleep infinity\nNoNewPrivileges=yes'

@@ -56,18 +56,21 @@ systemctl start {sound,limited,barred,barred-warn,quiet,spaced,edited,crashed,lo
 await 120 states_are 'failed activating' crashed looping
 journalctl --namespace=elsewhere --sync
 
-is "sound starts give 0" "$(review)" 0
+is "a service that has failed gives 1, and so does a loop" "$(review crashed) $(review looping) $(review early)" "1 1 1"
+is "the metrics say so too" "$(run status --output=prometheus; grep -cE '_exit_status.*"(crashed|looping).service".* 1$' "$out")" $'1\n2'
+review >/dev/null
 is "a start that passed has no note" "$(shown sound)" PASS
 is "a unit with LogNamespace= has its report" "$(shown spaced) $(member spaced '.counts.pass > 0')" "PASS true"
 is "the manager's record stands in for a report that the log level dropped" \
     "$(shown quiet) $(member quiet '.findings[0].code')" "PASS report-lost"
 is "a service that failed after its PASS is marked" "$(shown crashed)" "PASS failed"
 is "so is one that restarts" "$(shown looping)" "PASS restarting"
-is "a start that ended before the probe has no verdict" "$(shown early)" "none no-verdict"
+is "a start that ended before the probe has no verdict" "$(shown early)" "none failed no-verdict"
 is "a socket has its verdict" "$(shown door-yes.socket)" PASS
 is "no control is listed, and no unit that serves the gate" "$(jq -c '[.units[].unit | select(test("control|door-no|sandbox-check.*@|plan|forecast"))]' "$out")" []
 systemctl stop looping{,-control} early{,-control}
 systemctl reset-failed
+is "sound starts give 0" "$(review)" 0
 
 # ---- Drift ----
 
@@ -76,6 +79,10 @@ mv /srv/new /srv/secret
 systemctl start systemd-sandbox-check-inspect.service
 is "drift stands beside the verdict, and gives 1" "$(review drifting) $(shown drifting)" "1 PASS drift"
 is "the control has drifted too, and has no verdict" "$(review drifting-control) $(shown drifting-control)" "1 none drift"
+run status --output=prometheus drifting >/dev/null
+systemd-sandbox-check inspect --output=prometheus drifting >"$STATE/inspect.prom"
+is "status and inspect share three metrics with their HELP and TYPE, and no series" \
+    "$(sed 's/} .*/}/' "$out" "$STATE/inspect.prom" | sort | uniq -d | cut -c 1-6 | uniq -c | xargs)" "3 # HELP 3 # TYPE"
 systemctl restart drifting
 is "a restart ends it" "$(review drifting) $(shown drifting)" "0 PASS"
 systemctl stop drifting{,-control}
