@@ -217,7 +217,7 @@ ok "nor are those that + lifts" printed '^lifted.service +0 +-$'
 not_ok "one that restricts is" grep -E '^tmp.service +1 +-$' "$out"
 systemctl stop granted-only lifted
 run inspect --output=prometheus hidden >/dev/null
-ok "it prints metrics" printed '^systemd_sandbox_check_findings\{unit="hidden.service",status="(FAIL|fail)"\} 2$'
+ok "it prints metrics" printed '^systemd_sandbox_check_findings\{unit="hidden.service",status="(FAIL|fail)",command="inspect"\} 2$'
 
 unit flapping.service <<<"$(lines '[Unit]' StartLimitIntervalSec=0 '[Service]' Restart=always RestartSec=0 User=daemon ProtectSystem=full \
     PrivateTmp=yes NoNewPrivileges=yes TasksMax=9 'ExecStart=/bin/sleep 0.05')"
