@@ -12,6 +12,7 @@
 #define MESSAGE_ID_WAY_BACK "b81e5d3a6c0f4b27925e7f4da3c6018e"
 #define MESSAGE_ID_FORECAST "d5b2e7f1406c4a839e0b6c7a28f13d59"
 #define MESSAGE_ID_LATE_CHECK "4e6d1c9b83a7452f8d20f5b6c7e91a34"
+#define MESSAGE_ID_GATE_RECORD "6f2a9d41c7b84e0d93a15e8c04d7b2f6"
 
 /* Sends the plan's report to the journal, by its socket or else by a standard stream that leads there. */
 void journal_send_report(const Plan *plan);

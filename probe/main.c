@@ -137,6 +137,8 @@ static void judge(const Arguments *args, Plan *plan) {
         Self self;
 
         self_init(&self, &plan->sandbox, args->thorough);
+        if (args->records)
+                self.original = plan->unit;
 
         /* An enforced service has its own TimeoutStartSec=: load must slow it down, not refuse it. */
         if (plan->mode == MODE_WARN && !args->thorough)

@@ -34,7 +34,6 @@ static char *name_cause(const Finding *f) {
 
         switch (f->code) {
         case CODE_CGROUP_V1:
-        case CODE_HOST_CONTAINER:
         case CODE_HOST_SECCOMP:
         case CODE_NO_BPF_FRAMEWORK:
         case CODE_NOT_RESTARTED:
@@ -46,6 +45,7 @@ static char *name_cause(const Finding *f) {
                 break;
         case CODE_HOST_BPF:
         case CODE_HOST_CGROUP:
+        case CODE_HOST_CONTAINER:
         case CODE_HOST_NAMESPACE:
                 which = name_facility(f->directive);
                 break;

@@ -13,8 +13,7 @@
 #include "hook/cli/journal-entries.h"
 #include "hook/cli/options.h"
 #include "hook/planning/plan-store.h"
-
-#define MESSAGE_ID_GATE_RECORD "6f2a9d41c7b84e0d93a15e8c04d7b2f6"
+#include "probe/journal.h"
 
 /* It has a link for each unit, whose target is the name of a record. A link takes no block of /run. */
 #define RECORD_DIR_NAME ".gated"

@@ -42,16 +42,18 @@ is "both serve at the outset" "$(serving)" "web database"
 follow survey 0 1
 ok "the baseline would stop nginx" printed '^nginx.service +FAIL '
 
-follow warn 0 0 1
-ok "nginx has a FAIL, and runs" printed '^nginx.service +warn +yes +FAIL +1 '
-ok "so has the database" printed "^$database +warn +yes +FAIL +1 "
+follow warn 0 0 0
+ok "nginx passes the gate" printed '^nginx.service +warn +yes +PASS '
+ok "so does the database" printed "^$database +warn +yes +PASS "
 
-follow waive 0 0
+follow waive 1 0 0
+ok "inspect finds that nginx stays root" printed '^\[FAIL\] protect_proc '
+ok "and that the database has left it" printed '^\[PASS\] protect_proc '
 
 follow enforce 0 0 0 0
 ok "nginx is enforced" printed '^nginx.service +yes +yes +PASS '
 ok "so is the database" printed "^$database +yes +yes +PASS "
-ok "the waiver is listed" printed '^ProtectProc +nginx.service +20[0-9-]+ .*waivers.conf:2 +begins as root$'
+ok "the waiver is listed" printed '^ProtectProc +nginx.service +20[0-9-]+ .*waivers.conf:2 +stays root$'
 
 follow monitor 0 0 0
 metrics=/var/lib/prometheus/node-exporter/sandbox.prom
