@@ -37,6 +37,12 @@ static const Case cases[] = {
           .looser = STRINGS("ReadWritePaths=/etc/a", "BindPaths=/usr/local:/mnt", "ProtectSystem=yes") },
         { .unit = "ProtectSystem=strict;ReadWritePaths=/var /etc",
           .looser = STRINGS("ProtectSystem=full", "ReadWritePaths=/opt") },
+        { .unit = "ProtectSystem=strict;ReadWritePaths=/srv "
+                  "/srv/keys/new;ReadOnlyPaths=/srv/keys;BindPaths=/opt;"
+                  "InaccessiblePaths=/opt/a;NoExecPaths=/ /usr/local;ExecPaths=/usr",
+          .tighter = STRINGS("ReadWritePaths=/srv/a /srv/keys/new/a", "ExecPaths=/usr/lib"),
+          .looser = STRINGS("ReadWritePaths=/srv/keys/a", "ExecPaths=/usr/local/bin",
+                            "BindReadOnlyPaths=/opt/a/b:/mnt", "BindPaths=/opt:/mnt") },
         { .unit = "ProtectHome=tmpfs;BindPaths=/home/a;BindReadOnlyPaths=/home/b",
           .tighter = STRINGS("BindPaths=;BindReadOnlyPaths=/home/a", "BindPaths=;ProtectHome=yes"),
           .looser = STRINGS("BindPaths=/home/b", "BindReadOnlyPaths=/home/c:/mnt",

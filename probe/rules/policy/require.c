@@ -297,7 +297,8 @@ static bool check_requirement(Judge *j, const Requirement *r) {
                                .written = b->written,
                                .rules = by_text ? &j->written_rules : &j->rules,
                                .directive = d,
-                               .wanted = &wanted };
+                               .wanted = &wanted,
+                               .is_pin = requirement_is_pinned(r) };
         _cleanup_free_ char *shortfall = r->bare ? comparison_bare_shortfall(&c) : comparison_shortfall(&c);
 
         const Directive *cause = shortfall && d == directives + DIRECTIVE_no_new_privileges ?

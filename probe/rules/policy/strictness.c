@@ -247,6 +247,24 @@ static bool entry_is_implied(const Sandbox *s, const Entry *entry) {
                 (s->protect_clock.on && streq(entry->path, "char-rtc") && streq(entry->options, "r"));
 }
 
+/* As ReadWritePaths=/srv/keys/a does, where /srv is writable and /srv/keys is read-only. */
+static bool opens_restricted_part(const Comparison *c, const Entry *have, const Entry *wanted) {
+        DirectiveId id = (DirectiveId) (c->directive - directives);
+        bool is_bind = c->directive->syntax == SYNTAX_BINDS;
+
+        if (!is_bind && c->directive->syntax != SYNTAX_PATHS)
+                return false;
+
+        const char *path = is_bind ? have->source : have->path,
+                   *dir = is_bind ? wanted->source : wanted->path;
+        const Rule *rule =
+                rule_index_decide(c->rules, path,
+                                  id == DIRECTIVE_exec_paths                   ? RULE_NOEXEC :
+                                          id == DIRECTIVE_bind_read_only_paths ? RULE_INACCESSIBLE :
+                                                                                 RULE_READ_ONLY);
+        return rule && !isempty(path_below(rule->path, dir));
+}
+
 static char *compare_entries(const Comparison *c, const Setting *have, const Setting *wanted) {
         _cleanup_(strv_done) Strv unmatched = { 0 };
         bool grants = directive_grants(c->directive);
@@ -256,8 +274,9 @@ static char *compare_entries(const Comparison *c, const Setting *have, const Set
 
                 FOREACH_ENTRY(other, grants ? wanted : have)
                         matched = matched ||
-                                entry_is_within(c->directive, grants ? entry : other,
-                                                grants ? other : entry);
+                                (entry_is_within(c->directive, grants ? entry : other,
+                                                 grants ? other : entry) &&
+                                 !(grants && c->is_pin && opens_restricted_part(c, entry, other)));
                 if (!matched)
                         strv_add(&unmatched,
                                  c->directive->syntax == SYNTAX_BINDS ? entry->source : entry->path);

@@ -13,6 +13,7 @@ typedef struct Comparison {
         const RuleIndex *rules; /* of the loaded one */
         const Directive *directive;
         const Sandbox *wanted; /* has just that directive */
+        bool is_pin; /* A wanted directory then allows nothing in what is restricted further down in it. */
 } Comparison;
 
 /* What the service may do and the wanted value forbids, or NULL if there is nothing. */
