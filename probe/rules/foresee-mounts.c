@@ -75,17 +75,11 @@ static bool is_in_root(const Layout *l, const char *path) {
                 (!sandbox_has_image_root(l->sandbox) && is_on_host(l, l->root, path));
 }
 
-static bool source_is_there(const Layout *l, const Entry *bind) {
-        return !bind->optional || is_on_host(l, "", bind->source);
-}
-
 static void note_absent(const Layout *l, const Directive *d, Map *absent) {
         FOREACH_ENTRY(entry, sandbox_get(l->sandbox, d)) {
-                _cleanup_free_ char *path = isempty(entry->source) ? sandbox_locate(l->sandbox, entry) :
-                                                                     path_simplify(entry->path);
+                _cleanup_free_ char *path = sandbox_locate(l->sandbox, entry);
 
-                if (path && entry->optional &&
-                    !(isempty(entry->source) ? is_in_root(l, path) : source_is_there(l, entry)))
+                if (path && entry->optional && !is_in_root(l, path))
                         strv_map_add(absent, path, d->key);
         }
 }
@@ -110,7 +104,7 @@ static void load_rules(Layout *l) {
         RuleList kept = { 0 };
 
         FOREACH_DIRECTIVE(d)
-                if (d->syntax == SYNTAX_PATHS || d->syntax == SYNTAX_BINDS)
+                if (d->syntax == SYNTAX_PATHS)
                         note_absent(l, d, &absent);
 
         rule_list_load(l->sandbox, &all);
@@ -156,14 +150,14 @@ _printf_(7, 8) static void fail(const Layout *l, const Directive *d, const char 
         va_end(ap);
 }
 
-/* The first bind mount that systemd makes on a path is the only one. */
+/* systemd keeps the first bind for a path, even one that it then skips for want of a source. */
 static void load_binds(const Layout *l, Map *by_target) {
         FOREACH_ELEMENT(binds,
                         ((const Setting *[]){ &l->sandbox->bind_paths, &l->sandbox->bind_read_only_paths }))
                 FOREACH_ENTRY(bind, *binds) {
                         _cleanup_free_ char *target = resolve(l, bind->path);
 
-                        if (source_is_there(l, bind) && !map_contains(by_target, target))
+                        if (!map_contains(by_target, target))
                                 *map_ensure(by_target, target) = bind;
                 }
 }
@@ -174,7 +168,7 @@ static void foresee_binds(const Layout *l, const Directive *d, const Map *binds)
                 const Entry *first = map_get(binds, target);
                 const Rule *mask = mask_of(l, target);
 
-                if (!source_is_there(l, bind))
+                if (bind->optional && !is_on_host(l, "", bind->source))
                         continue;
 
                 _cleanup_free_ char *source = resolve_on_host(l, "", bind->source),
@@ -191,13 +185,15 @@ static void foresee_binds(const Layout *l, const Directive *d, const Map *binds)
 
 static void foresee_bound_over(const Layout *l, const Map *binds) {
         static const struct {
-                DirectiveId id;
                 const char *path;
+                DirectiveId id;
                 bool by_itself; /* Only the host's own does harm there. */
         } mounts[] = {
-                { DIRECTIVE_private_tmp, "/tmp", false },    { DIRECTIVE_private_tmp, "/var/tmp", false },
-                { DIRECTIVE_private_devices, "/dev", true }, { DIRECTIVE_protect_proc, "/proc", true },
-                { DIRECTIVE_proc_subset, "/proc", true },
+                { .id = DIRECTIVE_private_tmp, .path = "/tmp" },
+                { .id = DIRECTIVE_private_tmp, .path = "/var/tmp" },
+                { .id = DIRECTIVE_private_devices, .path = "/dev", .by_itself = true },
+                { .id = DIRECTIVE_protect_proc, .path = "/proc", .by_itself = true },
+                { .id = DIRECTIVE_proc_subset, .path = "/proc", .by_itself = true },
         };
 
         FOREACH_ELEMENT(m, mounts) {
@@ -210,6 +206,12 @@ static void foresee_bound_over(const Layout *l, const Map *binds) {
                              "Remove the bind mount, or this setting.",
                              "%s is not the service's own: a bind mount on the same path wins", m->path);
         }
+}
+
+static void foresee_hidden_null(const Layout *l) {
+        if (l->sandbox->private_devices.on && rule_at(l, "/dev/null", RULE_INACCESSIBLE))
+                fail(l, directives + DIRECTIVE_private_devices, NULL, NULL, CODE_GRANT_LOST,
+                     "Remove the setting that hides it.", "/dev/null is not there");
 }
 
 /* Nearly every other entry for its path takes the place of a tmpfs. */
@@ -380,6 +382,13 @@ static void list_present(const Layout *l, Map *ret) {
                 }
 }
 
+static bool names_paths(const Sandbox *s) {
+        FOREACH_DIRECTIVE(d)
+                if (d->mechanism == BY_MOUNT && sandbox_get(s, d)->n_entries > 0)
+                        return true;
+        return false;
+}
+
 void foresee_mounts(const Sandbox *s, Evidence *host, Report *report) {
         _cleanup_(layout_done)
                 Layout l = { .sandbox = s,
@@ -388,6 +397,12 @@ void foresee_mounts(const Sandbox *s, Evidence *host, Report *report) {
                              .root = streq(s->root_directory.word, "/") ? "" : s->root_directory.word };
         _cleanup_(map_done) Map binds = { 0 }, present = { 0 };
         char *mountinfo;
+
+        /* The switches alone never get in each other's way, so most units need no look at the host. */
+        if (!names_paths(s)) {
+                rules_foresee(s, report);
+                return;
+        }
 
         if (ask_text(host, ASK_MOUNTS, NULL, &mountinfo) >= 0)
                 mount_table_parse(mountinfo, &l.host_mounts);
@@ -401,6 +416,7 @@ void foresee_mounts(const Sandbox *s, Evidence *host, Report *report) {
         foresee_binds(&l, directives + DIRECTIVE_bind_paths, &binds);
         foresee_binds(&l, directives + DIRECTIVE_bind_read_only_paths, &binds);
         foresee_bound_over(&l, &binds);
+        foresee_hidden_null(&l);
         foresee_lost_tmpfs(&l);
         foresee_exec_paths(&l);
         foresee_executable_mounts(&l, &binds);

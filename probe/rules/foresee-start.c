@@ -63,12 +63,12 @@ static void foresee_unprivileged_manager(const Sandbox *s, Report *report) {
                 fail(s, DIRECTIVE_ip_address_deny, CODE_USER_MANAGER_BPF, NULL,
                      "a user's manager cannot filter packets", report);
 
-        /* Later versions imply the user namespace. */
-        if (s->version < 254 && !s->private_users.on)
+        /* Later versions imply the user namespace. Where a capability is to go too, the start fails before
+         * any probe. */
+        if (s->version < 254 && !s->private_users.on && s->capability_bounding_set.number == UINT64_MAX)
                 FOREACH_ELEMENT(id,
                                 ((const DirectiveId[]){ DIRECTIVE_protect_system, DIRECTIVE_protect_home,
-                                                        DIRECTIVE_private_tmp, DIRECTIVE_private_devices,
-                                                        DIRECTIVE_private_network }))
+                                                        DIRECTIVE_private_tmp }))
                         fail(s, *id, CODE_USER_MANAGER_NAMESPACE, NULL,
                              "without PrivateUsers=, this user's manager cannot make the namespace", report);
 }

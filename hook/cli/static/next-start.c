@@ -63,10 +63,10 @@ static void foresee_probe(const Sandbox *s, Report *report) {
         _cleanup_(observer_done) Observer host = { .process = &self, .manager = &self };
         observer_init(&host);
 
-        /* The first question about a path makes it load our own credentials, which a user's service shares.
-         */
-        free(ask(&host.evidence, ASK_RESOLVED, "/").text);
         if (s->scope == SCOPE_SYSTEM && s->no_exec_paths.on) {
+                /* The first question about a path makes it load our own credentials. Only a user's service
+                 * has those. */
+                free(ask(&host.evidence, ASK_RESOLVED, "/").text);
                 accessor_done(&host.accessor);
                 host.accessor = (Accessor){ .uid = ID_UNKNOWN,
                                             .gid = ID_UNKNOWN,

@@ -125,7 +125,7 @@ rm -r /etc/systemd/system/{{dropped,meant,gone,pinned@}.service.d,gone.service}
 echo X-SandboxCheck=no >>/etc/systemd/system/meant.service
 reload
 until monitor_is_idle; do sleep 0.2; done
-is "it is listed, unless it was meant or the unit is gone" "$(lost)" "dropped.service pinned@.service"
+is "it is listed, unless it was meant or the unit is gone" "$(lost)" "dropped.service pinned@.service pinned@a.service"
 ok "the unit's journal has a warning" grep 'had a gate' <(messages dropped)
 not_ok "that of a disabled one has none" grep 'had a gate' <(messages good)
 is "disable accepts the loss" "$(run disable --json pinned@) $(actions) $(lost)" "0 true reload dropped.service"
