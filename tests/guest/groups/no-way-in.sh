@@ -109,7 +109,7 @@ ok "a drop-in with a newline in its name is checked" stopped_at_gate nwi-file.se
 entries=$(journalctl --all --since "@$batch_since" -o json -t systemd-sandbox-check -t probe)
 ok "the paths reach the report" grep -q forged <<<"$entries"
 is "every entry is one of our lines, without control characters" \
-    "$(jq -c --arg line "$REPORT_LINE|^(Start refused|To start it anyway): |^The next start of " '.MESSAGE | select(type != "string" or test("[[:cntrl:]]") or (test($line) | not) or test("^.PASS. forged"))' <<<"$entries")" ''
+    "$(jq -c --arg line "$REPORT_LINE|^(Start refused|To start it anyway): |^The next start of | is gated( no longer)?[.]\$| had a gate, " '.MESSAGE | select(type != "string" or test("[[:cntrl:]]") or (test($line) | not) or test("^.PASS. forged"))' <<<"$entries")" ''
 is "no field is forged or doubled" \
     "$(jq -c '.SANDBOX_CHECK_STATUS // empty | select(type != "string" or (test("^(PASS|FAIL|WARN|INFO)$") | not))' <<<"$entries")" ''
 is "no plan holds an escape character or a forged line" "$(grep -laE "$escape|^\[PASS\]|^SANDBOX_CHECK_STATUS" "$PLANS"/nwi-*)" ''
