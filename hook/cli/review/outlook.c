@@ -39,13 +39,26 @@ static Sameness compare_with_verdict(const Subject *subject, uint64_t load_usec,
         return load_usec > 0 && load_usec < verdict_usec ? SAME : MAYBE_SAME;
 }
 
-static void forecast(const UnitTree *tree, const Subject *subject, unsigned version, Result *result) {
+/* The same lines may fail now, if a slice has changed or a path has appeared. */
+static bool is_news(const Finding *foreseen, const Report *last) {
+        if (foreseen->code == CODE_ALLOW_WINS || foreseen->code == CODE_REQUIREMENT_NOT_VERIFIED)
+                return true;
+
+        FOREACH_FINDING(f, last)
+                if (f->code == CODE_PATH_MISSING && f->path && foreseen->path &&
+                    streq(f->path, foreseen->path))
+                        return true;
+        return false;
+}
+
+static void forecast(const UnitTree *tree, const Subject *subject, unsigned version, bool only_news,
+                     Result *result) {
         _cleanup_(report_done) Report report = { 0 };
 
         static_check_service(
                 subject, &(StaticCheck){ .version = version, .forecast = true, .machine = tree }, &report);
         FOREACH_FINDING(f, &report)
-                if (f->status == STATUS_FAIL) {
+                if (f->status == STATUS_FAIL && (!only_news || is_news(f, &result->report))) {
                         _cleanup_free_ char *message = finding_message(f);
 
                         result_note(result, NOTE_WOULD_BE_REFUSED,
@@ -72,6 +85,8 @@ void outlook_add(const UnitTree *tree, const Subject *subject, const ManagerView
                             " cannot be run (%s). Install " PROGRAM_NAME " again.",
                             strerror(errno));
         /* Where the gate has just judged these very lines, its word stands. */
-        else if (sameness != SAME || (result_count(result, STATUS_FAIL) > 0 && !result->notes[NOTE_REFUSED]))
-                forecast(tree, subject, view->version, result);
+        else if (sameness != SAME || !result->notes[NOTE_REFUSED])
+                forecast(tree, subject, view->version,
+                         /* only_news= */ sameness == SAME && result_count(result, STATUS_FAIL) == 0,
+                         result);
 }

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # sweep: trixie
-# seconds: 60
+# seconds: 65
 # boot: own
 # "status" shows the verdict of the last start, whatever became of the journal, and says what the next start will meet.
 # shellcheck source=tests/guest/lib-cli.sh
@@ -41,6 +41,7 @@ pair barred-warn X-SandboxCheck=warn
 pair quiet LogLevelMax=notice
 pair spaced LogNamespace=elsewhere
 pair edited
+pair cached NoExecPaths=/srv ReadWritePaths=-/srv/cache
 pair crashed ExecStart= 'ExecStart=sh -c "exit 3"'
 pair looping ExecStart= 'ExecStart=sh -c "exit 3"' Restart=always RestartSec=1h
 pair early 'ExecStartPre=false'
@@ -52,7 +53,7 @@ for mode in yes no; do
     oneshot door-$mode.service
 done
 reload
-systemctl start {sound,limited,barred,barred-warn,quiet,spaced,edited,crashed,looping,early,drifting}{,-control} late door-{yes,no}.socket 2>/dev/null
+systemctl start {sound,limited,barred,barred-warn,quiet,spaced,edited,cached,crashed,looping,early,drifting}{,-control} late door-{yes,no}.socket 2>/dev/null
 await 120 states_are 'failed activating' crashed looping
 journalctl --namespace=elsewhere --sync
 
@@ -86,6 +87,14 @@ is "status and inspect share three metrics with their HELP and TYPE, and no seri
 systemctl restart drifting
 is "a restart ends it" "$(review drifting) $(shown drifting)" "0 PASS"
 systemctl stop drifting{,-control}
+
+# ---- A path that appears ----
+
+mkdir /srv/cache
+is "the same lines would now be refused" "$(review cached) $(shown cached)" "1 PASS would-be-refused"
+ok "and are" refused cached
+rmdir /srv/cache
+systemctl restart cached
 
 # ---- An edit, before the restart ----
 
