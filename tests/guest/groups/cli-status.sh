@@ -6,6 +6,8 @@
 
 # shellcheck source=tests/guest/lib-cli.sh
 . "$TESTS/guest/lib-cli.sh"
+# shellcheck source=tests/guest/lib-batch.sh
+. "$TESTS/guest/lib-batch.sh"
 
 service() { printf '%s\n' '[Service]' 'ExecStart=sleep infinity' "${@:2}" >"/etc/systemd/system/$1.service"; }
 lost() { systemd-sandbox-check status --json | jq -r '[.units[] | select(.notes["opt-in-lost"]) | .unit] | sort | join(" ")'; }
@@ -120,11 +122,11 @@ for name in dropped meant gone; do
     lines '[Service]' X-SandboxCheck=yes >/etc/systemd/system/$name.service.d/on.conf
 done
 reload
-until monitor_is_idle; do sleep 0.2; done
+await 120 monitor_is_idle
 rm -r /etc/systemd/system/{{dropped,meant,gone,pinned@}.service.d,gone.service}
 echo X-SandboxCheck=no >>/etc/systemd/system/meant.service
 reload
-until monitor_is_idle; do sleep 0.2; done
+await 120 monitor_is_idle
 is "it is listed, unless it was meant or the unit is gone" "$(lost)" "dropped.service pinned@.service pinned@a.service"
 ok "the unit's journal has a warning" grep 'had a gate' <(messages dropped)
 not_ok "that of a disabled one has none" grep 'had a gate' <(messages good)

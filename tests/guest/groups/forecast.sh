@@ -5,6 +5,8 @@
 # "status" and the journal foresee the refusals that the settings decide, and no others. The cases are in cases/forecast.table.
 # shellcheck source=tests/guest/lib-cli.sh
 . "$TESTS/guest/lib-cli.sh"
+# shellcheck source=tests/guest/lib-batch.sh
+. "$TESTS/guest/lib-batch.sh"
 
 mkdir -p /srv/f/{a,b,open,mine,sub/own,flat,deep/tmp,tree/{usr,opt}}
 chmod 777 /srv/f/open
@@ -30,8 +32,8 @@ while IFS='|' read -r outcome settings; do
     unit "$name" <<<"$(lines '[Service]' Type=oneshot ExecStart=/bin/true X-SandboxCheck=yes "${each[@]}")"
 done <"$TESTS/guest/cases/forecast.table"
 reload
-until monitor_is_idle; do sleep 1; done
-journalctl --sync
+ok "the monitor finishes its forecast" await 120 monitor_is_idle
+timeout 30 journalctl --sync
 
 foretold() { jq -r '.units[] | select(.notes["would-be-refused"]) | .unit' | sort; }
 by_status=$(systemd-sandbox-check status --json | foretold)
