@@ -214,6 +214,34 @@ static void foresee_hidden_null(const Layout *l) {
                      "Remove the setting that hides it.", "/dev/null is not there");
 }
 
+/* MountAPIVFS=, which several switches imply, has entries for /dev and /sys that win over a list's. Newer
+ * managers find these mounted already, and then set no flag on them. */
+static void foresee_skipped_api_mounts(const Layout *l) {
+        const Sandbox *s = l->sandbox;
+
+        if (s->version < 256 || sandbox_has_root(s) || rule_at(l, "/", RULE_REPLACES))
+                return;
+
+        FOREACH_ARRAY(rule, l->rules.list.rules, l->rules.list.n_rules) {
+                const Mount *mount = map_get(&l->host_mounts.by_path, rule->path);
+                bool is_hosts = streq(rule->path, "/dev") ?
+                        !s->private_devices.on :
+                        streq(rule->path, "/sys") && !s->private_network.on && !s->network_namespace_path.on;
+
+                if (!is_hosts || !mount || !rule_at(l, rule->path, RULE_SIDE_DOOR) ||
+                    rule_at(l, rule->path, RULE_BIND))
+                        continue;
+
+                if ((is_from(rule, DIRECTIVE_read_only_paths) && !mount->read_only) ||
+                    (is_from(rule, DIRECTIVE_no_exec_paths) && !mount->noexec))
+                        fail(l, rule->from, rule->path, rule->path, CODE_OVERRIDDEN,
+                             streq(rule->path, "/dev") ? "Add PrivateDevices=yes, or remove the entry." :
+                                                         "Write BindReadOnlyPaths=/sys instead.",
+                             "%s stays %s: this systemd skips it where MountAPIVFS= is on or implied",
+                             rule->path, rule->kind & RULE_NOEXEC ? "executable" : "writable");
+        }
+}
+
 /* Nearly every other entry for its path takes the place of a tmpfs. */
 static void foresee_lost_tmpfs(const Layout *l) {
         FOREACH_ARRAY(rival, l->rules.list.rules, l->rules.list.n_rules) {
@@ -316,7 +344,7 @@ static bool is_own_dir(const Rule *rule) {
 
 static bool own_dir_lets_programs_in(const Layout *l, const char *path) {
         /* From 257 on, that of a dynamic user may be an ID-mapped mount, which is not executable. */
-        if (l->sandbox->dynamic_user.on && l->sandbox->version >= 257)
+        if (l->sandbox->dynamic_user.on && l->sandbox->version >= 257 && path_below(path, "/var"))
                 return false;
 
         /* Only a ConfigurationDirectory= that exists keeps its owner. */
@@ -417,6 +445,7 @@ void foresee_mounts(const Sandbox *s, Evidence *host, Report *report) {
         foresee_binds(&l, directives + DIRECTIVE_bind_read_only_paths, &binds);
         foresee_bound_over(&l, &binds);
         foresee_hidden_null(&l);
+        foresee_skipped_api_mounts(&l);
         foresee_lost_tmpfs(&l);
         foresee_exec_paths(&l);
         foresee_executable_mounts(&l, &binds);

@@ -34,7 +34,8 @@ mkdir -p /srv/a/{'with space','c,d','e#f','100%i',"it's",'b\s',"$(</etc/machine-
 odd='"/srv/a/with space" /srv/a/c,d /srv/a/e#f /srv/a/100%%i "/srv/a/it'\''s" /srv/a/b\\s /srv/a/%m /srv/a/%v'
 add pinwritable "ProtectSystem=strict; ReadWritePaths=$odd"
 add pinhidden "InaccessiblePaths=$odd"
-add pinbound "ProtectHome=tmpfs; ProtectSystem=strict; BindPaths=$odd"
+# systemd 257 itself cannot bind a path with a space.
+add pinbound 'ProtectHome=tmpfs; ProtectSystem=strict; BindPaths=/srv/a/c,d /srv/a/e#f:/mnt /srv/a/100%%i /srv/a/%m'
 add pinroot 'ProtectProc=invisible; RemoveIPC=yes; ProtectSystem=strict; ReadWritePaths=/etc /var'
 add pindevices 'PrivateDevices=yes; ProtectClock=yes; DeviceAllow=/dev/fuse rw; DeviceAllow=char-tty r; RootImage=/srv/root.squashfs'
 add pinunprobed 'StandardInput=file:/run/pin-fifo; NoNewPrivileges=yes; ProtectHome=yes'
