@@ -70,23 +70,33 @@ static char *name_cause(const Finding *f) {
         return xformat("%s %s", codes[f->code].name, which);
 }
 
-static bool is_unmet_requirement(const Finding *f) {
-        return f->code == CODE_REQUIREMENT_MISSING || f->code == CODE_REQUIREMENT_WEAKER ||
-                f->code == CODE_REQUIREMENT_NOT_VERIFIED;
+/* The first kind that has a FAIL stands for the cause: a requirement is unmet because its line was dropped,
+ * and not the other way round. */
+typedef enum Kind {
+        KIND_WRITTEN,
+        KIND_IMPLIED,
+        KIND_REQUIRED,
+        _KIND_MAX,
+} Kind;
+
+static Kind kind_of(const Finding *f) {
+        if (f->code == CODE_REQUIREMENT_MISSING || f->code == CODE_REQUIREMENT_WEAKER ||
+            f->code == CODE_REQUIREMENT_NOT_VERIFIED)
+                return KIND_REQUIRED;
+        return f->implied ? KIND_IMPLIED : KIND_WRITTEN;
 }
 
 /* For each FAIL, the one that stands for its cause, which may be itself. */
 static void find_causes(Report *report, Finding **cause_of) {
         _cleanup_(map_done) Map by_name = { 0 }, by_directive = { 0 };
 
-        /* Requirements come second: one is unmet because its line was dropped, and not the other way. */
-        for (int requirements = 0; requirements <= 1; requirements++)
+        for (Kind kind = 0; kind < _KIND_MAX; kind++)
                 FOREACH_FINDING(f, report) {
-                        if (f->status != STATUS_FAIL || is_unmet_requirement(f) != requirements)
+                        if (f->status != STATUS_FAIL || kind_of(f) != kind)
                                 continue;
 
                         _cleanup_free_ char *name = name_cause(f);
-                        Finding *cause = requirements ? map_get(&by_directive, f->directive) : NULL;
+                        Finding *cause = kind == KIND_REQUIRED ? map_get(&by_directive, f->directive) : NULL;
                         if (!cause && name) {
                                 void **first = map_ensure(&by_name, name);
 

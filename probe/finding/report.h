@@ -28,6 +28,7 @@ typedef struct Finding {
         unsigned line;
         const char *fix;
         bool waived;  /* It was a FAIL. */
+        bool implied; /* Its directive has no line of its own. */
         bool follows; /* It would be a FAIL, but has the same cause as the last one before it. */
 } Finding;
 

@@ -16,7 +16,8 @@ void report_citev(Report *report, const Citation *c, const Finding *f, const cha
                 cited.line = source->line;
         }
 
-        if (source && !isempty(setting->implied_by))
+        cited.implied = source && !isempty(setting->implied_by);
+        if (cited.implied)
                 report_add(report, &cited, "%s; %s= implies the setting", seen, setting->implied_by);
         else
                 report_add(report, &cited, "%s", seen);

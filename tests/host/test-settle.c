@@ -188,6 +188,13 @@ static void test_one_cause(void) {
            "seen; the same goes for LockPersonality=|follows from the FAIL of SystemCallFilter=: seen",
            "each names the other");
 
+        begin(&c, "");
+        add(&c, STATUS_FAIL, CODE_NOT_RESTARTED, "ProtectSystem", NULL);
+        add(&c, STATUS_FAIL, CODE_NOT_RESTARTED, "DynamicUser", NULL);
+        c.report.findings->implied = true;
+        is(settle_by_directive(&c), "FAIL DynamicUser, then ProtectSystem",
+           "the FAIL is that of the line which was written, and not of what it implies");
+
         begin(&c, "X-SandboxCheckIgnore=SystemCallFilter");
         add(&c, STATUS_FAIL, CODE_HOST_SECCOMP, "SystemCallFilter", NULL);
         add(&c, STATUS_FAIL, CODE_HOST_SECCOMP, "LockPersonality", NULL);

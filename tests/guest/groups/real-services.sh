@@ -102,6 +102,11 @@ for name in "${services[@]}"; do
         continue
     fi
 
+    if [[ ${breaches[$name]} == ProtectProc && $(systemctl show -P CapabilityBoundingSet "$name") == *cap_setuid* ]]; then
+        ok "$name may yet change its user, so what the witness saw is a WARN" said "$name" '^\[WARN\] protect_proc .*until'
+        breaches[$name]=
+    fi
+
     is "$name: the FAILs are what the witness saw" \
         "$(lines_of "$name" '^\[FAIL\]' | sed -E 's/^[^(]*\(([^)]*)\).*/\1/' | sort -u)" "${breaches[$name]}"
     if [[ -z ${breaches[$name]} ]]; then
