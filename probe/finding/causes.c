@@ -6,6 +6,8 @@
 #include "generator/basic/map.h"
 #include "generator/model/directives.h"
 
+#define PATHS_NAMED_MAX 10
+
 static const bool is_of_text[_CODE_MAX] = {
 #define CODE(id, ...) [CODE_##id] = true,
 #include "codes/text.def"
@@ -58,7 +60,8 @@ static char *name_cause(const Finding *f) {
                 which = xstrdup(f->directive);
                 break;
         case CODE_REQUIREMENT_NOT_VERIFIED:
-                /* Such as that of PermissionsStartOnly=. */
+        case CODE_STAYS_EXECUTABLE:
+                /* Such as that of PermissionsStartOnly=, or of NoExecPaths=/. */
                 which = xformat("%s:%u", f->file ?: f->directive, f->line);
                 break;
         case CODE_WRONG_SECTION:
@@ -121,19 +124,28 @@ static int compare_ranked(const void *a, const void *b) {
 }
 
 /* The line of a refusal shows only the FAIL, and who waives that should know what else there is. */
-static void name_consequences(Report *report, Finding *cause, const Strv *keys) {
-        _cleanup_free_ char *joined = strv_join(keys, "=, ");
+static void note_consequence(const Finding *cause, const Finding *f, Strv *subjects) {
+        _cleanup_free_ char *key = xformat("%s=", f->directive);
 
-        if (keys->n > 0)
+        if (!streq(f->directive, cause->directive))
+                strv_add_unique(subjects, key);
+        else if (f->path && !streq(f->path, cause->path ?: "") && subjects->n <= PATHS_NAMED_MAX)
+                strv_add_unique(subjects, subjects->n < PATHS_NAMED_MAX ? f->path : "more");
+}
+
+static void name_consequences(Report *report, Finding *cause, const Strv *subjects) {
+        _cleanup_free_ char *joined = strv_join(subjects, ", ");
+
+        if (subjects->n > 0)
                 cause->seen = strv_keep(&report->strings,
-                                        xformat("%s; the same goes for %s=", cause->seen, joined));
+                                        xformat("%s; the same goes for %s", cause->seen, joined));
 }
 
 void report_group_by_cause(Report *report) {
         size_t n = report->n_findings;
         _cleanup_free_ Finding **cause_of = xcalloc(n + 1, sizeof(Finding *));
         _cleanup_free_ Ranked *ranked = xcalloc(n + 1, sizeof(Ranked));
-        _cleanup_free_ Strv *keys = xcalloc(n + 1, sizeof(Strv));
+        _cleanup_free_ Strv *subjects = xcalloc(n + 1, sizeof(Strv));
 
         find_causes(report, cause_of);
 
@@ -143,20 +155,22 @@ void report_group_by_cause(Report *report) {
                 if (!cause || cause == f)
                         continue;
 
-                if (!streq(f->directive, cause->directive))
-                        strv_add_unique(keys + (cause - report->findings), f->directive);
+                note_consequence(cause, f, subjects + (cause - report->findings));
                 f->status = STATUS_WARN;
                 f->follows = true;
                 f->seen = strv_keep(&report->strings,
                                     xformat("follows from the FAIL of %s=: %s", cause->directive, f->seen));
-                f->fix = NULL;
+
+                /* Each path has a fix of its own. */
+                if (f->code != CODE_STAYS_EXECUTABLE)
+                        f->fix = NULL;
         }
 
         for (size_t i = 0; i < n; i++) {
                 Finding *f = report->findings + i;
 
-                name_consequences(report, f, keys + i);
-                strv_done(keys + i);
+                name_consequences(report, f, subjects + i);
+                strv_done(subjects + i);
                 ranked[i] = (Ranked){ .finding = *f,
                                       .cause = cause_of[i] ? (size_t) (cause_of[i] - report->findings) : i };
         }

@@ -195,6 +195,15 @@ static void test_one_cause(void) {
         is(settle_by_directive(&c), "FAIL DynamicUser, then ProtectSystem",
            "the FAIL is that of the line which was written, and not of what it implies");
 
+        begin(&c, "");
+        add(&c, STATUS_FAIL, CODE_STAYS_EXECUTABLE, "NoExecPaths", "/tmp");
+        add(&c, STATUS_FAIL, CODE_STAYS_EXECUTABLE, "NoExecPaths", "/var/tmp");
+        is(settle_by_directive(&c), "FAIL NoExecPaths, then NoExecPaths",
+           "the mounts that one line passes over");
+        is(xstrdup(c.report.findings[0].seen), "seen; the same goes for /var/tmp",
+           "are all named in its FAIL");
+        ok(c.report.findings[1].fix, "and each keeps its fix");
+
         begin(&c, "X-SandboxCheckIgnore=SystemCallFilter");
         add(&c, STATUS_FAIL, CODE_HOST_SECCOMP, "SystemCallFilter", NULL);
         add(&c, STATUS_FAIL, CODE_HOST_SECCOMP, "LockPersonality", NULL);
