@@ -76,3 +76,7 @@ void service_name_variants(const char *name, Strv *variants) {
                 add_dash_prefixes(prefix, suffix_of(name), variants);
         } while (cut_at_dash(prefix));
 }
+
+char *template_of_instance(const char *name) {
+        return unit_name_kind(name) == NAME_INSTANCE ? service_name_with_instance(name, "") : NULL;
+}

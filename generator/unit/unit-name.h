@@ -30,3 +30,6 @@ char *service_name_with_instance(const char *name, const char *instance);
 /* Appends the names whose .d directories apply to this one, highest priority first. A template stands for
  * any of its instances. */
 void service_name_variants(const char *name, Strv *variants);
+
+/* "a@.service" for "a@b.service", and NULL for what is no instance. */
+char *template_of_instance(const char *name);

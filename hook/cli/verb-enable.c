@@ -239,9 +239,7 @@ static void add_looser_instances(Request *request, const Change *change) {
         unit_tree_list_sockets(&request->session.tree, &names);
         STRV_FOREACH(name, &names) {
                 _cleanup_(subject_done) Subject instance = { 0 };
-                _cleanup_free_ char *template = unit_name_kind(*name) == NAME_INSTANCE ?
-                        service_name_with_instance(*name, "") :
-                        NULL;
+                _cleanup_free_ char *template = template_of_instance(*name);
                 OptIn opt_in;
 
                 if (!template || !streq(template, change->subject.id) ||

@@ -70,8 +70,7 @@ static void add_running_instances(Scope scope, const GateList *gates, Strv *name
 
         list_running_units(scope, &running);
         STRV_FOREACH(id, &running) {
-                _cleanup_free_ char *template =
-                        unit_name_kind(*id) == NAME_INSTANCE ? service_name_with_instance(*id, "") : NULL;
+                _cleanup_free_ char *template = template_of_instance(*id);
 
                 if (template && gate_list_mode(gates, template) == MODE_YES &&
                     !map_contains(&gates->by_unit, *id))

@@ -54,8 +54,7 @@ void new_units_gate(NewUnits *units, Scope scope, int generator_fd) {
 }
 
 static bool is_new(const NewUnits *units, const char *id) {
-        _cleanup_free_ char *template =
-                unit_name_kind(id) == NAME_INSTANCE ? service_name_with_instance(id, "") : NULL;
+        _cleanup_free_ char *template = template_of_instance(id);
 
         return map_contains(&units->gated, id) || (template && map_contains(&units->gated, template));
 }

@@ -11,9 +11,6 @@
 #include "hook/manager/loaded-unit.h"
 #include "relay.h"
 
-/* journald stamps a line of standard error when it reads it. */
-#define LATENESS_USEC UINT64_C(2000000)
-
 static void send_copy(const LogEntry *e, const char *id) {
         _cleanup_(strv_done) Strv fields = { 0 };
 

@@ -5,10 +5,9 @@
 #include <signal.h>
 
 #include "exec-verdict.h"
+#include "hook/manager/loaded-unit.h"
 
-/* From systemd.exec(5): with these, systemd's own child says that it got no further. */
-#define EXIT_SETUP_FIRST 200
-#define EXIT_EXEC 203
+/* From systemd.exec(5): the last status with which systemd's own child says that it got no further. */
 #define EXIT_SETUP_LAST 245
 
 /* Shells, and programs such as env and timeout, tell from here on what became of another program. */
@@ -44,7 +43,7 @@ static Status judge_exit(const CommandEnd *end, char **ret_seen) {
                 *ret_seen = xformat("the command failed with exit status %d", status);
                 return STATUS_FAIL;
         }
-        if (end->was_skipped || status == EXIT_EXEC) {
+        if (end->was_skipped || status == EXIT_STATUS_EXEC) {
                 bool excused = end->may_fail && end->is_optional;
 
                 *ret_seen = excused ?
@@ -54,14 +53,14 @@ static Status judge_exit(const CommandEnd *end, char **ret_seen) {
                 return excused ? STATUS_WARN : STATUS_FAIL;
         }
         if (status == EXIT_SIGNAL_BASE + SIGSYS ||
-            (end->may_fail && status >= EXIT_SETUP_FIRST && status <= EXIT_SETUP_LAST)) {
-                *ret_seen =
-                        xformat("the command failed with exit status %d, as when %s, and %s hides that "
-                                "from systemd",
-                                status,
-                                status < EXIT_SETUP_FIRST ? "a shell's child makes a denied system call" :
-                                                            "systemd cannot set the process up",
-                                excuse);
+            (end->may_fail && status >= EXIT_STATUS_OF_SYSTEMD && status <= EXIT_SETUP_LAST)) {
+                *ret_seen = xformat("the command failed with exit status %d, as when %s, and %s hides that "
+                                    "from systemd",
+                                    status,
+                                    status < EXIT_STATUS_OF_SYSTEMD ?
+                                            "a shell's child makes a denied system call" :
+                                            "systemd cannot set the process up",
+                                    excuse);
                 return STATUS_FAIL;
         }
 

@@ -117,8 +117,7 @@ void gate_records_read(Scope scope, Map *ret) {
 }
 
 GateRecord gate_record_of(const Map *records, const char *unit) {
-        _cleanup_free_ char *template =
-                unit_name_kind(unit) == NAME_INSTANCE ? service_name_with_instance(unit, "") : NULL;
+        _cleanup_free_ char *template = template_of_instance(unit);
 
         return record_from_string(map_get(records, unit) ?: map_get(records, template ?: unit) ?: "");
 }

@@ -17,9 +17,6 @@
 
 #define INSPECT_UNIT PROGRAM_NAME "-inspect" SERVICE_SUFFIX
 
-/* journald may read the manager's "Started" before the probe's standard error. */
-#define LATENESS_USEC UINT64_C(2000000)
-
 /* The findings of a report whose summary is still to come. */
 typedef struct Pending {
         Report report;

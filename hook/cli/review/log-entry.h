@@ -6,6 +6,9 @@
 #include "generator/basic/map.h"
 #include "probe/finding/report.h"
 
+/* journald stamps a line of standard error when it reads it, which may be after the manager's "Started". */
+#define LATENESS_USEC UINT64_C(2000000)
+
 /* One entry of the journal. */
 typedef struct LogEntry {
         Map fields;
