@@ -45,10 +45,10 @@ FORMER_UNITS := $(NAME)-plan.path $(NAME)-forecast.service sandbox-check-discard
 
 all: $(PROGRAMS) $(CODES_PAGE)
 
-# Each program uses those before it: generator, probe, hook, command line, monitor.
+# Each library uses only those before it.
 $(BUILD)/libgenerator.a: $(call objects,generator/%)
 $(BUILD)/libprobe.a: $(call objects,probe/%)
-$(BUILD)/libhook.a: $(call objects,hook/manager/% hook/planning/%)
+$(BUILD)/libhook.a: $(filter-out $(call objects,hook/cli/% hook/monitor/%),$(call objects,hook/%))
 $(BUILD)/libcli.a: $(call objects,hook/cli/%)
 LIBRARIES := $(BUILD)/libhook.a $(BUILD)/libprobe.a $(BUILD)/libgenerator.a
 
@@ -59,7 +59,7 @@ $(BUILD)/bin/probe: $(BUILD)/probe/main.o $(BUILD)/libprobe.a $(BUILD)/libgenera
 $(BUILD)/bin/probe: LINK = -static-pie
 $(BUILD)/bin/hook: $(BUILD)/hook/main.o $(LIBRARIES)
 $(BUILD)/bin/$(NAME): $(BUILD)/hook/cli/main.o $(BUILD)/libcli.a $(LIBRARIES)
-$(BUILD)/bin/monitor: $(BUILD)/hook/monitor/main.o $(call objects,hook/monitor/%) $(BUILD)/libcli.a $(LIBRARIES)
+$(BUILD)/bin/monitor: $(BUILD)/hook/monitor/main.o $(call objects,hook/monitor/%) $(LIBRARIES)
 $(BUILD)/bin/hook $(BUILD)/bin/monitor $(BUILD)/bin/$(NAME): LINK = -pie $(shell $(PKG_CONFIG) --libs libsystemd libcap inih)
 
 $(PROGRAMS):
@@ -96,7 +96,7 @@ $(BUILD)/address-families.inc: $(BUILD)/settings
 		grep -v -e AF_UNSPEC -e AF_MAX | LC_ALL=C sort >$@
 	test -s $@
 
-$(CODES_PAGE): man/print-codes-page.c probe/finding/code.c $(wildcard probe/finding/codes/*.def) | $(GENERATED)
+$(CODES_PAGE): man/print-codes-page.c generator/lib/finding/code.c $(wildcard generator/lib/finding/codes/*.def) | $(GENERATED)
 	$(CC_FOR_BUILD) $(OWN_CPPFLAGS) -std=gnu11 $(WARNINGS) -ffunction-sections -Wl,--gc-sections -o $(BUILD)/print-codes-page $(filter %.c,$^)
 	$(BUILD)/print-codes-page >$@
 

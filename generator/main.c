@@ -7,13 +7,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "generator/basic/fileio.h"
-#include "generator/basic/log.h"
-#include "generator/basic/path.h"
-#include "generator/gate/generate.h"
-#include "generator/gate/layout.h"
-#include "generator/gate/rescue.h"
-#include "generator/unit/unit-name.h"
+#include "generate.h"
+#include "generator/lib/basic/fileio.h"
+#include "generator/lib/basic/layout.h"
+#include "generator/lib/basic/log.h"
+#include "generator/lib/basic/path.h"
+#include "generator/lib/gate/kernel-command-line.h"
+#include "generator/lib/unit/unit-name.h"
 
 /* journald may not run yet, and the manager is waiting for us. */
 static void log_to_kmsg(int priority, const char *text) {

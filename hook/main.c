@@ -4,11 +4,11 @@
 
 #include <sys/stat.h>
 
-#include "generator/basic/log.h"
-#include "generator/gate/layout.h"
+#include "generator/lib/basic/layout.h"
+#include "generator/lib/basic/log.h"
+#include "hook/journal/unit-log.h"
 #include "hook/planning/failure.h"
 #include "hook/planning/hooks.h"
-#include "hook/planning/unit-log.h"
 
 typedef struct Job {
         const char *option;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "probe/finding/code.h"
+#include "generator/lib/finding/code.h"
 
 static const char head[] =
         ".\\\" SPDX-License-Identifier: MIT\n"

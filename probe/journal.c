@@ -11,9 +11,9 @@
 #include <sys/un.h>
 #include <time.h>
 
-#include "generator/basic/escape.h"
-#include "generator/basic/fileio.h"
-#include "generator/gate/layout.h"
+#include "generator/lib/basic/escape.h"
+#include "generator/lib/basic/fileio.h"
+#include "generator/lib/basic/layout.h"
 #include "journal.h"
 #include "probe/evidence/calls.h"
 #include "refusal-text.h"
@@ -184,7 +184,7 @@ static void send_refusal(Journal *j) {
 static const char *invocation_id_of(const Plan *plan) {
         const char *id = getenv("INVOCATION_ID");
 
-        return isempty(plan->obstacle) && id && in_charset(id, DIGITS "abcdef") ? id : NULL;
+        return isempty(plan->no_probe) && id && in_charset(id, DIGITS "abcdef") ? id : NULL;
 }
 
 void journal_send_report(const Plan *plan) {
@@ -206,7 +206,7 @@ void journal_send_report(const Plan *plan) {
                         send_findings(&j);
 
                 /* The hook's unit drops what is below a notice. */
-                int priority = isempty(plan->obstacle) ? LOG_INFO : LOG_NOTICE;
+                int priority = isempty(plan->no_probe) ? LOG_INFO : LOG_NOTICE;
                 send_verdict(&j, failed ? LOG_ERR : priority, summary, MESSAGE_ID_SUMMARY);
         }
         if (refused)

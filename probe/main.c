@@ -5,16 +5,16 @@
 #include <malloc.h>
 #include <sys/stat.h>
 
-#include "generator/basic/fileio.h"
-#include "generator/basic/path.h"
-#include "generator/gate/layout.h"
-#include "generator/gate/opt-in.h"
+#include "generator/lib/basic/fileio.h"
+#include "generator/lib/basic/layout.h"
+#include "generator/lib/basic/path.h"
+#include "generator/lib/policy/opt-in.h"
+#include "generator/lib/policy/verdict.h"
 #include "journal.h"
 #include "probe/evidence/calls.h"
 #include "probe/evidence/self/self.h"
-#include "probe/finding/settle.h"
 #include "probe/plan/freshness.h"
-#include "probe/rules/live/rules.h"
+#include "probe/rules/rules.h"
 #include "time-limit.h"
 
 typedef struct Arguments {
@@ -146,7 +146,7 @@ static void judge(const Arguments *args, Plan *plan) {
 
         rules_run(&plan->sandbox, &plan->host, &self.evidence, &plan->report);
         plan_excuse_set_properties(plan);
-        policy_settle(&plan->policy, SIGHT_START, &plan->report);
+        policy_apply(&plan->policy, BASIS_START, &plan->report);
 }
 
 int main(_unused_ int argc, char **argv) {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "refusal-text.h"
-#include "generator/gate/layout.h"
+#include "generator/lib/basic/layout.h"
 
 char *refusal_reason(const Report *report) {
         size_t n = report_count(report, STATUS_FAIL);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/unit/scope.h"
-#include "probe/finding/report.h"
+#include "generator/lib/finding/report.h"
+#include "generator/lib/unit/scope.h"
 
 /* What the journal says about a refusal, whether the probe sends it or the hook. */
 

@@ -38,13 +38,13 @@ fuzz-build: build-packages
 fuzz: fuzz-build
 	@! BUILD=$(BUILD_ABSOLUTE) tests/fuzz/run | tee /dev/stderr | grep -q '^not ok'
 
-$(BUILD)/bin/door-witness: $(BUILD)/tests/guest/door-witness.o
+$(BUILD)/bin/bypass-witness: $(BUILD)/tests/guest/bypass-witness.o
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(OWN_LDFLAGS) $(LDFLAGS) -o $@ $^
 
 # What the guests get installed.
 STAGE_DIR := $(BUILD_ABSOLUTE)/stage
-GUEST_TESTS := $(addprefix $(BUILD)/guest/bin/,test-against-systemd test-vocabulary door-witness)
+GUEST_TESTS := $(addprefix $(BUILD)/guest/bin/,test-against-systemd test-vocabulary bypass-witness)
 stage: build-packages
 	@echo "Building..."
 	@$(RM) -r $(STAGE_DIR)
@@ -99,7 +99,7 @@ coverage: check-packages
 	@$(SUBMAKE) host-tests BUILD=$(BUILD)/coverage PREFIX=/usr CFLAGS="-O0 --coverage -U_FORTIFY_SOURCE"
 	@find $(BUILD)/coverage -name '*.gcda' -delete
 	@$(RUN_TESTS) GROUP=host BIN=$(BUILD_ABSOLUTE)/coverage/bin tests/run | tail -n 1
-	@tests/host/coverage $(BUILD)/coverage 85 generator/model probe/rules probe/finding
+	@tests/host/coverage $(BUILD)/coverage 85 generator/lib/model generator/lib/finding generator/lib/policy probe/rules
 
 $(BUILD)/bin/recording-probe: $(BUILD)/tests/guest/record-rules.o $(BUILD)/probe/main.o $(BUILD)/libprobe.a $(BUILD)/libgenerator.a
 	$(CC) $(CFLAGS) $(OWN_LDFLAGS) $(LDFLAGS) -static-pie -Wl,--wrap=rules_run -o $@ $^

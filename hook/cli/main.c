@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "generator/gate/layout.h"
-#include "generator/unit/numbers.h"
+#include "generator/lib/basic/layout.h"
+#include "generator/lib/unit/numbers.h"
 #include "hook/cli/output/result.h"
-#include "hook/cli/review/boots.h"
+#include "hook/journal/boots.h"
 #include "verbs.h"
 
 #define EXEC_CHECK_SECONDS 5

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/unit/scope.h"
+#include "generator/lib/unit/scope.h"
 
 typedef enum Output {
         OUTPUT_TEXT,
@@ -32,8 +32,3 @@ typedef struct Options {
         bool pin;
         bool force;
 } Options;
-
-/* What follows "systemctl" and its like in a command that we suggest. */
-static inline const char *scope_option(Scope scope) {
-        return scope == SCOPE_USER ? " --user" : "";
-}

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/basic/log.h"
+#include "generator/lib/basic/log.h"
 #include "options.h"
 
 ExitStatus verb_check(const Options *options);

@@ -7,9 +7,9 @@
 #include <sys/mount.h>
 
 #include "from-properties.h"
-#include "generator/basic/path.h"
-#include "generator/model/from-text.h"
-#include "generator/model/setting.h"
+#include "generator/lib/basic/path.h"
+#include "generator/lib/model/from-text.h"
+#include "generator/lib/model/setting.h"
 
 static bool parse_flag(const char *s, bool *ret) {
         *ret = streq(s, "yes");

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/model/sandbox.h"
+#include "generator/lib/model/sandbox.h"
 #include "loaded-unit.h"
 
 /* Fills an initialised Sandbox with what the manager has loaded. The Sandbox from the text tells where each

@@ -3,13 +3,13 @@
 #include <unistd.h>
 
 #include "from-properties.h"
-#include "generator/basic/fileio.h"
-#include "generator/basic/path.h"
-#include "generator/gate/layout.h"
-#include "generator/gate/text-copy.h"
-#include "generator/model/describe.h"
-#include "generator/model/from-text.h"
-#include "generator/unit/unit-tree.h"
+#include "generator/lib/basic/fileio.h"
+#include "generator/lib/basic/layout.h"
+#include "generator/lib/basic/path.h"
+#include "generator/lib/model/describe.h"
+#include "generator/lib/model/from-text.h"
+#include "generator/lib/unit/text-copy.h"
+#include "generator/lib/unit/unit-tree.h"
 #include "loaded-text.h"
 
 #define NAP_USEC 20000

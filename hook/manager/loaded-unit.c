@@ -2,9 +2,9 @@
 
 #include <signal.h>
 
-#include "generator/gate/layout.h"
-#include "generator/model/directives.h"
-#include "generator/unit/unit-name.h"
+#include "generator/lib/basic/layout.h"
+#include "generator/lib/model/directives.h"
+#include "generator/lib/unit/unit-name.h"
 #include "loaded-unit.h"
 
 void loaded_unit_done(LoadedUnit *unit) {

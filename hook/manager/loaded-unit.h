@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/gate/gate.h"
-#include "generator/unit/specifiers.h"
+#include "generator/lib/gate/gate.h"
+#include "generator/lib/unit/specifiers.h"
 #include "manager.h"
 
 /* A service as the manager has it, beside the text that it came from. */

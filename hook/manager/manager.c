@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "generator/gate/layout.h"
+#include "generator/lib/basic/layout.h"
 #include "manager.h"
 
 #define RETRY_USEC 100000

@@ -3,8 +3,8 @@
 
 #include <systemd/sd-bus.h>
 
-#include "generator/basic/table.h"
-#include "generator/unit/scope.h"
+#include "generator/lib/basic/table.h"
+#include "generator/lib/unit/scope.h"
 
 #define MANAGER_DESTINATION "org.freedesktop.systemd1"
 #define MANAGER_PATH "/org/freedesktop/systemd1"

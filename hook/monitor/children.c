@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "children.h"
-#include "generator/basic/log.h"
+#include "generator/lib/basic/log.h"
 
 pid_t run_in_background(Scope scope, ManagerTask task, void *userdata) {
         pid_t pid = fork();

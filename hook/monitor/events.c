@@ -6,12 +6,12 @@
 #include <unistd.h>
 
 #include "events.h"
-#include "generator/basic/fileio.h"
-#include "generator/basic/log.h"
-#include "generator/basic/path.h"
-#include "generator/gate/gate.h"
-#include "generator/gate/layout.h"
-#include "generator/unit/unit-name.h"
+#include "generator/lib/basic/fileio.h"
+#include "generator/lib/basic/layout.h"
+#include "generator/lib/basic/log.h"
+#include "generator/lib/basic/path.h"
+#include "generator/lib/gate/gate.h"
+#include "generator/lib/unit/unit-name.h"
 #include "hook/planning/plan-store.h"
 #include "invocations.h"
 #include "sweep.h"

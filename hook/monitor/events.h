@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/unit/scope.h"
+#include "generator/lib/unit/scope.h"
 
 typedef enum Event {
         EVENT_UNIT_FILES = 1 << 0,

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "generator/basic/fileio.h"
+#include "generator/lib/basic/fileio.h"
 #include "invocations.h"
 
 char *invocation_of(Scope scope, const char *unit) {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/unit/scope.h"
+#include "generator/lib/unit/scope.h"
 
 /* While a unit runs, the manager has a link with its invocation ID in this directory. Reading it needs no
  * connection. */

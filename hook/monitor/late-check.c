@@ -3,13 +3,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "generator/gate/rescue.h"
-#include "generator/unit/numbers.h"
-#include "hook/cli/live/live-check.h"
-#include "hook/cli/static/static-check.h"
+#include "generator/lib/gate/kernel-command-line.h"
+#include "generator/lib/unit/numbers.h"
+#include "hook/journal/unit-log.h"
 #include "hook/manager/loaded-text.h"
 #include "hook/planning/refusal.h"
-#include "hook/planning/unit-log.h"
+#include "hook/planning/static-check.h"
+#include "hook/trial/check-copy.h"
 #include "invocations.h"
 #include "late-check.h"
 #include "probe/journal.h"
@@ -34,7 +34,7 @@ static int make_report(const LoadedUnit *unit, Report *ret) {
         }
 
         int r = session_open(unit->scope, &session);
-        return r < 0 ? r : live_check(&session, &subject, &(Options){ .scope = unit->scope }, ret);
+        return r < 0 ? r : check_copy(&session, &subject, &(CopyOptions){ 0 }, ret);
 }
 
 static int check_late(sd_bus *bus, const LoadedUnit *unit, Mode mode, const char *why) {

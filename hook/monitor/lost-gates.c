@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "lost-gates.h"
-#include "generator/gate/gate-list.h"
-#include "generator/gate/layout.h"
-#include "hook/cli/review/gate-record.h"
+#include "generator/lib/basic/layout.h"
+#include "generator/lib/gate/gate-list.h"
+#include "hook/planning/gate-record.h"
 
 static void record_missing_gate(const UnitTree *tree, Scope scope, const Map *records, const char *name) {
         _cleanup_(subject_done) Subject subject = { 0 };

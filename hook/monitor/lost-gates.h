@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/unit/scope.h"
+#include "generator/lib/unit/scope.h"
 
 /* After a reload: records the gates that are there, and warns of each unit whose opt-in has vanished. */
 void record_gates(Scope scope);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/basic/map.h"
-#include "generator/unit/scope.h"
+#include "generator/lib/basic/map.h"
+#include "generator/lib/unit/scope.h"
 
 /* The manager loads a unit that it does not have at any time, but runs the generator only at a reload. */
 typedef struct NewUnits {

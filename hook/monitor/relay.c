@@ -5,9 +5,9 @@
 
 #include <sys/uio.h>
 
-#include "generator/gate/layout.h"
-#include "hook/cli/journal-entries.h"
-#include "hook/cli/review/log-entry.h"
+#include "generator/lib/basic/layout.h"
+#include "hook/journal/journal-entries.h"
+#include "hook/journal/log-entry.h"
 #include "hook/manager/loaded-unit.h"
 #include "relay.h"
 

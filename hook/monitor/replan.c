@@ -2,7 +2,7 @@
 
 #include "replan.h"
 #include "children.h"
-#include "generator/unit/unit-name.h"
+#include "generator/lib/unit/unit-name.h"
 #include "hook/planning/plan-store.h"
 #include "hook/planning/start-plan.h"
 #include "late-check.h"
@@ -55,7 +55,7 @@ static int replan_unit(Replanner *p, const char *id) {
                 return r;
 
         const char *state = table_get(&start.unit.properties, "SubState");
-        bool awaits_verdict = !isempty(start.plan.obstacle) && has_job && !hook_is_pending(&p->starts, id) &&
+        bool awaits_verdict = !isempty(start.plan.no_probe) && has_job && !hook_is_pending(&p->starts, id) &&
                 !STR_IN_SET(state, "start", "start-post");
         if (isempty(start.plan.stamp) && !awaits_verdict)
                 return 0;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/unit/scope.h"
+#include "generator/lib/unit/scope.h"
 
 /* After a reload, or when plans were removed: plans again for the starts that are under way. */
 void replan_starts(Scope scope);

@@ -4,10 +4,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "generator/basic/fileio.h"
-#include "generator/basic/path.h"
-#include "generator/gate/layout.h"
-#include "generator/unit/unit-name.h"
+#include "generator/lib/basic/fileio.h"
+#include "generator/lib/basic/layout.h"
+#include "generator/lib/basic/path.h"
+#include "generator/lib/unit/unit-name.h"
 #include "hook/manager/loaded-unit.h"
 #include "hook/planning/plan-store.h"
 #include "invocations.h"

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 #include "directory-modes.h"
-#include "generator/basic/path.h"
+#include "generator/lib/basic/path.h"
 #include "hook/manager/from-properties.h"
 
 static void note_directory(const LoadedUnit *unit, const char *key, const char *path, Plan *plan) {

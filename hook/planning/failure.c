@@ -4,12 +4,12 @@
 #include <systemd/sd-journal.h>
 
 #include "failure.h"
-#include "generator/gate/layout.h"
+#include "generator/lib/basic/layout.h"
+#include "hook/journal/unit-log.h"
 #include "hook/manager/loaded-unit.h"
 #include "probe/journal.h"
 #include "probe/refusal-text.h"
 #include "refusal.h"
-#include "unit-log.h"
 
 /* Why the probe's end stopped the start, or NULL if it did not. */
 static char *reason_from_status(const Table *properties) {

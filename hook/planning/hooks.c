@@ -2,7 +2,7 @@
 
 #include <systemd/sd-daemon.h>
 
-#include "generator/unit/unit-name.h"
+#include "generator/lib/unit/unit-name.h"
 #include "hooks.h"
 #include "plan-store.h"
 #include "start-plan.h"
@@ -29,7 +29,7 @@ int plan_own_start(sd_bus *bus, Scope scope, void *instance) {
         if (r < 0)
                 return r;
 
-        if (isempty(start.plan.stamp) && isempty(start.plan.obstacle))
+        if (isempty(start.plan.stamp) && isempty(start.plan.no_probe))
                 log_error(
                         "%s is not checked, because the probe is not among its ExecStartPre= commands. Run "
                         "\"systemctl daemon-reload\".",

@@ -7,10 +7,10 @@
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
-#include "generator/basic/fileio.h"
-#include "generator/basic/path.h"
-#include "generator/model/mount-rules.h"
-#include "generator/unit/vocabulary.h"
+#include "generator/lib/basic/fileio.h"
+#include "generator/lib/basic/path.h"
+#include "generator/lib/model/mount-rules.h"
+#include "generator/lib/unit/vocabulary.h"
 #include "host-facts.h"
 #include "probe/evidence/mount-table.h"
 #include "probe/plan/hidden-mounts.h"

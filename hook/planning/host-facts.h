@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/model/sandbox.h"
+#include "generator/lib/model/sandbox.h"
 #include "probe/plan/host.h"
 
 /* Adds what the rules need to compare these settings with: the probe cannot look out. The evidence is of a

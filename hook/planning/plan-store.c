@@ -6,10 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "generator/basic/fileio.h"
-#include "generator/basic/path.h"
-#include "generator/gate/layout.h"
-#include "generator/gate/reserve.h"
+#include "generator/lib/basic/fileio.h"
+#include "generator/lib/basic/layout.h"
+#include "generator/lib/basic/path.h"
+#include "generator/lib/gate/reserve.h"
 #include "plan-store.h"
 
 /* The hook's unit has this name in its condition. */

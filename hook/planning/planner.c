@@ -2,15 +2,15 @@
 
 #include "planner.h"
 #include "directory-modes.h"
-#include "generator/gate/gate.h"
-#include "generator/gate/layout.h"
-#include "generator/model/from-text.h"
+#include "generator/lib/basic/layout.h"
+#include "generator/lib/gate/gate.h"
+#include "generator/lib/model/from-text.h"
+#include "generator/lib/policy/policy-rules.h"
+#include "generator/lib/policy/text/lint.h"
 #include "hook/manager/from-properties.h"
 #include "host-facts.h"
 #include "probe/evidence/self/self.h"
-#include "probe/rules/doors/handed-socket.h"
-#include "probe/rules/policy/policy-rules.h"
-#include "probe/rules/text/lint.h"
+#include "probe/rules/bypass/handed-socket.h"
 #include "socket-units.h"
 
 static void read_probe_command(const LoadedUnit *unit, Plan *plan) {
@@ -45,8 +45,8 @@ static void set_own_binds_apart(LoadedUnit *unit, Sandbox *s) {
         binds->n_rows = n_kept;
 }
 
-void fail_if_namespace_is_spent(const UnitText *text, const Obstacle *obstacle, Report *report) {
-        const Directive *d = directive_find(obstacle->line->key);
+void fail_if_namespace_is_spent(const UnitText *text, const NoProbe *no_probe, Report *report) {
+        const Directive *d = directive_find(no_probe->line->key);
 
         if (!d || d->mechanism != BY_NAMESPACE)
                 return;
@@ -57,33 +57,33 @@ void fail_if_namespace_is_spent(const UnitText *text, const Obstacle *obstacle, 
                 if (line && !isempty(line->value) && line != find_prefixed_command(text, key, PREFIX_PLUS))
                         lint_add(&(Lint){ .report = report }, STATUS_FAIL, CODE_NAMESPACE_SPENT, d, line,
                                  xstrdup(codes[CODE_NAMESPACE_SPENT].fix),
-                                 "ExecStart= comes after %s=, and %s", key, obstacle->why);
+                                 "ExecStart= comes after %s=, and %s", key, no_probe->why);
         }
 }
 
-static void note_obstacle(const LoadedUnit *unit, const UnitContext *context, PlanFor purpose, Plan *plan) {
-        Obstacle obstacle = { 0 };
+static void note_no_probe(const LoadedUnit *unit, const UnitContext *context, PlanFor purpose, Plan *plan) {
+        NoProbe no_probe = { 0 };
 
         /* A copy has no gate to ask. */
         if (purpose == PLAN_FOR_COPY)
-                obstacle = obstacle_find(&unit->text, context, &(Limits){ 0 });
-        else if (purpose == PLAN_FOR_UNIT && isempty(plan->stamp) && unit->gate.obstacle.key)
-                obstacle = (Obstacle){ .line = &unit->gate.obstacle, .why = unit->gate.obstacle_why };
-        if (!obstacle.line)
+                no_probe = no_probe_find(&unit->text, context, &(Limits){ 0 });
+        else if (purpose == PLAN_FOR_UNIT && isempty(plan->stamp) && unit->gate.no_probe.key)
+                no_probe = (NoProbe){ .line = &unit->gate.no_probe, .why = unit->gate.no_probe_why };
+        if (!no_probe.line)
                 return;
 
-        plan->obstacle = plan_keep(plan, obstacle.line->key);
+        plan->no_probe = plan_keep(plan, no_probe.line->key);
         report_add(&plan->report,
                    &(Finding){ .status = STATUS_WARN,
                                .code = CODE_NO_PROBE,
                                .name = "no_probe",
-                               .directive = obstacle.line->key,
-                               .file = obstacle.line->path,
-                               .line = obstacle.line->number,
+                               .directive = no_probe.line->key,
+                               .file = no_probe.line->path,
+                               .line = no_probe.line->number,
                                .fix = codes[CODE_NO_PROBE].fix },
                    "the gate runs no probe, and enforces only what it can tell from outside the sandbox: %s",
-                   obstacle.why);
-        fail_if_namespace_is_spent(&unit->text, &obstacle, &plan->report);
+                   no_probe.why);
+        fail_if_namespace_is_spent(&unit->text, &no_probe, &plan->report);
 }
 
 static void warn_of_unloaded_files(const LoadedUnit *unit, Report *report) {
@@ -115,7 +115,7 @@ static void judge_sockets(const SocketUser *service, PlanFor purpose, const DirI
 
         FOREACH_ROW(row, table_record(service->unit->properties, "TriggeredBy"))
                 strv_add(&triggers, strv_get(row, 0));
-        if (!doors_care_about_sockets(service->sandbox) || (purpose != PLAN_FOR_COPY && triggers.n == 0))
+        if (!sockets_may_bypass(service->sandbox) || (purpose != PLAN_FOR_COPY && triggers.n == 0))
                 return;
 
         unit_tree_scan(&tree, index->root, &index->dirs, TREE_WHOLE);
@@ -138,7 +138,7 @@ static void build(LoadedUnit *unit, PlanFor purpose, Evidence *outside, const Di
 
         read_probe_command(unit, plan);
         set_own_binds_apart(unit, &plan->sandbox);
-        note_obstacle(unit, &context, purpose, plan);
+        note_no_probe(unit, &context, purpose, plan);
         warn_of_unloaded_files(unit, &plan->report);
         policy_parse(&unit->text, &plan->policy);
 

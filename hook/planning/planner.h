@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/gate/obstacle.h"
-#include "generator/gate/unread-files.h"
+#include "generator/lib/gate/no-probe.h"
+#include "generator/lib/unit/unread-files.h"
 #include "hook/manager/loaded-unit.h"
 #include "probe/plan/plan.h"
 
@@ -24,4 +24,4 @@ void plan_build(LoadedUnit *unit, PlanFor purpose, const DirIndex *index, Plan *
 void plan_build_for_process(LoadedUnit *unit, Evidence *outside, const DirIndex *index, Plan *ret);
 
 /* What the probe would do to a unit with this obstacle, the unit's own earlier command may do. */
-void fail_if_namespace_is_spent(const UnitText *text, const Obstacle *obstacle, Report *report);
+void fail_if_namespace_is_spent(const UnitText *text, const NoProbe *no_probe, Report *report);

@@ -3,9 +3,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "generator/basic/fileio.h"
-#include "generator/basic/path.h"
-#include "generator/gate/gate.h"
+#include "generator/lib/basic/fileio.h"
+#include "generator/lib/basic/path.h"
+#include "generator/lib/gate/gate.h"
 #include "plan-store.h"
 #include "refusal.h"
 

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "generator/basic/fileio.h"
+#include "generator/lib/basic/fileio.h"
 
 #include "selinux.h"
 

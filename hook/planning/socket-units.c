@@ -3,9 +3,9 @@
 /* Finds and reads the socket units whose sockets a service is handed. */
 
 #include "socket-units.h"
-#include "generator/model/from-text.h"
-#include "generator/unit/unit-name.h"
-#include "probe/rules/doors/handed-socket.h"
+#include "generator/lib/model/from-text.h"
+#include "generator/lib/unit/unit-name.h"
+#include "probe/rules/bypass/handed-socket.h"
 
 void socket_index_done(SocketIndex *index) {
         strv_map_done(&index->by_service);
@@ -60,7 +60,7 @@ void socket_units_judge_written(const UnitTree *tree, SocketIndex *index, const 
         _cleanup_(strv_done) Strv names = { 0 }, sockets = { 0 };
         const char *id = service->unit->name;
 
-        if (!id || service->text->is_socket || !doors_care_about_sockets(service->sandbox))
+        if (!id || service->text->is_socket || !sockets_may_bypass(service->sandbox))
                 return;
         if (!index->filled)
                 fill_index(tree, service->unit, index);
@@ -103,8 +103,8 @@ void socket_units_judge(const UnitTree *tree, const Strv *names, const SocketUse
                 sandbox.slice_denies_addresses = service->sandbox->slice_denies_addresses &&
                         streq(unit_text_value(&text, "Slice"), unit_text_value(service->text, "Slice"));
 
-                doors_judge_socket(service->sandbox,
-                                   &(HandedSocket){ .name = *name, .text = &text, .sandbox = &sandbox },
-                                   report);
+                judge_handed_socket(service->sandbox,
+                                    &(HandedSocket){ .name = *name, .text = &text, .sandbox = &sandbox },
+                                    report);
         }
 }

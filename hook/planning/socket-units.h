@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/model/sandbox.h"
-#include "generator/unit/specifiers.h"
-#include "generator/unit/unit-tree.h"
-#include "probe/finding/report.h"
+#include "generator/lib/finding/report.h"
+#include "generator/lib/model/sandbox.h"
+#include "generator/lib/unit/specifiers.h"
+#include "generator/lib/unit/unit-tree.h"
 
 /* Which socket units of a tree start which service. It is filled when first needed. */
 typedef struct SocketIndex {

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "start-plan.h"
-#include "generator/gate/layout.h"
-#include "generator/unit/unit-name.h"
+#include "generator/lib/basic/layout.h"
+#include "generator/lib/policy/verdict.h"
+#include "generator/lib/unit/unit-name.h"
 #include "hook/manager/loaded-text.h"
 #include "plan-store.h"
-#include "probe/finding/settle.h"
 #include "probe/journal.h"
 #include "probe/plan/freshness.h"
 #include "probe/refusal-text.h"
-#include "probe/rules/foresee.h"
+#include "probe/rules/forecast/settings.h"
 #include "refusal.h"
 
 /* Whether Restart= is about to try again after a refusal. */
@@ -67,7 +67,7 @@ void start_plan_done(StartPlan *start) {
 static ExitStatus give_verdict(const LoadedUnit *unit, Plan *plan) {
         plan->mode = unit->gate.mode;
         rules_without_probe(&plan->sandbox, &plan->report);
-        policy_settle(&plan->policy, SIGHT_START, &plan->report);
+        policy_apply(&plan->policy, BASIS_START, &plan->report);
         journal_send_report(plan);
 
         ExitStatus status = plan->mode == MODE_WARN ? EXIT_NO_FAIL : report_exit_status(&plan->report);
@@ -83,7 +83,7 @@ ExitStatus start_plan_deliver(StartPlan *start) {
         Scope scope = start->unit.scope;
 
         ExitStatus status =
-                isempty(start->plan.obstacle) ? EXIT_NO_FAIL : give_verdict(&start->unit, &start->plan);
+                isempty(start->plan.no_probe) ? EXIT_NO_FAIL : give_verdict(&start->unit, &start->plan);
         if (status != EXIT_NO_FAIL) {
                 plan_store_discard(scope, start->instance, /* inode= */ 0, /* remove= */ false);
                 return status;

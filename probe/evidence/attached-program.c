@@ -5,7 +5,7 @@
 
 #include "attached-program.h"
 #include "calls.h"
-#include "generator/basic/fileio.h"
+#include "generator/lib/basic/fileio.h"
 
 #define PROGRAMS_PER_HOOK_MAX 64
 

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "evidence.h"
-#include "generator/model/call-filter.h"
+#include "generator/lib/model/call-filter.h"
 
 /* The probe runs under the unit's own SystemCallFilter=, which kills. So beyond what any program needs to
  * start (open, fstat, read, close, brk), it makes no call without asking here first. */

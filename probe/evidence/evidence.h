@@ -3,7 +3,7 @@
 
 #include <signal.h>
 
-#include "generator/basic/text.h"
+#include "generator/lib/basic/text.h"
 
 /* Facts about one process. A rule learns them only by asking here, so it can judge the process that it runs
  * in, another one, or a recording. Paths are as that process sees them. */

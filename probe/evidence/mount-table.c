@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "mount-table.h"
-#include "generator/basic/fileio.h"
-#include "generator/basic/path.h"
+#include "generator/lib/basic/fileio.h"
+#include "generator/lib/basic/path.h"
 
 bool has_option(const char *options, const char *option) {
         _cleanup_free_ char *haystack = xformat(",%s,", options), *needle = xformat(",%s,", option);

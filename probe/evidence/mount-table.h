@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/basic/map.h"
+#include "generator/lib/basic/map.h"
 
 typedef struct Mount Mount;
 

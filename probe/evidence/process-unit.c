@@ -3,7 +3,7 @@
 /* Tells a process's unit by its control group. */
 
 #include "process-unit.h"
-#include "generator/basic/strv.h"
+#include "generator/lib/basic/strv.h"
 
 static char *unit_from_path(const char *path) {
         _cleanup_(strv_done) Strv components = { 0 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "evidence.h"
-#include "generator/basic/map.h"
+#include "generator/lib/basic/map.h"
 
 /* Questions and their answers, kept so that the rules can run again without the process. */
 

@@ -5,7 +5,7 @@
 #include <limits.h>
 
 #include "codec.h"
-#include "generator/basic/escape.h"
+#include "generator/lib/basic/escape.h"
 
 #define FOREACH_FIELD(f, fields) for (const Field *f = (fields); f->name; f++)
 #define AT(type, object, offset) ((type *) ((char *) (object) + (offset)))

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/basic/strv.h"
+#include "generator/lib/basic/strv.h"
 
 /* Writes a struct as lines of text and reads it back, by a list of its fields:
  *

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "fields.h"
-#include "generator/gate/policy.h"
-#include "generator/model/sandbox.h"
+#include "generator/lib/finding/report.h"
+#include "generator/lib/model/sandbox.h"
+#include "generator/lib/policy/policy.h"
 #include "host.h"
 #include "probe/evidence/recording.h"
-#include "probe/finding/report.h"
 
 static const char *scope_name(unsigned scope) {
         return scope == SCOPE_SYSTEM ? "system" : scope == SCOPE_USER ? "user" : NULL;

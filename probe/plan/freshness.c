@@ -5,9 +5,9 @@
 #include <time.h>
 
 #include "freshness.h"
-#include "generator/basic/fileio.h"
-#include "generator/basic/path.h"
-#include "generator/gate/layout.h"
+#include "generator/lib/basic/fileio.h"
+#include "generator/lib/basic/layout.h"
+#include "generator/lib/basic/path.h"
 #include "probe/evidence/calls.h"
 
 #define NAPS_PER_SEC 20

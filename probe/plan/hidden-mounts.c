@@ -3,7 +3,7 @@
 /* systemd unmounts what it hides, so the probe cannot tell from its own mounts what was there. */
 
 #include "hidden-mounts.h"
-#include "generator/basic/path.h"
+#include "generator/lib/basic/path.h"
 
 static void add(Host *host, const Rule *rule, const char *rest, const Mount *m, const char *on_host) {
         ARRAY_APPEND(host->hidden, host->n_hidden,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/model/mount-rules.h"
+#include "generator/lib/model/mount-rules.h"
 #include "host.h"
 #include "probe/evidence/mount-table.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/basic/strv.h"
+#include "generator/lib/basic/strv.h"
 #include "probe/evidence/evidence.h"
 
 /* The world outside the sandbox, as the hook saw it. That may be long before the service's turn, and before

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "fields.h"
-#include "generator/basic/fileio.h"
+#include "generator/lib/basic/fileio.h"
 #include "plan.h"
 
 #define PLAN_MAGIC "[Plan]\nVersion="
@@ -26,7 +26,7 @@ static const Field plan_file_fields[] = {
 static const Field plan_fields[] = {
         FIELD(Plan, unit),
         FIELD(Plan, stamp),
-        FIELD(Plan, obstacle),
+        FIELD(Plan, no_probe),
         ENUM_FIELD(Plan, mode, mode_name),
         FIELD(Plan, no_level_prefix),
         FIELD(Plan, brief),

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/gate/opt-in.h"
-#include "generator/gate/policy.h"
-#include "generator/model/sandbox.h"
+#include "generator/lib/finding/report.h"
+#include "generator/lib/model/sandbox.h"
+#include "generator/lib/policy/opt-in.h"
+#include "generator/lib/policy/policy.h"
 #include "host.h"
 #include "probe/evidence/recording.h"
-#include "probe/finding/report.h"
 
 typedef struct PlanFile {
         const char *path;
@@ -18,7 +18,7 @@ typedef struct PlanFile {
 typedef struct Plan {
         const char *unit;
         const char *stamp;    /* of the probe's command, or "" if the unit has none */
-        const char *obstacle; /* the key of the setting that rules a probe out, or "" */
+        const char *no_probe; /* the key of the setting that rules a probe out, or "" */
         Mode mode;            /* MODE_NO where it is not known */
         bool no_level_prefix; /* SyslogLevelPrefix=no */
         bool brief;           /* A start without a FAIL logs its summary alone. */

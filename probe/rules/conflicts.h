@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "cite.h"
+#include "generator/lib/finding/cite.h"
 
 /* Settings that make systemd ignore another one. That takes no evidence, so the probe and the forecast of
  * its verdict use the same rules. Each returns the number of FAILs that it added. */

@@ -4,7 +4,7 @@
 
 #include <linux/capability.h>
 
-#include "generator/model/call-filter.h"
+#include "generator/lib/model/call-filter.h"
 #include "proc-bypass.h"
 
 bool protect_proc_is_bypassed(const Sandbox *s, const Credentials *credentials) {

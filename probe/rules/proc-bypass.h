@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "cite.h"
+#include "generator/lib/finding/cite.h"
 
 /* Whether the kernel lets these credentials see through ProtectProc=. */
 bool protect_proc_is_bypassed(const Sandbox *s, const Credentials *credentials);

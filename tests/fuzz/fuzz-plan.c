@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "fuzz.h"
-#include "probe/finding/settle.h"
+#include "generator/lib/policy/verdict.h"
 #include "probe/plan/plan.h"
-#include "probe/rules/live/rules.h"
+#include "probe/rules/rules.h"
 
 static void read_plan(const char *data, size_t size) {
         _cleanup_(plan_done) Plan plan = { 0 };
@@ -16,7 +16,7 @@ static void read_plan(const char *data, size_t size) {
 
         recorder_init(&replay, &plan.recording, /* source= */ NULL);
         rules_run(&plan.sandbox, &plan.host, &replay.evidence, &plan.report);
-        policy_settle(&plan.policy, SIGHT_START, &plan.report);
+        policy_apply(&plan.policy, BASIS_START, &plan.report);
         free(plan_format(&plan));
 }
 

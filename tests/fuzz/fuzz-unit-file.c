@@ -3,9 +3,9 @@
 /* A unit file's way through the reader, the model, the rules of lint and the gate. */
 
 #include "fuzz.h"
-#include "generator/gate/gate.h"
-#include "hook/cli/static/static-check.h"
-#include "hook/cli/static/template-text.h"
+#include "generator/lib/gate/gate.h"
+#include "hook/files/template-text.h"
+#include "hook/planning/static-check.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         _cleanup_(subject_done)
@@ -36,7 +36,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                                   .text = text,
                                   .mode = MODE_YES,
                                   .stamp = stamp,
-                                  .obstacle = obstacle_find(text, &(UnitContext){ .name = "a.service" },
+                                  .no_probe = no_probe_find(text, &(UnitContext){ .name = "a.service" },
                                                             &(Limits){ .cpu_permyriad = 10000 }) }));
         return 0;
 }

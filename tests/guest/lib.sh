@@ -9,7 +9,7 @@
 
 # Root sees every process, and cannot become another user here. It is the shortest unit that a live check refuses.
 # shellcheck disable=SC2034
-BROKEN_PROMISE=$'ProtectProc=invisible\nCapabilityBoundingSet=~CAP_SETUID'
+FAILING_SETTING=$'ProtectProc=invisible\nCapabilityBoundingSet=~CAP_SETUID'
 
 # ---- Managers and unit files ----
 

@@ -5,9 +5,9 @@
 
 #include <unistd.h>
 
-#include "generator/basic/fileio.h"
+#include "generator/lib/basic/fileio.h"
 #include "probe/plan/plan.h"
-#include "probe/rules/live/rules.h"
+#include "probe/rules/rules.h"
 #include "tests/host/recorded.h"
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */

@@ -17,7 +17,7 @@ run() {
 }
 said() { grep -E -- "$1" out || { cat out && false; }; }
 service() { printf '%s\n' '[Service]' ExecStart=/bin/true "${@:2}" >"$1.service"; }
-# The ways out are the subject of doors.sh.
+# The ways out are the subject of bypass.sh.
 findings() { jq -r '[.units[].findings[] | select(.name | IN("way_out", "second_road") | not) | .status + " " + .directive] | join(", ")' out; }
 
 # lints DESCRIPTION "STATUS FINDINGS" LINE...

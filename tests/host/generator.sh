@@ -193,7 +193,7 @@ obstacle() {
     printf '#!/bin/sh\necho systemd %s\n' "${version:-257}" | install -D /dev/stdin "$work/bin/systemctl"
     put $etc/a.service X-SandboxCheck=yes "$@"
     PATH=$work/bin:$PATH generate
-    sed -n 's/^X-Obstacle=//p' "$work/out"/a.service.d/*
+    sed -n 's/^X-NoProbe=//p' "$work/out"/a.service.d/*
 }
 
 new_root

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "generator/basic/strv.h"
+#include "generator/lib/basic/strv.h"
 
 /* The lines that a shell command prints. */
 static inline void read_command(const char *command, Strv *ret) {

@@ -26,8 +26,13 @@ uses_by_symbol() {
 # One a line.
 cycles() { { LC_ALL=C tsort >/dev/null; } 2>&1 | sed -z 's/\ntsort: \([^-]\)/ \1/g; s/tsort: -: input contains a //g'; }
 
+# The first that a file's path begins with is its layer, so a folder comes before the one that it is in.
+layers=(generator/lib/{basic,unit,model,finding,policy,gate} generator probe/{evidence,plan,rules} probe
+    hook/{files,manager,journal,process,planning,trial,monitor,cli} hook)
+
 upward() {
-    awk 'function layer(file) { return file ~ /^generator/ ? 1 : file ~ /^probe/ ? 2 : file ~ /^hook\/monitor/ ? 5 : file ~ /^hook\/cli/ ? 4 : 3 }
+    awk -v layers="${layers[*]}" 'BEGIN { n = split(layers, folders) }
+        function layer(file, i) { for (i = 1; i <= n; i++) if (index(file, folders[i] "/") == 1) return i }
         layer($1) < layer($2)'
 }
 
@@ -41,8 +46,8 @@ sort -u "$work/includes" "$work/calls" >"$work/uses"
 
 is "no cycle between files" "$(cycles <"$work/uses")" ""
 ok "one would be noticed" grep '^loop:.* probe/main' <(cycles < <(cat "$work/uses" && echo probe/journal probe/main))
-is "generator, probe, hook, command line and monitor each use only those before them" "$(upward <"$work/uses")" ""
-is "a use of a later one would be noticed" "$(upward <<<'hook/main hook/cli/main')" 'hook/main hook/cli/main'
+is "each folder uses only those before them" "$(upward <"$work/uses")" ""
+is "a use of a later one would be noticed" "$(upward <<<'hook/trial/copy hook/cli/main')" 'hook/trial/copy hook/cli/main'
 
 live_rules_in() { nm --defined-only "$BIN/$1" | grep -oE ' (rules_run|check_protect_home)$' | xargs; }
 

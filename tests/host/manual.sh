@@ -4,7 +4,7 @@
 . "$(dirname "$0")/tap.sh"
 
 source=$(dirname "$0")/../..
-in_code=$(sed -n 's/^DIRECTIVE(\([a-z_]*\), .key = "\([A-Za-z]*\)".*/\2 \1/p' "$source/generator/model/directives.def" | sort)
+in_code=$(sed -n 's/^DIRECTIVE(\([a-z_]*\), .key = "\([A-Za-z]*\)".*/\2 \1/p' "$source/generator/lib/model/directives.def" | sort)
 in_manual=$(sed -n 's/^\.BR \([A-Za-z]*\)= " (\([a-z_]*\))"$/\1 \2/p' "$source/man/systemd-sandbox-check.checks.7" | sort)
 
 ok "the code's table was found" grep -x 'ProtectSystem protect_system' <<<"$in_code"

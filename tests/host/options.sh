@@ -19,7 +19,7 @@ refuses() { is "${*:2}" "$(answer "${@:2}")" "$1 See \"systemd-sandbox-check --h
 
 names=$("$BIN/systemd-sandbox-check" explain | cut -d ' ' -f 1)
 is "explain lists every code of the table once" "$names" \
-    "$(sed -n 's/.*\.name = "\([^"]*\)".*/\1/p' "$source"/probe/finding/codes/*.def | LC_ALL=C sort -u)"
+    "$(sed -n 's/.*\.name = "\([^"]*\)".*/\1/p' "$source"/generator/lib/finding/codes/*.def | LC_ALL=C sort -u)"
 is "each code is words joined by dashes" "$(grep -vEx '[a-z0-9]+(-[a-z0-9]+)*' <<<"$names")" ""
 is "each has a cause, a consequence and a fix" \
     "$(for name in $names; do answer explain "$name"; done | grep -vEx '[^ ]+ Cause: .+ Consequence: .+ Fix: .+ 0')" ""

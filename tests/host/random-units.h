@@ -4,7 +4,7 @@
 /* Units with random values, resets and orders: valid words, near misses, and both with a character changed.
  */
 
-#include "generator/model/items.h"
+#include "generator/lib/model/items.h"
 
 #define NUMBERS \
         "0|1|7|100|4096|10000|10001|0x10|010|0o17|0b11|+5|-5|-0|1.5|1e3|5 6|18446744073709551615|infinity"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "probe/finding/report.h"
+#include "generator/lib/finding/report.h"
 
 /* What a recording keeps of a finding: all but its words, so that those can change without a guest. */
 static inline char *recorded_finding(const Finding *f) {

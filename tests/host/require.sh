@@ -233,7 +233,7 @@ is "what an older systemd lacks is missing, and no typo" "$(places --systemd-ver
 is "check --dry-run takes it too" "$(run check --dry-run --require=ProtectHome b.service)" 1
 
 # Whatever a unit can say, a baseline can ask for.
-keys=$(sed -n 's/^DIRECTIVE([a-z_]*, .key = "\([A-Za-z]*\)".*/\1/p' "$source/generator/model/directives.def")
+keys=$(sed -n 's/^DIRECTIVE([a-z_]*, .key = "\([A-Za-z]*\)".*/\1/p' "$source/generator/lib/model/directives.def")
 service bare.service
 run lint --json --require="${keys//$'\n'/ }" bare.service >/dev/null
 is "every directive can be required" "$(jq -r '.units[].findings[] | select(.code == "requirement-missing").directive' "$out")" "$keys"

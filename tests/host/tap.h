@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "generator/basic/escape.h"
+#include "generator/lib/basic/escape.h"
 
 /* One TAP line for each assertion. tests/host/run counts them. */
 static inline bool ok(bool passed, const char *description) {

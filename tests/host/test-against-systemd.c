@@ -10,11 +10,11 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "generator/basic/fileio.h"
-#include "generator/basic/path.h"
-#include "generator/model/declaration.h"
-#include "generator/model/describe.h"
-#include "generator/model/from-text.h"
+#include "generator/lib/basic/fileio.h"
+#include "generator/lib/basic/path.h"
+#include "generator/lib/model/declaration.h"
+#include "generator/lib/model/describe.h"
+#include "generator/lib/model/from-text.h"
 #include "hook/manager/from-properties.h"
 #include "hook/manager/loaded-text.h"
 #include "installed-systemd.h"

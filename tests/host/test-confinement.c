@@ -2,8 +2,8 @@
 
 /* Which settings take a service off inspect's list of those without a sandbox. */
 
-#include "generator/model/from-text.h"
-#include "hook/cli/running/confinement.h"
+#include "generator/lib/model/from-text.h"
+#include "hook/cli/inspect/confinement.h"
 #include "tap.h"
 
 static void expect(bool wanted, const char *setting) {

@@ -4,7 +4,7 @@
 
 #include <signal.h>
 
-#include "hook/cli/live/exec-verdict.h"
+#include "hook/trial/exec-verdict.h"
 #include "tap.h"
 
 /* The verdicts where systemd took the end for a failure, with the prefix "-", and with SuccessExitStatus=.

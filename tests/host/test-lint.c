@@ -2,9 +2,9 @@
 
 /* The text rules. test-against-systemd.c holds the parser behind them against systemd itself. */
 
-#include "generator/model/from-text.h"
+#include "generator/lib/model/from-text.h"
+#include "generator/lib/policy/text/lint.h"
 #include "hook/manager/from-properties.h"
-#include "probe/rules/text/lint.h"
 #include "tap.h"
 
 typedef struct Case {

@@ -2,11 +2,11 @@
 
 /* A property whose value or type is newer than this check gives a WARN, and never a PASS or a FAIL. */
 
-#include "generator/model/from-text.h"
+#include "generator/lib/model/from-text.h"
+#include "generator/lib/policy/text/lint.h"
 #include "hook/manager/from-properties.h"
 #include "probe/evidence/recording.h"
-#include "probe/rules/live/rules.h"
-#include "probe/rules/text/lint.h"
+#include "probe/rules/rules.h"
 #include "tap.h"
 
 /* manager_query() gives "?" for a type that it does not read. */

@@ -2,7 +2,7 @@
 
 /* What a pin lets start, and what it refuses. */
 
-#include "hook/cli/review/pin.h"
+#include "hook/cli/enable/pin.h"
 #include "random-units.h"
 #include "tap.h"
 

@@ -4,10 +4,10 @@
 
 #include <glob.h>
 
-#include "generator/basic/fileio.h"
-#include "generator/basic/path.h"
+#include "generator/lib/basic/fileio.h"
+#include "generator/lib/basic/path.h"
 #include "probe/plan/plan.h"
-#include "probe/rules/live/rules.h"
+#include "probe/rules/rules.h"
 #include "recorded.h"
 #include "tap.h"
 

@@ -10,11 +10,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "generator/basic/fileio.h"
-#include "generator/basic/path.h"
-#include "hook/cli/running/filter-answers.h"
-#include "hook/cli/running/members.h"
-#include "hook/cli/running/observer.h"
+#include "generator/lib/basic/fileio.h"
+#include "generator/lib/basic/path.h"
+#include "hook/process/filter-answers.h"
+#include "hook/process/members.h"
+#include "hook/process/observer.h"
 #include "tap.h"
 
 #define NOBODY 65534

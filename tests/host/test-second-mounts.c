@@ -3,9 +3,9 @@
 /* Restricted files that a second mount reaches, from two mount tables. groups/left-open.sh has real mounts.
  */
 
-#include "generator/model/from-text.h"
+#include "generator/lib/model/from-text.h"
 #include "probe/plan/hidden-mounts.h"
-#include "probe/rules/live/second-mounts.h"
+#include "probe/rules/second-mounts.h"
 #include "tap.h"
 
 typedef struct Case {

@@ -2,7 +2,7 @@
 
 /* Which verdict "status" gives, from the journal's entries and the manager's properties. */
 
-#include "hook/cli/review/verdict.h"
+#include "hook/cli/status/verdict.h"
 #include "probe/journal.h"
 #include "tap.h"
 

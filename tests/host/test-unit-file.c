@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "generator/basic/path.h"
-#include "generator/gate/opt-in.h"
+#include "generator/lib/basic/path.h"
+#include "generator/lib/policy/opt-in.h"
 #include "tap.h"
 
 /* "2:Service.A=b|…", with a mark before what is no plain assignment. */

@@ -2,9 +2,9 @@
 
 /* Our tables of keys and groups against those of the installed systemd. */
 
-#include "generator/model/from-text.h"
-#include "generator/unit/groups.h"
-#include "generator/unit/vocabulary.h"
+#include "generator/lib/model/from-text.h"
+#include "generator/lib/unit/groups.h"
+#include "generator/lib/unit/vocabulary.h"
 #include "installed-systemd.h"
 #include "tap.h"
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "generator/basic/escape.h"
+#include "generator/lib/basic/escape.h"
 #include "json.h"
 
 void json_print_string(const char *s) {

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "generator/basic/text.h"
+#include "generator/lib/basic/text.h"
 #include "progress.h"
 
 #define ANSI_ERASE_LINE "\r\033[K"

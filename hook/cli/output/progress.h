@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/basic/macro.h"
+#include "generator/lib/basic/macro.h"
 
 /* Whether it takes escape sequences. */
 bool is_terminal(int fd);

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "generator/basic/escape.h"
-#include "generator/basic/map.h"
-#include "generator/unit/numbers.h"
+#include "generator/lib/basic/escape.h"
+#include "generator/lib/basic/map.h"
+#include "generator/lib/unit/numbers.h"
 #include "prometheus.h"
 
 #define METRIC_PREFIX "systemd_sandbox_check_"

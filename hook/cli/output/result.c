@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "generator/basic/escape.h"
+#include "generator/lib/basic/escape.h"
 #include "progress.h"
 #include "result.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "probe/finding/report.h"
+#include "generator/lib/finding/report.h"
 #include "waiver-list.h"
 
 /* What status has to say about a unit, besides the verdict of its last start. */

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "generator/basic/path.h"
-#include "generator/gate/layout.h"
+#include "generator/lib/basic/layout.h"
+#include "generator/lib/basic/path.h"
 #include "json.h"
 #include "sarif.h"
 

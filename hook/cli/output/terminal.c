@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "generator/basic/escape.h"
+#include "generator/lib/basic/escape.h"
 #include "terminal.h"
 
 #define ANSI_BOLD "\033[1m"

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/basic/map.h"
-#include "generator/gate/policy.h"
+#include "generator/lib/basic/map.h"
+#include "generator/lib/policy/policy.h"
 
 /* A waiver as it is written once, with all the units that it applies to. */
 typedef struct ListedWaiver {

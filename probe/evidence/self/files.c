@@ -8,8 +8,8 @@
 #include <sys/statfs.h>
 
 #include "answers.h"
-#include "generator/basic/fileio.h"
-#include "generator/basic/path.h"
+#include "generator/lib/basic/fileio.h"
+#include "generator/lib/basic/path.h"
 #include "probe/evidence/mount-table.h"
 
 #define ENTRIES_TRIED_MAX 256

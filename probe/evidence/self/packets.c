@@ -6,7 +6,7 @@
 #include <sys/socket.h>
 
 #include "answers.h"
-#include "generator/basic/fileio.h"
+#include "generator/lib/basic/fileio.h"
 
 #define PORT_DISCARD 9
 

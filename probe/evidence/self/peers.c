@@ -3,8 +3,8 @@
 /* The processes around the probe. Looking at their links in /proc does not disturb them. */
 
 #include "answers.h"
-#include "generator/basic/fileio.h"
-#include "generator/unit/unit-name.h"
+#include "generator/lib/basic/fileio.h"
+#include "generator/lib/unit/unit-name.h"
 #include "probe/evidence/process-unit.h"
 
 static bool is_among(FileId id, const FileId *ids, size_t n) {

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 #include "answers.h"
-#include "generator/basic/path.h"
+#include "generator/lib/basic/path.h"
 #include "probe/evidence/attached-program.h"
 #include "self.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/model/sandbox.h"
+#include "generator/lib/model/sandbox.h"
 #include "probe/evidence/evidence.h"
 
 /* Evidence about the process that asks. It needs calls_load_filter() first. */

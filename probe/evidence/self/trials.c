@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 
 #include "answers.h"
-#include "shield.h"
+#include "dry-run-filter.h"
 
 #define PR_GET_MDWE_NUMBER 66
 
@@ -31,7 +31,7 @@ int try_privileged_call(const char *name) {
                 return -EFILTERED;
 
         /* The kernel answers EPERM itself to whoever lacks the capability, so only the shield tells. */
-        return call && shield_raise() >= 0 ? shielded_call(call->number) : -EOPNOTSUPP;
+        return call && dry_run_filter_install() >= 0 ? dry_run_call(call->number) : -EOPNOTSUPP;
 }
 
 static void add_trials(Trials *t, bool killing) {
@@ -45,18 +45,18 @@ static void add_trials(Trials *t, bool killing) {
 static void run_trials(void *data) {
         Trials *t = data;
 
-        t->error = shield_raise();
+        t->error = dry_run_filter_install();
         while (t->error >= 0 && t->next < t->n) {
                 size_t i = t->next++;
 
                 t->answers[i] = ANSWER_KILL;
 
-                int r = shielded_call(t->calls[i]->number);
+                int r = dry_run_call(t->calls[i]->number);
                 t->answers[i] = r == -ENOSYS ? ANSWER_ALLOW : -r;
         }
 }
 
-static int try_under_shield(const Sandbox *s, bool thorough, Trials *t) {
+static int try_as_dry_run(const Sandbox *s, bool thorough, Trials *t) {
         int r = 0;
 
         add_trials(t, /* killing= */ false);
@@ -133,7 +133,7 @@ static char *format_trials(const Trials *t) {
 Answer try_denied_calls(const Sandbox *s, bool thorough) {
         _cleanup_free_ Trials *t = xcalloc(1, sizeof(Trials));
 
-        int r = try_under_shield(s, thorough, t);
+        int r = try_as_dry_run(s, thorough, t);
         if (t->next > 0)
                 return (Answer){ .result = 1, .text = format_trials(t) };
 

@@ -21,9 +21,9 @@ END
 if ((BOOT == 1)); then
     early=$'DefaultDependencies=no\nBefore=sysinit.target'
     enabled sound multi-user.target '' $'ProtectSystem=full\nPrivateTmp=yes'
-    enabled broken multi-user.target '' "$BROKEN_PROMISE"
+    enabled broken multi-user.target '' "$FAILING_SETTING"
     enabled early-sound sysinit.target "$early" ProtectSystem=full
-    enabled early-broken sysinit.target "$early" "$BROKEN_PROMISE"
+    enabled early-broken sysinit.target "$early" "$FAILING_SETTING"
     reboot_guest
 fi
 

@@ -15,7 +15,7 @@ verdicts() {
 
     oneshot sound.service X-SandboxCheck=yes User=tester ProtectProc=invisible "${sound[@]}"
     oneshot sound-root.service X-SandboxCheck=yes "${sound[@]}"
-    oneshot mistaken.service X-SandboxCheck=yes "$BROKEN_PROMISE"
+    oneshot mistaken.service X-SandboxCheck=yes "$FAILING_SETTING"
     for name in "${!skipped[@]}"; do
         oneshot "$name.service" X-SandboxCheck=yes "$name=${skipped[$name]% *}"
         oneshot "bare-$name.service" X-SandboxCheck=no "$name=${skipped[$name]% *}" \
@@ -53,7 +53,7 @@ verdicts() {
 }
 
 rescue() {
-    oneshot mistaken.service X-SandboxCheck=yes "$BROKEN_PROMISE"
+    oneshot mistaken.service X-SandboxCheck=yes "$FAILING_SETTING"
     reload
     ok "$1: with systemd.sandbox_check=$2, a broken unit starts" starts mistaken
     if [[ $2 == warn ]]; then

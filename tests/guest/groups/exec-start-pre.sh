@@ -6,7 +6,7 @@
 
 lenient='SuccessExitStatus=FAILURE 2 79 SIGKILL'
 oneshot pre-lenient-sound.service X-SandboxCheck=yes "$lenient" NoNewPrivileges=yes
-oneshot pre-lenient-broken.service X-SandboxCheck=yes "$lenient" "$BROKEN_PROMISE"
+oneshot pre-lenient-broken.service X-SandboxCheck=yes "$lenient" "$FAILING_SETTING"
 oneshot pre-lenient-no-plan.service X-SandboxCheck=yes "$lenient" "ExecStartPre=/usr/bin/truncate --size=0 $PLANS/%n"
 
 # kinds NAME SETTING...: a sound and a broken service in each mode, and one with an ExecStartPre= instead of the gate.

@@ -31,8 +31,8 @@ judge_pair() {
 }
 
 for name in crash hang masked all-masked full mute; do pair "$name"; done
-oneshot fault-full-broken.service X-SandboxCheck=yes "$BROKEN_PROMISE"
-oneshot fault-mute-broken.service X-SandboxCheck=yes "$BROKEN_PROMISE"
+oneshot fault-full-broken.service X-SandboxCheck=yes "$FAILING_SETTING"
+oneshot fault-mute-broken.service X-SandboxCheck=yes "$FAILING_SETTING"
 pair stale "ExecStartPre=-/bin/cp $work/%n $PLANS/%n"
 
 # An earlier ExecStartPre= runs between the hook and the probe.
@@ -57,7 +57,7 @@ RestartSec=0
 END
 oneshot fault-reload@.service X-SandboxCheck=yes NoNewPrivileges=yes
 oneshot fault-slow.service X-SandboxCheck=yes NoNewPrivileges=yes "ExecStartPre=/bin/cat $work/go"
-oneshot fault-slow-broken.service X-SandboxCheck=yes "$BROKEN_PROMISE" "ExecStartPre=/bin/cat $work/go-broken"
+oneshot fault-slow-broken.service X-SandboxCheck=yes "$FAILING_SETTING" "ExecStartPre=/bin/cat $work/go-broken"
 unit fault-daemon.service <<<"$(lines '[Service]' X-SandboxCheck=yes Type=exec 'ExecStart=/bin/sleep 1000' ProtectSystem=strict)"
 unit fault-hiding-daemon.service <<<"$(lines '[Service]' X-SandboxCheck=yes Type=exec 'ExecStart=/bin/sleep 1000' \
     TemporaryFileSystem=/run "InaccessiblePaths=$LIBEXEC")"
@@ -183,8 +183,8 @@ reload_without_inodes() {
 
 await 60 helpers_are_done
 pause_monitor
-for name in fault-inodes-{1..8}; do oneshot "$name.service" X-SandboxCheck=yes "$BROKEN_PROMISE"; done
-oneshot fault-inodes-no.service X-SandboxCheck=no "$BROKEN_PROMISE"
+for name in fault-inodes-{1..8}; do oneshot "$name.service" X-SandboxCheck=yes "$FAILING_SETTING"; done
+oneshot fault-inodes-no.service X-SandboxCheck=no "$FAILING_SETTING"
 reload_without_inodes
 resume_monitor
 is "without inodes, no unit loses its gate" \
@@ -226,7 +226,7 @@ lines '[Service]' ExecStart= ExecStart=/bin/false | unit systemd-sandbox-check-p
 reload
 batch_start fault-reload@planless.service fault-mute-yes.service
 ok "without the planner, an instance has its hook" passed_gate fault-reload@planless.service
-echo "$BROKEN_PROMISE" >>"$units/fault-reload@.service"
+echo "$FAILING_SETTING" >>"$units/fault-reload@.service"
 batch_stop fault-reload@planless.service
 ok "and no old plan is taken for a new one" refused fault-reload@planless
 rm "$units/systemd-sandbox-check-plan.service.d/crash.conf"
@@ -272,7 +272,7 @@ for name in fault-a fault-z; do
     truncate --size=3G "$units/$name-huge.service"
     neighbours+=("$units/$name"-*)
 done
-oneshot fault-neighbour.service X-SandboxCheck=yes "$BROKEN_PROMISE"
+oneshot fault-neighbour.service X-SandboxCheck=yes "$FAILING_SETTING"
 reload
 rm -r "${neighbours[@]}"
 

@@ -15,17 +15,17 @@ last_reload() { stat -c %i /run/systemd/generator; }
 
 began=$EPOCHREALTIME
 start_user_manager
-daemon running "$BROKEN_PROMISE"
-daemon running-own "$BROKEN_PROMISE"
-daemon idle "$BROKEN_PROMISE"
+daemon running "$FAILING_SETTING"
+daemon running-own "$FAILING_SETTING"
+daemon idle "$FAILING_SETTING"
 reload
 systemctl start new-running new-running-own
 reloaded=$(last_reload)
 
-daemon broken X-SandboxCheck=yes "$BROKEN_PROMISE"
+daemon broken X-SandboxCheck=yes "$FAILING_SETTING"
 daemon sound X-SandboxCheck=yes NoNewPrivileges=yes
-daemon undone X-SandboxCheck=yes "$BROKEN_PROMISE"
-daemon template@ X-SandboxCheck=yes "$BROKEN_PROMISE"
+daemon undone X-SandboxCheck=yes "$FAILING_SETTING"
+daemon template@ X-SandboxCheck=yes "$FAILING_SETTING"
 for name in idle running; do lines '[Service]' X-SandboxCheck=yes | unit "new-$name.service.d/gate.conf"; done
 echo X-SandboxCheck=yes >>/run/systemd/system/new-running-own.service
 ok "a new unit gets its gate" await 10 has_gate running-own
@@ -42,8 +42,8 @@ is "status tells a gate that is loaded from one that is only written" "$(gated n
 # The monitor is held up, so that the manager is sure to be quicker.
 await 30 monitor_is_idle
 pause_monitor
-daemon quick-broken X-SandboxCheck=yes "$BROKEN_PROMISE"
-daemon quick-warned X-SandboxCheck=warn "$BROKEN_PROMISE"
+daemon quick-broken X-SandboxCheck=yes "$FAILING_SETTING"
+daemon quick-warned X-SandboxCheck=warn "$FAILING_SETTING"
 daemon quick-sound X-SandboxCheck=yes NoNewPrivileges=yes
 batch_begin
 ok "a unit that is started as soon as it is written has no gate" systemctl start new-quick-{broken,warned,sound}

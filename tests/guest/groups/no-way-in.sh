@@ -38,14 +38,14 @@ oneshot nwi-value.service X-SandboxCheck=yes "ProtectHome=${escape}[2J%s%n'\"" "
 oneshot nwi-mode.service "X-SandboxCheck=${escape}[2J%n%s \$HOME \"'"
 oneshot nwi-file.service X-SandboxCheck=yes
 mkdir -p /run/systemd/system/nwi-file.service.d
-lines '[Service]' "$BROKEN_PROMISE" >"/run/systemd/system/nwi-file.service.d/~~"$'\n'"[PASS] forged$escape.conf"
+lines '[Service]' "$FAILING_SETTING" >"/run/systemd/system/nwi-file.service.d/~~"$'\n'"[PASS] forged$escape.conf"
 texts=("nwi-text@$forged.service" "nwi-barred@$forged.service" nwi-{marks,value,mode,file}.service)
 
 echo "FROM_FILE=$secret" >"$work/environment"
 oneshot nwi-secrets.service X-SandboxCheck=warn "Environment=KEY=$secret" "EnvironmentFile=$work/environment" \
     "SetCredential=key:$secret" "StandardInputText=$secret" "ExecStart=+/bin/true --password=$secret" \
     "Environment KEY=$secret" "Enviroment=KEY=$secret" "Environment=JOINED=$secret \\" ProtectHome=yes \
-    "ProtectSystem=strict \\" "Environment=SWALLOWED=$secret" "$BROKEN_PROMISE"
+    "ProtectSystem=strict \\" "Environment=SWALLOWED=$secret" "$FAILING_SETTING"
 
 # of_length LENGTH PREFIX
 of_length() {
@@ -63,10 +63,10 @@ done
 sound[a backslash]='nwi-sound\x2d\\n:a.service' broken[a backslash]='nwi-broken\x2d\\n:a.service'
 for kind in "${!sound[@]}"; do
     oneshot "${sound[$kind]}" X-SandboxCheck=yes NoNewPrivileges=yes
-    oneshot "${broken[$kind]}" X-SandboxCheck=yes "$BROKEN_PROMISE"
+    oneshot "${broken[$kind]}" X-SandboxCheck=yes "$FAILING_SETTING"
 done
 oneshot nwi-sound@.service X-SandboxCheck=yes NoNewPrivileges=yes TemporaryFileSystem=/run
-oneshot nwi-broken@.service X-SandboxCheck=yes "$BROKEN_PROMISE" TemporaryFileSystem=/run
+oneshot nwi-broken@.service X-SandboxCheck=yes "$FAILING_SETTING" TemporaryFileSystem=/run
 sound[an instance with backslashes]='nwi-sound@a\x2db\x20c\.service' broken[an instance with backslashes]='nwi-broken@a\x2db\x20c\.service'
 sound[an instance of 225 bytes]=$(of_length 225 nwi-sound@) broken[an instance of 225 bytes]=$(of_length 225 nwi-broken@)
 reload

@@ -6,7 +6,7 @@
 # broken NAME [LINE...]: root sees all processes, whatever ProtectProc= says.
 broken() {
     local IFS=$'\n'
-    unit "$1.service" <<<$'[Service]\nType=oneshot\nExecStart=/bin/true\n'"$BROKEN_PROMISE"$'\n'"${*:2}"
+    unit "$1.service" <<<$'[Service]\nType=oneshot\nExecStart=/bin/true\n'"$FAILING_SETTING"$'\n'"${*:2}"
 }
 
 # drop_in NAME FILE LINE...

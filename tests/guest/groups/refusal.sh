@@ -15,16 +15,16 @@ twins() {
 }
 
 enforced=() controls=()
-twins plain "$BROKEN_PROMISE" ProtectSystem=strict ProtectHome=yes PrivateTmp=yes PrivateDevices=yes NoNewPrivileges=yes LockPersonality=yes
-twins noisy "$BROKEN_PROMISE" LogRateLimitIntervalSec=1h LogRateLimitBurst=2 \
+twins plain "$FAILING_SETTING" ProtectSystem=strict ProtectHome=yes PrivateTmp=yes PrivateDevices=yes NoNewPrivileges=yes LockPersonality=yes
+twins noisy "$FAILING_SETTING" LogRateLimitIntervalSec=1h LogRateLimitBurst=2 \
     "ExecStartPre=/bin/sh -c 'for p in 3 4 6 7; do seq -f \"<\$\$p>%%g\" 40; done; journalctl --sync'"
-twins mute "$BROKEN_PROMISE" RestrictAddressFamilies=none StandardOutput=null StandardError=null
+twins mute "$FAILING_SETTING" RestrictAddressFamilies=none StandardOutput=null StandardError=null
 twins no-probe NoNewPrivileges=yes "ExecStartPre=/bin/true"
 twins text NoNewPrivileges=yess TimeoutSec=1999ms ExecStart=/bin/true Type=simple
-oneshot ref-warned.service X-SandboxCheck=warn "$BROKEN_PROMISE"
+oneshot ref-warned.service X-SandboxCheck=warn "$FAILING_SETTING"
 oneshot ref-crash.service X-SandboxCheck=yes ExecStart=/bin/false
 oneshot ref-brief.service X-SandboxCheck=yes X-SandboxCheckLog=summary NoNewPrivileges=yes LockPersonality=yes
-oneshot ref-brief-broken.service X-SandboxCheck=yes X-SandboxCheckLog=summary NoNewPrivileges=yes "$BROKEN_PROMISE"
+oneshot ref-brief-broken.service X-SandboxCheck=yes X-SandboxCheckLog=summary NoNewPrivileges=yes "$FAILING_SETTING"
 
 # The handler of systemd-sandbox-check-generator(8).
 unit ref-handler@.service <<END
@@ -37,7 +37,7 @@ END
 for name in plain crash text; do lines '[Unit]' OnFailure=ref-handler@%n.service | unit "ref-$name.service.d/handler.conf"; done
 
 for mode in yes no; do
-    lines '[Unit]' StartLimitIntervalSec=1h StartLimitBurst=4 '[Service]' "X-SandboxCheck=$mode" "$BROKEN_PROMISE" NoNewPrivileges=yes \
+    lines '[Unit]' StartLimitIntervalSec=1h StartLimitBurst=4 '[Service]' "X-SandboxCheck=$mode" "$FAILING_SETTING" NoNewPrivileges=yes \
         Restart=always RestartSec=0 'ExecStart=/bin/sleep 1000' | unit "ref-loop-$mode.service"
     lines '[Service]' "X-SandboxCheck=$mode" 'ExecStart=/bin/sleep 1000' | unit "ref-running-$mode.service"
 done

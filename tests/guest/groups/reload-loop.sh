@@ -6,7 +6,7 @@
 . "$TESTS/guest/lib-batch.sh"
 
 oneshot loop-sound.service X-SandboxCheck=yes NoNewPrivileges=yes
-oneshot loop-broken.service X-SandboxCheck=yes "$BROKEN_PROMISE"
+oneshot loop-broken.service X-SandboxCheck=yes "$FAILING_SETTING"
 reload
 
 while [[ ! -e $STATE/enough ]]; do reload; done &

@@ -31,7 +31,7 @@ touch -d tomorrow $units/path-tomorrow.service
 oneshot path-required.service "${sound[@]}" X-SandboxCheckRequire=PrivateTmp
 for name in stricter added opted-out idle twice unloaded-sound hiding; do oneshot "path-$name.service" "${sound[@]}"; done
 for name in waiver waiver-idle; do
-    oneshot "path-$name.service" "${sound[@]}" "$BROKEN_PROMISE"
+    oneshot "path-$name.service" "${sound[@]}" "$FAILING_SETTING"
     lines '[Service]' X-SandboxCheckIgnore=ProtectProc | unit "path-$name.service.d/waiver.conf"
 done
 oneshot path-instance@.service "${sound[@]}" "ReadOnlyPaths=/%i"
@@ -62,7 +62,7 @@ oneshot path-late-bind.service "${sound[@]}" X-SandboxCheckRequire=BindReadOnlyP
 oneshot path-late-share.service "${sound[@]}" X-SandboxCheckRequire=TasksMax TasksMax=50%
 lines '[Unit]' Requires=path-prepare.service After=path-prepare.service | unit path-late-.service.d/prepare.conf
 
-oneshot path-warned.service X-SandboxCheck=warn "$BROKEN_PROMISE"
+oneshot path-warned.service X-SandboxCheck=warn "$FAILING_SETTING"
 oneshot path-no-user.service "${sound[@]}" User=nosuchuser
 oneshot path-alone.service "${sound[@]}"
 oneshot path-alone-no.service X-SandboxCheck=no
@@ -101,8 +101,8 @@ touch -d 2001-01-01 $units/path-stricter.service
 lines '[Service]' ProtectSytem=strict | unit path-added.service.d/typo.conf
 edit opted-out s/Check=yes/Check=no/
 rm $units/path-waiver{,-idle}.service.d/waiver.conf
-append idle "$BROKEN_PROMISE"
-append instance@ "$BROKEN_PROMISE"
+append idle "$FAILING_SETTING"
+append instance@ "$FAILING_SETTING"
 append twice ProtectSytem=strict
 append unloaded-sound ProtectSystem=strict
 append hiding TemporaryFileSystem=/run
@@ -178,7 +178,7 @@ systemctl set-property --runtime path-limit MemoryMax=200M
 systemctl start --no-block path-first "${waiting[@]}"
 await 60 all_wait
 for name in after within replaced; do append $name ProtectSystem=full; done
-for name in after-broken replaced-broken; do append $name "$BROKEN_PROMISE"; done
+for name in after-broken replaced-broken; do append $name "$FAILING_SETTING"; done
 append after-no-probe ProtectSytem=full
 for name in replaced replaced-broken; do edit $name 's|^ExecStartPre=.*|ExecStartPre=/bin/true|'; done
 batch_begin
@@ -221,7 +221,7 @@ for name in outrun outrun-broken; do await 60 is_in start-pre $name; done
 await 60 monitor_is_idle
 pause_monitor
 append outrun ProtectSystem=full
-append outrun-broken "$BROKEN_PROMISE"
+append outrun-broken "$FAILING_SETTING"
 for name in outrun outrun-broken; do edit $name 's|^ExecStartPre=.*|ExecStartPre=/bin/true|'; done
 batch_begin
 reload

@@ -119,8 +119,8 @@ inetd() {
 }
 inetd sound X-SandboxCheck=yes
 inetd barred X-SandboxCheck=yes RestrictAddressFamilies=none StandardError=socket
-inetd warned X-SandboxCheck=warn RestrictAddressFamilies=none StandardError=socket "$BROKEN_PROMISE"
-inetd refused X-SandboxCheck=yes RestrictAddressFamilies=none StandardError=socket "$BROKEN_PROMISE"
+inetd warned X-SandboxCheck=warn RestrictAddressFamilies=none StandardError=socket "$FAILING_SETTING"
+inetd refused X-SandboxCheck=yes RestrictAddressFamilies=none StandardError=socket "$FAILING_SETTING"
 inetd planless X-SandboxCheck=warn RestrictAddressFamilies=none StandardError=socket "ExecStartPre=/usr/bin/truncate --size=0 $PLANS/%n"
 
 reload

@@ -13,9 +13,9 @@ daemon() { unit "$1.service" <<<"$(lines '[Unit]' StartLimitIntervalSec=0 '[Serv
 
 daemon sound X-SandboxCheck=yes ProtectSystem=strict TemporaryFileSystem=/run
 daemon enforced ProtectSystem=full
-daemon warned "$BROKEN_PROMISE"
-daemon waived X-SandboxCheck=yes "$BROKEN_PROMISE" X-SandboxCheckIgnore=protect_proc
-daemon broken X-SandboxCheck=yes "$BROKEN_PROMISE"
+daemon warned "$FAILING_SETTING"
+daemon waived X-SandboxCheck=yes "$FAILING_SETTING" X-SandboxCheckIgnore=protect_proc
+daemon broken X-SandboxCheck=yes "$FAILING_SETTING"
 unit jailed.service <"$EXAMPLES/chroot-fixed.service"
 SCOPE=user daemon own X-SandboxCheck=yes NoNewPrivileges=yes
 running=(sound enforced warned waived jailed)
@@ -39,7 +39,7 @@ all_start() {
 }
 
 daemon first-enforced ProtectSystem=full
-daemon first-warned "$BROKEN_PROMISE"
+daemon first-warned "$FAILING_SETTING"
 ok 'the first release installs' dpkg --install /opt/package/first.deb
 ok 'its enable stores a drop-in' systemd-sandbox-check enable first-enforced
 ok 'so does its enable --warn' systemd-sandbox-check enable --warn first-warned

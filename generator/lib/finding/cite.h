@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "generator/lib/model/sandbox.h"
+#include "report.h"
+
+/* What a finding about one directive has besides its words. */
+typedef struct Citation {
+        const Sandbox *sandbox;
+        const Directive *directive;
+        const char *item; /* of its list, if any. It picks the line. */
+        const char *path;
+} Citation;
+
+/* Adds a finding. A WARN or a FAIL gets the line that caused it. */
+void report_citev(Report *report, const Citation *c, const Finding *f, const char *format, va_list ap)
+        _printf_(4, 0);
+void report_cite(Report *report, const Citation *c, const Finding *f, const char *format, ...)
+        _printf_(4, 5);

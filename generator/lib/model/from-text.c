@@ -1,0 +1,196 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <linux/capability.h>
+
+#include "from-text.h"
+#include "generator/lib/basic/path.h"
+#include "merge.h"
+#include "setting.h"
+
+#define CAPABILITY(name) (UINT64_C(1) << (name))
+
+static void fill_setting(Sandbox *s, const UnitText *text, const UnitContext *unit, const Directive *d,
+                         Setting *setting) {
+        _cleanup_(declaration_done) Declaration declaration = { 0 };
+
+        declaration_parse(text, unit, d, &declaration);
+        setting_merge(s, &declaration, setting);
+}
+
+static void fill_startup_value(Sandbox *s, const UnitText *text, const UnitContext *unit, const Directive *d,
+                               Setting *setting) {
+        _cleanup_free_ char *key = xformat("Startup%s", d->key);
+        Directive startup = *d;
+        Setting value = { .word = "" };
+
+        startup.key = key;
+        fill_setting(s, text, unit, &startup, &value);
+
+        setting->has_startup = value.n_sources > 0;
+        setting->startup_number = value.number;
+        setting->startup_word = value.word;
+        setting_clear(&value);
+}
+
+static void imply(Sandbox *s, DirectiveId id, const char *word, DirectiveId by) {
+        Setting *setting = s->settings + id;
+
+        if (streq(setting->word, word))
+                return;
+
+        setting->word = word;
+        setting->on = !directives[id].has_default;
+        setting->unknown = false;
+        setting->implied_by = directives[by].key;
+        setting->n_sources = 0;
+        FOREACH_ARRAY(source, s->settings[by].sources, s->settings[by].n_sources)
+                ARRAY_APPEND(setting->sources, setting->n_sources, *source);
+}
+
+static void imply_by_dynamic_user(Sandbox *s) {
+        static const DirectiveId switches[] = { DIRECTIVE_remove_ipc, DIRECTIVE_no_new_privileges,
+                                                DIRECTIVE_restrict_suid_sgid };
+
+        FOREACH_ELEMENT(id, switches)
+                imply(s, *id, "yes", DIRECTIVE_dynamic_user);
+
+        imply(s, DIRECTIVE_protect_system, "strict", DIRECTIVE_dynamic_user);
+        if (!s->protect_home.on)
+                imply(s, DIRECTIVE_protect_home, "read-only", DIRECTIVE_dynamic_user);
+        if (!s->private_tmp.on)
+                imply(s, DIRECTIVE_private_tmp, s->version >= 257 ? "disconnected" : "yes",
+                      DIRECTIVE_dynamic_user);
+}
+
+bool unit_text_waits_for_mount(const UnitText *text, const char *name) {
+        _cleanup_free_ char *mount = xformat("%s.mount", name), *path = xformat("/%s", name),
+                            *with_slash = xformat("/%s/", name);
+        bool by_default = true, by_name = false;
+
+        FOREACH_LINE(line, text)
+                if (!line_is_in(line, "Unit"))
+                        continue;
+                else if (streq(line->key, "DefaultDependencies") && parse_boolean(line->value) >= 0)
+                        by_default = parse_boolean(line->value);
+                else if (streq(line->key, "After"))
+                        by_name = by_name || word_in(mount, line->value);
+                else if (STR_IN_SET(line->key, "RequiresMountsFor", "WantsMountsFor"))
+                        by_name = by_name || word_in(path, line->value) || word_in(with_slash, line->value);
+        return by_default || by_name;
+}
+
+static void imply_dropped_capabilities(Sandbox *s) {
+        static const struct {
+                DirectiveId by;
+                uint64_t capabilities;
+        } drops[] = {
+                { DIRECTIVE_private_devices, CAPABILITY(CAP_MKNOD) | CAPABILITY(CAP_SYS_RAWIO) },
+                { DIRECTIVE_protect_kernel_modules, CAPABILITY(CAP_SYS_MODULE) },
+                { DIRECTIVE_protect_kernel_logs, CAPABILITY(CAP_SYSLOG) },
+                { DIRECTIVE_protect_clock, CAPABILITY(CAP_SYS_TIME) | CAPABILITY(CAP_WAKE_ALARM) },
+        };
+        Setting *set = &s->capability_bounding_set;
+
+        if (set->n_sources == 0)
+                set->number = UINT64_MAX;
+
+        FOREACH_ELEMENT(drop, drops)
+                if (s->settings[drop->by].on) {
+                        set->number &= ~drop->capabilities;
+                        set->implied_by = set->on ? "" : directives[drop->by].key;
+                }
+}
+
+static void imply_devices(Sandbox *s) {
+        if (s->private_devices.on && !s->device_policy.on)
+                imply(s, DIRECTIVE_device_policy, "closed", DIRECTIVE_private_devices);
+        if (!s->private_devices.on && !s->device_policy.on && !s->device_allow.on)
+                return;
+
+        if (sandbox_has_image_root(s) || s->mount_images.on) {
+                FOREACH_STRING(path, "/dev/loop-control", "/dev/mapper/control")
+                        sandbox_add_entry(s, &s->device_allow, (Entry){ .path = path, .options = "rw" });
+                FOREACH_STRING(path, "block-loop", "block-blkext", "block-device-mapper")
+                        sandbox_add_entry(s, &s->device_allow, (Entry){ .path = path, .options = "rwm" });
+        }
+        if (s->protect_clock.on)
+                sandbox_add_entry(s, &s->device_allow, (Entry){ .path = "char-rtc", .options = "r" });
+}
+
+void sandbox_add_directory(Sandbox *s, const DirectoryKind *kind, const char *name) {
+        _cleanup_free_ char *base =
+                specifier_value(&(UnitContext){ .scope = s->scope, .version = s->version }, kind->specifier);
+
+        strv_consume(&s->directories, path_join(base, name));
+        if (s->dynamic_user.on)
+                strv_consume(&s->directories, xformat("%s/private/%s", base, name));
+}
+
+static void fill_directories(Sandbox *s, const UnitText *text, const UnitContext *unit) {
+        FOREACH_ELEMENT(kind, directory_kinds) {
+                _cleanup_(strv_done) Strv words = { 0 };
+
+                unit_text_words(text, STRINGS(kind->key), &words);
+                STRV_FOREACH(word, &words) {
+                        *strchrnul(*word, ':') = '\0'; /* The name of a symlink may follow. */
+
+                        _cleanup_free_ char *name = specifiers_resolve(unit, *word);
+                        if (!isempty(name) && name[0] != '/')
+                                sandbox_add_directory(s, kind, name);
+                }
+        }
+}
+
+void sandbox_from_text(const UnitText *text, const UnitContext *unit, Sandbox *ret) {
+        sandbox_init(ret, unit->scope, unit->version);
+
+        FOREACH_DIRECTIVE(d) {
+                Setting *setting = ret->settings + (d - directives);
+
+                fill_setting(ret, text, unit, d, setting);
+                if (setting->on &&
+                    (d->syntax == SYNTAX_MEMORY || d->syntax == SYNTAX_WEIGHT || d->syntax == SYNTAX_CPUS))
+                        fill_startup_value(ret, text, unit, d, setting);
+        }
+
+        if (ret->dynamic_user.on && !ret->dynamic_user.unknown)
+                imply_by_dynamic_user(ret);
+        if (ret->version >= 260 && ret->private_tmp.on && !sandbox_has_root(ret) &&
+            !unit_text_waits_for_mount(text, "tmp"))
+                ret->private_tmp.word = "disconnected";
+        imply_dropped_capabilities(ret);
+        imply_devices(ret);
+
+        const Line *api_vfs = unit_text_last_boolean(text, "MountAPIVFS");
+        ret->mount_api_vfs = api_vfs ? parse_boolean(api_vfs->value) > 0 : sandbox_has_root(ret);
+        ret->has_pam = !isempty(unit_text_value(text, "PAMName"));
+        ret->has_subgroup = unit->version >= 254 && !isempty(unit_text_value(text, "DelegateSubgroup"));
+        fill_directories(ret, text, unit);
+}
+
+int setting_from_value(Sandbox *s, const Directive *d, const char *value, char **ret_why) {
+        return setting_from_value_in(&(UnitContext){ .scope = s->scope, .version = s->version }, s, d, value,
+                                     ret_why);
+}
+
+int setting_from_value_in(const UnitContext *unit, Sandbox *s, const Directive *d, const char *value,
+                          char **ret_why) {
+        _cleanup_(declaration_done) Declaration declaration = { 0 };
+        const Line line = { .path = "", .value = (char *) value };
+
+        declaration_parse_line(&line, unit, d, &declaration);
+
+        const Value *parsed = &declaration.assignments->value;
+        if (parsed->n_rejections > 0) {
+                _cleanup_(explanation_done) Explanation e = { 0 };
+
+                rejection_explain(d, parsed->rejections, s->version, &e);
+                *ret_why = xformat("%s. %s", e.why, e.fix);
+                return -EINVAL;
+        }
+
+        Setting *setting = s->settings + (d - directives);
+        setting_merge(s, &declaration, setting);
+        setting->n_sources = 0;
+        return 0;
+}

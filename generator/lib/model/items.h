@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "generator/lib/basic/words.h"
+#include "generator/lib/unit/specifiers.h"
+#include "sandbox.h"
+
+#define CPUS_MAX 8192
+
+/* One scalar value, or one word of a list. Its syntax tells which members hold what it means. */
+typedef struct Item {
+        const char *written; /* without quotes */
+        const char *word;    /* as the manager spells it, with specifiers resolved */
+        union {
+                struct {
+                        uint64_t number;
+                        uint64_t soft; /* of a limit; of a range, the start */
+                };
+                Entry entry;
+                PortRule port;
+                Prefix prefixes[2]; /* The second has no family unless a name stands for both. */
+        };
+} Item;
+
+typedef struct ItemParser {
+        const Directive *directive;
+        const UnitContext *unit;
+        bool inverted; /* The line starts with "~". */
+        bool is_last;  /* of its line */
+        Strv *strings; /* owns those of the items */
+} ItemParser;
+
+typedef enum Acceptance {
+        REJECTED,
+        ACCEPTED,
+        FLAWED,     /* systemd takes it, but drops a part. */
+        TOO_NEW,    /* for this systemd */
+        UNHEARD_OF, /* A well-formed name that we do not know. It is a typo only if it is near one that we
+                       do. */
+} Acceptance;
+
+static inline Acceptance accept_if(bool condition) {
+        return condition ? ACCEPTED : REJECTED;
+}
+
+typedef Acceptance ParseItem(const ItemParser *parser, Item *item);
+
+/* item-amounts.c */
+ParseItem parse_mode_item, parse_oom_score, parse_memory, parse_tasks, parse_weight, parse_quota,
+        parse_rlimit, parse_cpus, parse_address, parse_socket_bind;
+
+/* item-names.c */
+ParseItem parse_choice, parse_listed_name, parse_flag, parse_capability, parse_family, parse_errno,
+        parse_system_call, parse_file_system, parse_interface, parse_name, parse_label;
+
+/* The valid words, for "did you mean". Empty where there is no such list. */
+char *item_names(const Directive *d);
+
+/* item-paths.c */
+ParseItem parse_path, parse_path_entry, parse_bind, parse_tmpfs, parse_image, parse_device, parse_io_limit,
+        parse_program;

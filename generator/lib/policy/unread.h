@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "generator/lib/finding/report.h"
+#include "generator/lib/model/sandbox.h"
+#include "generator/lib/unit/unread-files.h"
+
+/* Warns of each file beside a service that would harden it or opt it in, and that systemd does not read. The
+ * text is what systemd does read. Without a sandbox, only our own settings count. */
+void rules_unread(const DirIndex *index, const char *id, const UnitText *text, const Sandbox *s,
+                  Report *report);

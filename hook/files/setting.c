@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "setting.h"
+#include "generator/lib/model/merge.h"
+#include "generator/lib/unit/unit-name.h"
+
+#define USER_NAME_MAX 31
+
+const Line *setting_line(const UnitText *text, const char *key) {
+        const Directive *d = directive_find(key);
+        const UnitContext unit = { .version = MAX(d->since, KNOWN_SYSTEMD_VERSION) };
+        _cleanup_(declaration_done) Declaration declaration = { 0 };
+
+        declaration_parse(text, &unit, d, &declaration);
+        return declaration.last && declaration_is_on(&declaration, &unit) ? declaration.last->line : NULL;
+}
+
+const char *setting_value(const UnitText *text, const char *key) {
+        const Line *line = setting_line(text, key);
+
+        return line ? line->value : "";
+}
+
+void buffer_add_list_item(Buffer *b, const char *item) {
+        buffer_add(b, "");
+        for (; *item; item++)
+                buffer_addf(b, "%s%c", strchr(LIST_SEPARATORS, *item) ? "\\" : "", *item);
+}
+
+bool key_shapes_sandbox(const char *key) {
+        /* A list of what is harmless, so that a key from a newer systemd cannot act on the real service. */
+        static const char companions[] =
+                "BindLogSockets CPUAccounting CPUAffinity CPUQuotaPeriodSec CPUShares CacheDirectory "
+                "CacheDirectoryMode ConfigurationDirectory ConfigurationDirectoryMode DefaultMemoryLow "
+                "DefaultMemoryMin DelegateSubgroup DisableControllers ExtensionImagePolicy IOAccounting "
+                "IPAccounting LogsDirectory LogsDirectoryMode MemoryAccounting MountAPIVFS MountImagePolicy "
+                "Personality RootEphemeral RootHash RootHashSignature RootImageOptions RootImagePolicy "
+                "RootVerity RuntimeDirectory RuntimeDirectoryMode RuntimeDirectoryPreserve Slice "
+                "StateDirectory StateDirectoryMode SystemCallLog TasksAccounting";
+
+        return directive_find(startswith(key, "Startup") ?: key) || word_in(key, companions);
+}
+
+char *setting_implied_user(const UnitText *text, const char *id) {
+        _cleanup_free_ char *name = service_name_prefix(id);
+
+        if (!setting_line(text, "DynamicUser") || setting_line(text, "User"))
+                return NULL;
+        if (strlen(name) > USER_NAME_MAX || !in_charset(name, ALPHANUMERIC "_-") ||
+            strchr(DIGITS "-", name[0]))
+                return NULL;
+        return TAKE(name);
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include <systemd/sd-journal.h>
+
+#include "generator/lib/unit/scope.h"
+
+/* This machine's journal, with that of every LogNamespace=. */
+int journal_open(sd_journal **ret);
+
+/* A field of the current entry, or "" if it lacks that. */
+char *entry_field(sd_journal *j, const char *name);
+
+int journal_match(sd_journal *j, const char *name, const char *value);
+
+/* A command that cannot be executed, and so shows whether systemd's word of that reaches the journal. */
+#define CONTROL_PROGRAM "/dev/null/systemd-sandbox-check"
+
+/* Appends the programs of a unit's commands that systemd says it could not execute. */
+void journal_unexecuted_programs(Scope scope, const char *unit, Strv *ret);
+
+/* The last few messages from and about a unit, on one line. */
+char *journal_last_lines(Scope scope, const char *unit);

@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <grp.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "generator/lib/gate/no-probe.h"
+#include "hook/process/observer.h"
+#include "next-start.h"
+#include "planner.h"
+#include "probe/rules/forecast/settings.h"
+#include "probe/rules/forecast/start.h"
+
+#define ID_UNKNOWN UINT64_MAX
+
+static void fclosep(FILE **file) {
+        if (*file)
+                (void) fclose(*file);
+}
+
+static bool is_named(const char *wanted, const char *name, uint64_t id) {
+        uint64_t number;
+
+        return parse_u64(wanted, 10, &number) >= 0 ? number == id : streq(wanted, name);
+}
+
+/* From the local files alone, because NSS may be waiting for a service. */
+static void look_up_ids(const Sandbox *s, Accessor *a) {
+        _cleanup_(fclosep) FILE *users = fopen("/etc/passwd", "re"), *groups = fopen("/etc/group", "re");
+        const char *wanted = s->user.on || s->dynamic_user.on ? s->user.word : "0";
+        _cleanup_free_ char *name = NULL;
+
+        for (const struct passwd *user; users && !name && (user = fgetpwent(users));)
+                if (is_named(wanted, user->pw_name, user->pw_uid)) {
+                        a->uid = user->pw_uid;
+                        a->gid = s->group.on ? ID_UNKNOWN : user->pw_gid;
+                        name = xstrdup(user->pw_name);
+                }
+
+        for (const struct group *group; groups && (group = fgetgrent(groups));) {
+                bool member = false;
+
+                if (is_named(s->group.word, group->gr_name, group->gr_gid))
+                        a->gid = group->gr_gid;
+                STRV_FOREACH(word, &s->supplementary_groups.words)
+                        member = member || is_named(*word, group->gr_name, group->gr_gid);
+                for (char **each = group->gr_mem; name && s->user.on && *each; each++)
+                        member = member || streq(*each, name);
+                if (member)
+                        strv_consume(&a->groups, xformat("%u", group->gr_gid));
+        }
+}
+
+static void forecast_probe(const Sandbox *s, Report *report) {
+        _cleanup_(held_process_done) HeldProcess self = { 0 };
+
+        if (held_process_open(getpid(), &self) < 0) {
+                rules_forecast(s, report);
+                return;
+        }
+
+        _cleanup_(observer_done) Observer host = { .process = &self, .manager = &self };
+        observer_init(&host);
+
+        if (s->scope == SCOPE_SYSTEM && s->no_exec_paths.on) {
+                /* The first question about a path makes it load our own credentials. Only a user's service
+                 * has those. */
+                free(ask(&host.evidence, ASK_RESOLVED, "/").text);
+                accessor_done(&host.accessor);
+                host.accessor = (Accessor){ .uid = ID_UNKNOWN,
+                                            .gid = ID_UNKNOWN,
+                                            .capabilities = sandbox_credentials(s).capabilities,
+                                            .in_host_users = true };
+                look_up_ids(s, &host.accessor);
+        }
+        rules_forecast_start(s, &host.evidence, report);
+}
+
+/* The Sandbox takes each of them for writable. */
+static bool has_read_only_directory(const UnitText *text) {
+        _cleanup_(strv_done) Strv words = { 0 };
+
+        FOREACH_ELEMENT(kind, directory_kinds) {
+                unit_text_words(text, STRINGS(kind->key), &words);
+                STRV_FOREACH(word, &words)
+                        if (endswith(*word, ":ro"))
+                                return true;
+        }
+        return false;
+}
+
+void forecast_next_start(const UnitTree *tree, const UnitText *text, const UnitContext *unit, Sandbox *s,
+                         Report *report) {
+        _cleanup_(slice_cache_done) Map slices = { 0 };
+        const Limits limits = limits_of_unit(tree, unit, text, &slices);
+        const NoProbe no_probe = no_probe_find(text, unit, &limits);
+
+        if (no_probe.line) {
+                fail_if_namespace_is_spent(text, &no_probe, report);
+                rules_without_probe(s, report);
+                return;
+        }
+
+        if (s->ip_address_deny.on)
+                slices_add_allowed_addresses(tree, unit, text, s);
+        if (has_read_only_directory(text))
+                strv_done(&s->directories);
+        forecast_probe(s, report);
+}

@@ -1,0 +1,195 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include "copy.h"
+#include "directories.h"
+#include "generator/lib/basic/fileio.h"
+#include "generator/lib/basic/path.h"
+#include "generator/lib/model/mount-rules.h"
+
+#define EROFS_MAGIC_OFFSET 1024
+
+#define CREDENTIAL_KEYS \
+        "ImportCredential LoadCredential LoadCredentialEncrypted SetCredential SetCredentialEncrypted"
+
+/* RemoveIPC= would take the objects of all who share the user, and DynamicUser= insists on it. That is safe
+ * for a dynamic user, whom only units share. A static one gets the implied settings spelt out instead. */
+static bool spare_ipc_objects(Trial *s) {
+        const Table *loaded = &s->copy->loaded.properties;
+
+        buffer_add(&s->text, "RemoveIPC=no\n");
+        if (!table_is(loaded, "DynamicUser", "yes"))
+                return false;
+
+        const char *user = table_get(loaded, "User"), *group = table_get(loaded, "Group");
+        const struct passwd *pw =
+                in_charset(user, DIGITS) ? getpwuid((uid_t) strtoul(user, NULL, 10)) : getpwnam(user);
+        bool dynamic = !pw || uid_is_dynamic(pw->pw_uid);
+
+        buffer_addf(&s->text, "User=%s\n", user);
+        if (dynamic)
+                return true;
+
+        buffer_addf(&s->text, "DynamicUser=no\nGroup=%s\n", streq(group, user) ? "" : group);
+        FOREACH_STRING(key, "ProtectSystem", "ProtectHome", "PrivateTmp", "NoNewPrivileges",
+                       "RestrictSUIDSGID")
+                buffer_addf(&s->text, "%s=%s\n", key,
+                            streq(table_get(loaded, key), "connected") ? "yes" : table_get(loaded, key));
+        return false;
+}
+
+static bool uses_credentials_directory(const LoadedCopy *copy) {
+        return strstr(copy->settings, "%d");
+}
+
+void trial_expect_mount_point(Trial *s, const char *path) {
+        const char *root = table_get(&s->copy->loaded.properties, "RootDirectory");
+        _cleanup_free_ char *inside = path_resolve(root, path), *on_host = path_join(root, inside);
+
+        leftovers_expect(&s->leftovers, on_host);
+}
+
+static void expect_mount_points(Trial *s) {
+        _cleanup_(rule_list_done) RuleList list = { 0 };
+        const Table *loaded = &s->copy->loaded.properties;
+        bool rooted = !isempty(table_get(loaded, "RootDirectory"));
+
+        if (sandbox_has_image_root(&s->copy->plan.sandbox))
+                return;
+
+        rule_list_load(&s->copy->plan.sandbox, &list);
+        FOREACH_ARRAY(rule, list.rules, list.n_rules)
+                if (rooted || (rule->kind & RULE_BIND) ||
+                    rule->from == directives + DIRECTIVE_temporary_file_system)
+                        trial_expect_mount_point(s, rule->path);
+
+        /* systemd gives a root its skeleton. The links are judged once their targets are gone. */
+        if (rooted)
+                FOREACH_STRING(path, "/run/systemd", "/run/host", "/run/credentials", "/run", "/root",
+                               "/usr", "/var", "/etc", "/proc", "/sys", "/dev", "/tmp", "/bin", "/sbin",
+                               "/lib", "/lib64")
+                        trial_expect_mount_point(s, path);
+}
+
+static bool image_is_read_only(const char *path) {
+        _cleanup_close_ int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+        uint32_t magic;
+
+        return (pread(fd, &magic, sizeof(magic), 0) > 0 && le32toh(magic) == SQUASHFS_MAGIC) ||
+                (pread(fd, &magic, sizeof(magic), EROFS_MAGIC_OFFSET) > 0 &&
+                 le32toh(magic) == EROFS_SUPER_MAGIC_V1);
+}
+
+/* Through two loop devices, the kernel would take one file system for two, and corrupt it. */
+static int refuse_second_mount(const LoadedCopy *copy) {
+        FOREACH_STRING(key, "RootImage", "RootMStack", "MountImages")
+                FOREACH_ROW(row, table_record(&copy->loaded.properties, key)) {
+                        const char *image = strv_get(row, 0);
+
+                        if (!path_is_missing(image) && !image_is_read_only(image))
+                                return log_error_errno(EBUSY,
+                                                       "%s is running, and mounting its image %s a second "
+                                                       "time could damage that. Stop the service first.",
+                                                       copy->subject->id, image);
+                }
+        return 0;
+}
+
+static int find_idle_slices(Trial *s) {
+        const char *slice = table_get(&s->copy->loaded.properties, "Slice");
+        _cleanup_free_ char *stem = xstrndup(slice, (size_t) ((endswith(slice, ".slice") ?: slice) - slice));
+
+        while (!isempty(stem) && !streq(stem, "-")) {
+                _cleanup_free_ char *name = xformat("%s.slice", stem);
+
+                int r = session_unit_activity(s->copy->session, name);
+                if (r != 0)
+                        return MIN(r, 0);
+
+                strv_add(&s->idle_slices, name);
+                *(strrchr(stem, '-') ?: stem) = '\0';
+        }
+        return 0;
+}
+
+int trial_prepare(LoadedCopy *copy, TrialFor purpose, Trial *ret) {
+        const Subject *subject = copy->subject;
+
+        *ret = (Trial){ .copy = copy,
+                        .original_activity = session_unit_activity(copy->session, subject->run_as) };
+
+        int r = ret->original_activity > ACTIVITY_STOPPED ? refuse_second_mount(copy) :
+                                                            ret->original_activity;
+        if (r >= 0)
+                r = find_idle_slices(ret);
+        if (r < 0)
+                return r;
+
+        temporary_unit_init(&ret->unit, copy->session, subject->run_as);
+        buffer_addf(&ret->text, "[Unit]\nDescription=Sandbox check of %s\nDefaultDependencies=no\n",
+                    subject->run_as);
+
+        /* The real service must not move into a directory that is about to be removed. */
+        if (!isempty(table_get(&copy->loaded.properties, "RuntimeDirectory")))
+                buffer_addf(&ret->text, "Before=%s\n", subject->run_as);
+
+        buffer_addf(&ret->text, "%sTimeoutStopSec=10\n", copy->settings);
+
+        /* The gate's probe is a control process, which does not go there. */
+        if (purpose == TRIAL_FOR_PROBE && !isempty(table_get(&copy->loaded.properties, "DelegateSubgroup")))
+                buffer_add(&ret->text, "DelegateSubgroup=\n");
+
+        ret->secret = purpose == TRIAL_FOR_APPLICATION || uses_credentials_directory(copy);
+        if (ret->secret)
+                trial_add_lines(ret, CREDENTIAL_KEYS);
+
+        bool dynamic_user = spare_ipc_objects(ret);
+        directories_replace(ret, purpose, dynamic_user, &copy->plan.host.owned);
+        expect_mount_points(ret);
+        return 0;
+}
+
+int trial_start(Trial *s) {
+        int r = temporary_unit_write(&s->unit, s->text.text, s->secret);
+
+        return r < 0 ? r : temporary_unit_start(&s->unit);
+}
+
+static void stop_if_unused(const Session *session, const char *slice) {
+        _cleanup_(table_done) Table t = { 0 };
+
+        if (session_query(session, slice, INTERFACE_UNIT, STRINGS("RequiredBy"), &t) < 0)
+                return;
+
+        FOREACH_ROW(row, table_record(&t, "RequiredBy"))
+                if (session_unit_activity(session, strv_get(row, 0)) != ACTIVITY_STOPPED)
+                        return;
+
+        (void) session_call(session, "StopUnit", "ss", slice, "fail");
+}
+
+void trial_done(Trial *s) {
+        bool started = s->unit.started;
+
+        temporary_unit_done(&s->unit);
+
+        if (started) {
+                int activity = session_unit_activity(s->copy->session, s->copy->subject->run_as);
+
+                /* If the real service has started meanwhile, all this is now its own. */
+                if (activity == ACTIVITY_STOPPED ||
+                    (activity == ACTIVITY_UP && s->original_activity == ACTIVITY_UP))
+                        leftovers_remove(&s->leftovers);
+
+                STRV_FOREACH(slice, &s->idle_slices)
+                        stop_if_unused(s->copy->session, *slice);
+        }
+
+        buffer_done(&s->text);
+        leftovers_done(&s->leftovers);
+        strv_done(&s->idle_slices);
+}

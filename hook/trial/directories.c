@@ -1,0 +1,180 @@
+/* SPDX-License-Identifier: MIT */
+
+/* systemd changes the owner and mode of a service's directories, moves them in and out of private/, and
+ * deletes the runtime directory at the end. So a stand-in keeps only those that do not exist yet, and gets
+ * the others as the bind mounts that systemd would have made of them. */
+
+#include <sys/stat.h>
+
+#include "directories.h"
+#include "generator/lib/basic/path.h"
+#include "hook/manager/from-properties.h"
+
+#define ID_NOBODY 65534
+#define FLAG_READ_ONLY 1U /* in the third field of "…DirectorySymlink" */
+
+static const struct {
+        const char *key;
+        const char *variable;
+} kinds[] = {
+        { "RuntimeDirectory", "RUNTIME_DIRECTORY" },
+        { "StateDirectory", "STATE_DIRECTORY" },
+        { "CacheDirectory", "CACHE_DIRECTORY" },
+        { "LogsDirectory", "LOGS_DIRECTORY" },
+};
+
+typedef struct Directory {
+        const char *key;
+        const char *name;
+        char *base;
+        char *path;
+        char *private_base;
+        char *private_path;
+        const Record *links;
+        bool read_only;
+} Directory;
+
+static void directory_done(Directory *d) {
+        free(d->base);
+        free(d->path);
+        free(d->private_base);
+        free(d->private_path);
+}
+
+static void directory_load(const LoadedCopy *copy, const char *key, const char *name, Directory *ret) {
+        _cleanup_free_ char *links = xformat("%sSymlink", key);
+        char *base = directory_base(copy->loaded.scope, copy->loaded.version, key);
+
+        *ret = (Directory){
+                .key = key,
+                .name = name,
+                .base = base,
+                .path = path_join(base, name),
+                .private_base = path_join(base, "private"),
+                .private_path = xformat("%s/private/%s", base, name),
+                .links = table_record(&copy->loaded.properties, links),
+        };
+
+        FOREACH_ROW(row, ret->links)
+                if (streq(strv_get(row, 0), name) && (row_get_u64(row, 2) & FLAG_READ_ONLY))
+                        ret->read_only = true;
+}
+
+static void add_setting(Trial *s, const Directory *d, const char *link) {
+        if (d->read_only)
+                trial_add_tuple(s, d->key, STRINGS(d->name, link, "ro"));
+        else
+                trial_add_tuple(s, d->key, STRINGS(d->name, isempty(link) ? NULL : link));
+}
+
+static void let_systemd_create(Trial *s, const Directory *d) {
+        add_setting(s, d, "");
+        leftovers_expect(&s->leftovers, d->private_path);
+        leftovers_expect(&s->leftovers, d->path);
+
+        FOREACH_ROW(row, d->links) {
+                _cleanup_free_ char *link = path_join(d->base, strv_get(row, 1));
+
+                if (streq(strv_get(row, 0), d->name) && path_is_missing(link)) {
+                        add_setting(s, d, strv_get(row, 1));
+                        leftovers_expect(&s->leftovers, link);
+                }
+        }
+}
+
+/* Without a mount namespace the directory is simply there, and a bind would bring one about. */
+static bool has_mount_namespace(const LoadedCopy *copy) {
+        FOREACH_DIRECTIVE(d)
+                if (d->mechanism == BY_MOUNT && directive_is_on(d, &copy->loaded.properties))
+                        return true;
+        return false;
+}
+
+/* Since 257, a directory that belongs to nobody is mapped to the service's user, in a mount that is also
+ * noexec unless ExecPaths= names it. */
+static bool is_mounted_noexec(const LoadedCopy *copy, const Directory *d, const char *source) {
+        const Table *loaded = &copy->loaded.properties;
+        struct stat st;
+
+        if (copy->loaded.version < 257 || STR_IN_SET(table_get(loaded, "User"), "", "root", "0") ||
+            stat(source, &st) < 0 || st.st_uid != ID_NOBODY || st.st_gid != ID_NOBODY)
+                return false;
+
+        FOREACH_ROW(row, table_record(loaded, "ExecPaths"))
+                if (STR_IN_SET(path_entry_parse(strv_get(row, 0), NULL, NULL), d->path, source))
+                        return false;
+        return true;
+}
+
+static void bind_existing(Trial *s, const Directory *d, Strv *owned) {
+        bool rooted = sandbox_has_root(&s->copy->plan.sandbox);
+        _cleanup_free_ char *source = path_resolve("", path_is_missing(d->path) ? d->private_path : d->path);
+        _cleanup_free_ char *private_base = path_resolve("", d->private_base);
+        const char *target = rooted ? d->path : source;
+
+        if (path_is_missing(source) || !(d->read_only || has_mount_namespace(s->copy)))
+                return;
+
+        /* Only root may enter the real one. */
+        if (!rooted && path_below(source, private_base))
+                trial_add_tuple(s, "TemporaryFileSystem", STRINGS(private_base, "ro"));
+
+        trial_add_tuple(s, d->read_only ? "BindReadOnlyPaths" : "BindPaths", STRINGS(source, target));
+        strv_add(owned, target);
+
+        if (is_mounted_noexec(s->copy, d, source)) {
+                _cleanup_free_ char *entry = xformat("+%s", target);
+
+                trial_add_tuple(s, "NoExecPaths", STRINGS(entry));
+        }
+}
+
+/* Below a directory that is a link into private/, systemd could not link another. */
+static bool is_below_link(const Directory *d) {
+        _cleanup_free_ char *resolved = path_resolve("", d->path), *base = path_resolve("", d->private_base);
+
+        return path_below(resolved, base);
+}
+
+static void replace_directory(Trial *s, const Directory *d, TrialFor purpose, bool dynamic_user,
+                              Strv *owned) {
+        if (path_is_missing(d->path) && path_is_missing(d->private_path)) {
+                if (!is_below_link(d))
+                        let_systemd_create(s, d);
+        } else if (purpose == TRIAL_FOR_APPLICATION && dynamic_user && is_below_link(d) &&
+                   !streq(d->key, "RuntimeDirectory"))
+                /* Only systemd can give a dynamic user its data, and does so anew at each start. */
+                add_setting(s, d, "");
+        else
+                bind_existing(s, d, owned);
+}
+
+void directories_replace(Trial *s, TrialFor purpose, bool dynamic_user, Strv *owned) {
+        const Table *loaded = &s->copy->loaded.properties;
+
+        FOREACH_ELEMENT(kind, kinds) {
+                _cleanup_(strv_done) Strv paths = { 0 };
+
+                buffer_addf(&s->text, "%s=\n", kind->key);
+                FOREACH_ROW(row, table_record(loaded, kind->key)) {
+                        _cleanup_(directory_done) Directory d = { 0 };
+
+                        directory_load(s->copy, kind->key, strv_get(row, 0), &d);
+                        replace_directory(s, &d, purpose, dynamic_user, owned);
+                        strv_add(&paths, d.path);
+                }
+
+                _cleanup_free_ char *joined = strv_join(&paths, ":");
+                if (purpose == TRIAL_FOR_APPLICATION && paths.n > 0 && !strpbrk(joined, "%\\\""))
+                        buffer_addf(&s->text, "Environment=\"%s=%s\"\n", kind->variable, joined);
+        }
+
+        /* systemd leaves one of these alone if it exists. */
+        FOREACH_ROW(row, table_record(loaded, "ConfigurationDirectory")) {
+                _cleanup_free_ char *base = directory_base(s->copy->loaded.scope, s->copy->loaded.version,
+                                                           "ConfigurationDirectory"),
+                                    *path = path_join(base, strv_get(row, 0));
+
+                leftovers_expect(&s->leftovers, path);
+        }
+}

@@ -1,0 +1,299 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "generator/lib/basic/fileio.h"
+#include "generator/lib/basic/log.h"
+#include "generator/lib/basic/path.h"
+#include "generator/lib/unit/unit-name.h"
+#include "hook/planning/plan-store.h"
+#include "temporary-unit.h"
+
+#define POLL_MSEC 200
+#define STOP_SECONDS 30
+
+static const int ending_signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE };
+
+void signals_hold(SignalHold *hold) {
+        sigset_t set;
+
+        sigemptyset(&set);
+        FOREACH_ELEMENT(number, ending_signals) {
+                struct sigaction action;
+
+                /* A blocked signal is queued even if it is ignored, as under nohup. */
+                if (sigaction(*number, NULL, &action) >= 0 && action.sa_handler != SIG_IGN)
+                        sigaddset(&set, *number);
+        }
+        (void) sigprocmask(SIG_BLOCK, &set, &hold->before);
+}
+
+void signals_release(SignalHold *hold) {
+        (void) sigprocmask(SIG_SETMASK, &hold->before, NULL);
+}
+
+static bool is_interrupted(void) {
+        sigset_t pending;
+
+        (void) sigpending(&pending);
+        FOREACH_ELEMENT(number, ending_signals)
+                if (sigismember(&pending, *number) > 0)
+                        return true;
+        return false;
+}
+
+void temporary_unit_init(TemporaryUnit *unit, const Session *session, const char *original) {
+        static unsigned counter;
+
+        *unit = (TemporaryUnit){ .session = session,
+                                 .stem = xformat(TEMPORARY_PREFIX "%d_%u", getpid(), ++counter) };
+        unit->name = xformat("%s%s", unit->stem, strchr(original, '@') ?: SERVICE_SUFFIX);
+}
+
+static int shadow_drop_ins(const TemporaryUnit *unit) {
+        _cleanup_(unit_sources_done) UnitSources sources = { 0 };
+        int r = 0;
+
+        unit_tree_find(&unit->session->tree, unit->name, &sources);
+        for (size_t i = 0; i < sources.drop_ins.n && r >= 0; i++) {
+                _cleanup_free_ char *path =
+                        xformat("%s.d/%s", unit->path, path_basename(sources.drop_ins.items[i]));
+
+                r = write_file(path, "# The unit has the harmless part of this drop-in already.\n");
+        }
+        return r;
+}
+
+static int write_unit(TemporaryUnit *unit, const char *text, bool secret) {
+        _cleanup_free_ char *dir = scope_runtime_unit_dir(unit->session->scope);
+
+        if (mkdir(dir, 0755) < 0 && errno != EEXIST)
+                return negative_errno();
+
+        _cleanup_free_ char *path = path_join(dir, unit->name);
+        _cleanup_close_ int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, secret ? 0600 : 0644);
+        if (fd < 0)
+                return negative_errno();
+        unit->path = TAKE(path);
+
+        int r = write_all(fd, text, strlen(text));
+        if (r >= 0)
+                r = shadow_drop_ins(unit);
+        return r < 0 ? r : touch_directory(dir);
+}
+
+int temporary_unit_write(TemporaryUnit *unit, const char *text, bool secret) {
+        int r = write_unit(unit, text, secret);
+
+        return r < 0 ? log_error_errno(r, "Cannot write the temporary unit %s: %m", unit->name) : 0;
+}
+
+/* One could have commands in it. */
+static int refuse_new_drop_ins(const TemporaryUnit *unit) {
+        _cleanup_(table_done) Table t = { 0 };
+
+        int r = session_query(unit->session, unit->name, INTERFACE_UNIT, STRINGS("DropInPaths"), &t);
+        if (r < 0)
+                return r;
+
+        FOREACH_ROW(row, table_record(&t, "DropInPaths"))
+                if (!startswith(strv_get(row, 0), unit->path))
+                        return log_error_errno(
+                                EBUSY, "%s has just appeared, and applies to all services. Try again.",
+                                strv_get(row, 0));
+        return 0;
+}
+
+static int on_job_removed(sd_bus_message *m, void *userdata, _unused_ sd_bus_error *error) {
+        TemporaryUnit *unit = userdata;
+        const char *name, *result;
+
+        if (sd_bus_message_read(m, "uoss", NULL, NULL, &name, &result) > 0 && streq(name, unit->name) &&
+            unit->job == JOB_PENDING)
+                unit->job = streq(result, "done") ? JOB_DONE : JOB_FAILED;
+        return 0;
+}
+
+static int explain_refused_start(const TemporaryUnit *unit, int error) {
+        _cleanup_(table_done) Table t = { 0 };
+
+        if (session_query(unit->session, unit->name, INTERFACE_UNIT, STRINGS("LoadState"), &t) < 0 ||
+            table_is(&t, "LoadState", "loaded"))
+                return error;
+        return log_error_errno(ENOEXEC,
+                               "systemd does not load a unit with these settings (%s). "
+                               "\"systemd-analyze verify\" tells why.",
+                               table_get(&t, "LoadState"));
+}
+
+int temporary_unit_start(TemporaryUnit *unit) {
+        int r = refuse_new_drop_ins(unit);
+        if (r < 0)
+                return r;
+        if (is_interrupted())
+                return -EINTR;
+
+        r = sd_bus_match_signal(unit->session->bus, &unit->job_slot, NULL, MANAGER_PATH, INTERFACE_MANAGER,
+                                "JobRemoved", on_job_removed, unit);
+        if (r < 0)
+                return log_error_errno(r, "Cannot watch the service manager's jobs: %m");
+
+        unit->started = true;
+
+        /* With "fail", nobody's queued job gives way to ours. */
+        r = session_call(unit->session, "StartUnit", "ss", unit->name, "fail");
+        return r < 0 ? explain_refused_start(unit, r) : 0;
+}
+
+static uint64_t now_msec(void) {
+        struct timespec now;
+
+        (void) clock_gettime(CLOCK_MONOTONIC, &now);
+        return (uint64_t) now.tv_sec * 1000 + (uint64_t) now.tv_nsec / 1000000;
+}
+
+/* The manager announces each change on its private socket, so anything that arrives is a reason to look. */
+static int wait_for_news(sd_bus *bus, int other_fd) {
+        struct pollfd fds[] = { { .fd = sd_bus_get_fd(bus), .events = POLLIN },
+                                { .fd = other_fd, .events = POLLIN } };
+
+        /* A call may have read some ahead. */
+        int r = sd_bus_process(bus, NULL);
+        if (r == 0)
+                (void) poll(fds, ELEMENTSOF(fds), POLL_MSEC);
+        while (r >= 0 && (r = sd_bus_process(bus, NULL)) > 0)
+                continue;
+        return r < 0 ? log_error_errno(r, "Lost the connection to the service manager: %m") : 0;
+}
+
+static void drain(int fd, Buffer *output) {
+        char chunk[4096];
+
+        for (ssize_t n; (n = read(fd, chunk, sizeof(chunk))) > 0;)
+                buffer_add_bytes(output, chunk, (size_t) n);
+}
+
+int temporary_unit_collect(TemporaryUnit *unit, unsigned seconds, int output_fd, Buffer *output) {
+        uint64_t deadline = now_msec() + seconds * UINT64_C(1000);
+
+        while (unit->job == JOB_PENDING) {
+                if (now_msec() >= deadline)
+                        return -ETIMEDOUT;
+
+                int r = wait_for_news(unit->session->bus, output_fd);
+                if (r < 0)
+                        return r;
+                if (is_interrupted())
+                        return -EINTR;
+                drain(output_fd, output);
+        }
+
+        unit->ended_well = unit->job == JOB_DONE;
+        return 0;
+}
+
+int temporary_unit_wait(const TemporaryUnit *unit, unsigned seconds, Table *ret_state) {
+        uint64_t deadline = now_msec() + seconds * UINT64_C(1000);
+
+        for (;;) {
+                int r = wait_for_news(unit->session->bus, -EBADF);
+                if (r < 0)
+                        return r;
+                if (is_interrupted())
+                        return -EINTR;
+
+                /* The job comes first: without one, the state that follows is the outcome. */
+                r = session_query(unit->session, unit->name, INTERFACE_UNIT, STRINGS("Job", "SubState"),
+                                  ret_state);
+                if (r < 0)
+                        return r;
+
+                if (table_is(ret_state, "Job", "0") &&
+                    STR_IN_SET(table_get(ret_state, "SubState"), "dead", "exited", "failed"))
+                        return 0;
+                if (now_msec() >= deadline)
+                        return -ETIMEDOUT;
+        }
+}
+
+char *temporary_unit_describe_end(const TemporaryUnit *unit) {
+        _cleanup_(table_done) Table t = { 0 };
+
+        (void) session_query(unit->session, unit->name, INTERFACE_SERVICE,
+                             STRINGS("Result", "ExecMainCode", "ExecMainStatus"), &t);
+
+        uint64_t code = table_get_u64(&t, "ExecMainCode");
+        if (code == CLD_EXITED)
+                return xformat("exit status %s", table_get(&t, "ExecMainStatus"));
+        if (code == CLD_KILLED || code == CLD_DUMPED)
+                return xformat("signal %s",
+                               sigabbrev_np((int) table_get_u64(&t, "ExecMainStatus")) ?:
+                                       table_get(&t, "ExecMainStatus"));
+        return xformat("result \"%s\"", table_get(&t, "Result"));
+}
+
+static void stop(const TemporaryUnit *unit) {
+        uint64_t deadline = now_msec() + STOP_SECONDS * UINT64_C(1000);
+
+        if (session_unit_activity(unit->session, unit->name) > ACTIVITY_STOPPED &&
+            session_call(unit->session, "StopUnit", "ss", unit->name, "replace") >= 0)
+                while (session_unit_activity(unit->session, unit->name) > ACTIVITY_STOPPED &&
+                       now_msec() < deadline)
+                        (void) wait_for_news(unit->session->bus, -EBADF);
+
+        (void) session_call(unit->session, "ResetFailedUnit", "s", unit->name);
+}
+
+static void remove_files(const TemporaryUnit *unit) {
+        _cleanup_free_ char *drop_ins = xformat("%s.d", unit->path);
+        _cleanup_closedir_ DIR *dir = opendir(drop_ins);
+
+        /* The main file goes first, so that the unit is never there without its shadows. */
+        (void) unlink(unit->path);
+        if (dir)
+                FOREACH_DIRENT(entry, dir)
+                        (void) unlinkat(dirfd(dir), entry->d_name, 0);
+        (void) rmdir(drop_ins);
+}
+
+void temporary_unit_done(TemporaryUnit *unit) {
+        sd_bus_slot_unref(unit->job_slot);
+        if (unit->started && !unit->ended_well)
+                stop(unit);
+        if (unit->path)
+                remove_files(unit);
+
+        if (unit->stem)
+                FOREACH_STRING(suffix, "", SUFFIX_OUTPUT, SUFFIX_PROBE_BIND, SUFFIX_PLAN_BIND) {
+                        _cleanup_free_ char *name = xformat("%s%s", unit->stem, suffix);
+
+                        plan_store_remove(unit->session->scope, name);
+                }
+
+        free(unit->stem);
+        free(unit->name);
+        free(unit->path);
+        *unit = (TemporaryUnit){ 0 };
+}
+
+void temporary_units_sweep(const Session *session) {
+        MAP_FOREACH(entry, &session->tree.entries) {
+                _cleanup_free_ char *dir = scope_runtime_unit_dir(session->scope),
+                                    *path = path_join(dir, entry->key);
+                const char *rest = startswith(entry->key, TEMPORARY_PREFIX);
+                pid_t owner = rest ? (pid_t) strtol(rest, NULL, 10) : 0;
+
+                if (owner <= 0 || !streq(entry->value, path) || kill(owner, 0) >= 0 || errno != ESRCH)
+                        continue;
+
+                temporary_unit_done(&(TemporaryUnit){ .session = session,
+                                                      .stem = service_name_prefix(entry->key),
+                                                      .name = xstrdup(entry->key),
+                                                      .path = TAKE(path),
+                                                      .started = true });
+        }
+}

@@ -1,9 +1,0 @@
-/* SPDX-License-Identifier: MIT */
-#pragma once
-
-#include "waivers.h"
-
-/* Turns findings into a verdict: fails what is required but not verified, applies the waivers and reports on
- * them, drops the PASSes of directives that also failed, cuts long runs of findings short, leaves one FAIL
- * for each cause, and sorts. */
-void policy_settle(const Policy *policy, Sight sight, Report *report);

@@ -1,7 +1,0 @@
-/* SPDX-License-Identifier: MIT */
-#pragma once
-
-#include "search.h"
-
-/* Finds a process whose /proc/PID/root gives the service files that its own mounts deny it. */
-void find_peers(Search *search, Door *ret);

@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <inttypes.h>
+#include <sys/statvfs.h>
+
+#include "file-tree.h"
+#include "generator/lib/basic/path.h"
+
+static const HostPath *host_path(const FileTree *tree, const char *path) {
+        return map_get(&tree->host_paths, path) ?: &host_path_unknown;
+}
+
+static char *resolve(const FileTree *tree, const char *path) {
+        const HostPath *host = host_path(tree, path);
+        char *resolved;
+
+        /* The service's user may not be able to see a symlink that systemd followed. */
+        if ((host_path_exists(host) && !streq(host->resolved, path) &&
+             ask(tree->evidence, ASK_FILE, path).result == -EACCES) ||
+            ask_text(tree->evidence, ASK_RESOLVED, path, &resolved) < 0)
+                return xstrdup(host_path_exists(host) ? host->resolved : path);
+        return resolved;
+}
+
+static void merge_rule(FileTree *tree, const Rule *rule) {
+        _cleanup_free_ char *path = resolve(tree, rule->path);
+        void **slot = map_ensure(&tree->merged_rules, path);
+        MergedRule *merged = *slot = *slot ?: xcalloc(1, sizeof(MergedRule));
+        RuleKind strongest = rule->kind & -rule->kind;
+
+        if (!merged->path)
+                merged->path = TAKE(path);
+        if (!merged->kinds || strongest < merged->from_kind) {
+                merged->from = rule->from;
+                merged->from_kind = strongest;
+        }
+        merged->kinds |= rule->kind;
+}
+
+static void merged_rule_free(void *p) {
+        free((char *) ((MergedRule *) p)->path);
+        free(p);
+}
+
+void file_tree_load(const Sandbox *s, const Host *host, Evidence *e, FileTree *ret) {
+        char *mountinfo;
+
+        *ret = (FileTree){
+                .sandbox = s,
+                .host = host,
+                .evidence = e,
+                .own_namespace = has_own_namespace(e, host, "mnt"),
+        };
+        ret->mounts_error = ask_text(e, ASK_MOUNTS, NULL, &mountinfo);
+        if (ret->mounts_error >= 0)
+                mount_table_parse(mountinfo, &ret->mounts);
+
+        FOREACH_ARRAY(path, host->paths, host->n_paths)
+                *map_ensure(&ret->host_paths, path->path) = path;
+
+        rule_list_load(s, &ret->rules);
+        FOREACH_ARRAY(rule, ret->rules.rules, ret->rules.n_rules)
+                merge_rule(ret, rule);
+}
+
+void file_tree_done(FileTree *tree) {
+        mount_table_done(&tree->mounts);
+        rule_list_done(&tree->rules);
+        map_done_with(&tree->merged_rules, merged_rule_free);
+        map_done(&tree->host_paths);
+}
+
+const MergedRule *file_tree_rule(const FileTree *tree, const char *path, unsigned kinds) {
+        _cleanup_free_ char *dir = xstrdup(path);
+
+        do {
+                const MergedRule *rule = map_get(&tree->merged_rules, dir);
+
+                if (rule && (rule->kinds & kinds))
+                        return rule;
+        } while (path_to_parent(dir));
+        return NULL;
+}
+
+void place_inspect(const FileTree *tree, const char *path, Place *ret) {
+        Place p = { .path = resolve(tree, path), .host = host_path(tree, path) };
+        Answer file = ask(tree->evidence, ASK_FILE, p.path);
+
+        p.error = MIN(file.result, 0);
+        p.file = file.file;
+        p.mount = mount_table_find(&tree->mounts, p.path);
+
+        if (p.mount) {
+                p.is_mount_point = streq(p.mount->path, p.path);
+                p.read_only = p.mount->read_only;
+                p.noexec = p.mount->noexec;
+                p.is_tmpfs = streq(p.mount->type, "tmpfs");
+        } else {
+                Answer flags = ask(tree->evidence, ASK_MOUNT_FLAGS, p.path);
+
+                p.flags_error = MIN(flags.result, 0);
+                p.read_only = flags.value & ST_RDONLY;
+                p.noexec = flags.value & ST_NOEXEC;
+                p.is_tmpfs = flags.result > 0;
+        }
+
+        *ret = p;
+}
+
+void place_done(Place *place) {
+        free(place->path);
+}
+
+bool place_is_absent(const Place *place) {
+        if (place->error == -ENOENT || place->error == -ENOTDIR)
+                return true;
+
+        return place->error < 0 && place->error != -EUNSEEN && !place->is_mount_point && place->host->path &&
+                !host_path_exists(place->host);
+}
+
+bool place_is_masked(const FileTree *tree, const Place *place) {
+        _cleanup_free_ char *path = xstrdup(place->path);
+
+        if (place->mount)
+                return mount_is_inaccessible(place->mount);
+
+        do {
+                _cleanup_(place_done) Place p = { 0 };
+
+                place_inspect(tree, path, &p);
+                if (p.error == 0)
+                        return (p.file.mode & 07777) == 0 && (p.read_only || p.flags_error < 0);
+        } while (path_to_parent(path));
+        return false;
+}
+
+/* Without allow_other, FUSE lets nobody in but who mounted it, not even root. */
+static bool is_closed_fuse(const FileTree *tree, const Mount *m) {
+        if (!strstr(m->super_options, ",user_id=") || has_option(m->super_options, "allow_other"))
+                return false;
+
+        _cleanup_free_ char *option = xformat("user_id=%" PRIu64, ask(tree->evidence, ASK_UID, NULL).value);
+        return !has_option(m->super_options, option);
+}
+
+bool service_can_write(const FileTree *tree, const char *path) {
+        const Mount *mount = mount_table_find(&tree->mounts, path);
+
+        if (mount && is_closed_fuse(tree, mount))
+                return false;
+        if (mount && (mount_may_block(mount) || strv_contains(&tree->host->owned, path)))
+                return !mount->read_only;
+        return ask(tree->evidence, ASK_WRITABLE, path).result > 0;
+}

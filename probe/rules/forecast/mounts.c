@@ -1,0 +1,452 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The probe judges the mounts that it finds, and these rules the list that systemd will make them from: of
+ * several entries for one path it keeps one, and it leaves each entry out of what it does to a parent. The
+ * guest group "forecast" holds the two to the same verdicts. */
+
+#include <linux/capability.h>
+
+#include "generator/lib/basic/path.h"
+#include "generator/lib/model/deciding-rule.h"
+#include "mounts.h"
+#include "probe/evidence/mount-table.h"
+#include "settings.h"
+
+#define RULE_REPLACES (RULE_BIND | RULE_TMPFS)
+
+typedef struct Layout {
+        const Sandbox *sandbox;
+        Evidence *host;
+        Report *report;
+        const char *root; /* "" for none */
+        MountTable host_mounts;
+        RuleIndex rules; /* with links followed, and without those that systemd skips */
+        Map own_dirs;    /* StateDirectory= and its like: its name → where it is mounted */
+        Map reported;
+} Layout;
+
+static void layout_done(Layout *l) {
+        mount_table_done(&l->host_mounts);
+        rule_index_done(&l->rules);
+        map_done(&l->own_dirs);
+        map_done(&l->reported);
+}
+
+static bool is_from(const Rule *rule, DirectiveId id) {
+        return rule && rule->from == directives + id;
+}
+
+/* With DynamicUser=, the directory is below "private", and a link has its name. */
+static void load_own_dirs(Layout *l) {
+        const Strv *dirs = &l->sandbox->directories;
+        size_t step = l->sandbox->dynamic_user.on ? 2 : 1;
+
+        for (size_t i = 0; i + step <= dirs->n; i += step) {
+                bool is_private = step == 2 && path_below(dirs->items[i], "/var") && isempty(l->root);
+
+                for (size_t j = i; j < i + step; j++)
+                        *map_ensure(&l->own_dirs, dirs->items[j]) = dirs->items[i + is_private];
+        }
+}
+
+static char *resolve_on_host(const Layout *l, const char *root, const char *path) {
+        _cleanup_free_ char *joined = path_join(root, path);
+
+        return ASK(l->host, ASK_RESOLVED, .subject = joined, .arguments = { strlen(root) }).text ?:
+                xstrdup(path);
+}
+
+static char *resolve(const Layout *l, const char *path) {
+        _cleanup_free_ char *simplified = path_simplify(path);
+
+        if (sandbox_has_image_root(l->sandbox))
+                return TAKE(simplified);
+        return resolve_on_host(l, l->root, map_get(&l->own_dirs, simplified) ?: simplified);
+}
+
+static bool is_on_host(const Layout *l, const char *root, const char *path) {
+        _cleanup_free_ char *resolved = resolve_on_host(l, root, path), *joined = path_join(root, resolved);
+
+        return ask(l->host, ASK_FILE, joined).result >= 0;
+}
+
+static bool is_in_root(const Layout *l, const char *path) {
+        return map_contains(&l->own_dirs, path) ||
+                (!sandbox_has_image_root(l->sandbox) && is_on_host(l, l->root, path));
+}
+
+static void note_absent(const Layout *l, const Directive *d, Map *absent) {
+        FOREACH_ENTRY(entry, sandbox_get(l->sandbox, d)) {
+                _cleanup_free_ char *path = sandbox_locate(l->sandbox, entry);
+
+                if (path && entry->optional && !is_in_root(l, path))
+                        strv_map_add(absent, path, d->key);
+        }
+}
+
+static bool rule_is_skipped(const Layout *l, const Rule *rule, const Map *absent) {
+        const Strv *keys = map_get(absent, rule->path);
+
+        if (!rule->from)
+                return false;
+        if (sandbox_get(l->sandbox, rule->from)->escaped)
+                return true;
+        if (rule->from->syntax >= SYNTAX_PATHS)
+                return keys && strv_contains(keys, rule->from->key);
+
+        /* The paths that a switch stands for are optional, unless it makes them. */
+        return !startswith(rule->from->key, "Private") && !is_in_root(l, rule->path);
+}
+
+static void load_rules(Layout *l) {
+        _cleanup_(strv_map_done) Map absent = { 0 };
+        _cleanup_(rule_list_done) RuleList all = { 0 };
+        RuleList kept = { 0 };
+
+        FOREACH_DIRECTIVE(d)
+                if (d->syntax == SYNTAX_PATHS)
+                        note_absent(l, d, &absent);
+
+        rule_list_load(l->sandbox, &all);
+        FOREACH_ARRAY(rule, all.rules, all.n_rules)
+                if (!rule_is_skipped(l, rule, &absent))
+                        ARRAY_APPEND(kept.rules, kept.n_rules,
+                                     (Rule){ .path = resolve(l, rule->path),
+                                             .kind = rule->kind,
+                                             .from = rule->from });
+        rule_index_take(&kept, &l->rules);
+}
+
+static const Rule *rule_at(const Layout *l, const char *path, unsigned kinds) {
+        const Rule *rule = rule_index_decide(&l->rules, path, kinds);
+
+        return rule && (rule->kind & kinds) && streq(rule->path, path) ? rule : NULL;
+}
+
+static const Rule *rule_above(const Layout *l, const char *path, unsigned kinds) {
+        _cleanup_free_ char *parent = xstrdup(path);
+
+        return path_to_parent(parent) ? rule_index_decide(&l->rules, parent, kinds) : NULL;
+}
+
+static const Rule *mask_of(const Layout *l, const char *path) {
+        return rule_index_decide(&l->rules, path, RULE_INACCESSIBLE);
+}
+
+static const char *key_of(const Rule *rule) {
+        return rule->from ? rule->from->key : "*Directory";
+}
+
+_printf_(7, 8) static void fail(const Layout *l, const Directive *d, const char *item, const char *path,
+                                Code code, const char *fix, const char *format, ...) {
+        va_list ap;
+
+        va_start(ap, format);
+        if (!sandbox_get(l->sandbox, d)->escaped)
+                report_citev(
+                        l->report,
+                        &(Citation){ .sandbox = l->sandbox, .directive = d, .item = item, .path = path },
+                        &(Finding){ .status = STATUS_FAIL, .code = code, .fix = fix }, format, ap);
+        va_end(ap);
+}
+
+/* systemd keeps the first bind for a path, even one that it then skips for want of a source. */
+static void load_binds(const Layout *l, Map *by_target) {
+        FOREACH_ELEMENT(binds,
+                        ((const Setting *[]){ &l->sandbox->bind_paths, &l->sandbox->bind_read_only_paths }))
+                FOREACH_ENTRY(bind, *binds) {
+                        _cleanup_free_ char *target = resolve(l, bind->path);
+
+                        if (!map_contains(by_target, target))
+                                *map_ensure(by_target, target) = bind;
+                }
+}
+
+static void forecast_binds(const Layout *l, const Directive *d, const Map *binds) {
+        FOREACH_ENTRY(bind, sandbox_get(l->sandbox, d)) {
+                _cleanup_free_ char *target = resolve(l, bind->path);
+                const Entry *first = map_get(binds, target);
+                const Rule *mask = mask_of(l, target);
+
+                if (bind->optional && !is_on_host(l, "", bind->source))
+                        continue;
+
+                _cleanup_free_ char *source = resolve_on_host(l, "", bind->source),
+                                    *shown = resolve_on_host(l, "", first->source);
+                if (mask)
+                        fail(l, d, bind->source, bind->path, CODE_GRANT_LOST, NULL,
+                             "%s is granted, but inaccessible through %s=", bind->path, key_of(mask));
+                else if (!streq(path_basename(source), path_basename(shown)) && is_on_host(l, "", source))
+                        fail(l, d, bind->source, bind->path, CODE_OVERRIDDEN, "Keep one of the bind mounts.",
+                             "%s does not show %s: another bind mount has the same target", bind->path,
+                             bind->source);
+        }
+}
+
+static void forecast_bound_over(const Layout *l, const Map *binds) {
+        static const struct {
+                const char *path;
+                DirectiveId id;
+                bool by_itself; /* Only the host's own does harm there. */
+        } mounts[] = {
+                { .id = DIRECTIVE_private_tmp, .path = "/tmp" },
+                { .id = DIRECTIVE_private_tmp, .path = "/var/tmp" },
+                { .id = DIRECTIVE_private_devices, .path = "/dev", .by_itself = true },
+                { .id = DIRECTIVE_protect_proc, .path = "/proc", .by_itself = true },
+                { .id = DIRECTIVE_proc_subset, .path = "/proc", .by_itself = true },
+        };
+
+        FOREACH_ELEMENT(m, mounts) {
+                _cleanup_free_ char *path = resolve(l, m->path);
+                const Entry *bind = map_get(binds, path);
+
+                if (l->sandbox->settings[m->id].on && bind && !mask_of(l, path) &&
+                    (!m->by_itself || streq(bind->source, m->path)))
+                        fail(l, directives + m->id, NULL, m->path, CODE_OVERRIDDEN,
+                             "Remove the bind mount, or this setting.",
+                             "%s is not the service's own: a bind mount on the same path wins", m->path);
+        }
+}
+
+static void forecast_hidden_null(const Layout *l) {
+        if (l->sandbox->private_devices.on && rule_at(l, "/dev/null", RULE_INACCESSIBLE))
+                fail(l, directives + DIRECTIVE_private_devices, NULL, NULL, CODE_GRANT_LOST,
+                     "Remove the setting that hides it.", "/dev/null is not there");
+}
+
+/* MountAPIVFS=, which several switches imply, has entries for /dev and /sys that win over a list's. Newer
+ * managers find these mounted already, and then set no flag on them. */
+static void forecast_skipped_api_mounts(const Layout *l) {
+        const Sandbox *s = l->sandbox;
+
+        if (s->version < 256 || sandbox_has_root(s) || rule_at(l, "/", RULE_REPLACES))
+                return;
+
+        FOREACH_ARRAY(rule, l->rules.list.rules, l->rules.list.n_rules) {
+                const Mount *mount = map_get(&l->host_mounts.by_path, rule->path);
+                bool is_hosts = streq(rule->path, "/dev") ?
+                        !s->private_devices.on :
+                        streq(rule->path, "/sys") && !s->private_network.on && !s->network_namespace_path.on;
+
+                if (!is_hosts || !mount || !rule_at(l, rule->path, RULE_IMPLICIT) ||
+                    rule_at(l, rule->path, RULE_BIND))
+                        continue;
+
+                if ((is_from(rule, DIRECTIVE_read_only_paths) && !mount->read_only) ||
+                    (is_from(rule, DIRECTIVE_no_exec_paths) && !mount->noexec))
+                        fail(l, rule->from, rule->path, rule->path, CODE_OVERRIDDEN,
+                             streq(rule->path, "/dev") ? "Add PrivateDevices=yes, or remove the entry." :
+                                                         "Write BindReadOnlyPaths=/sys instead.",
+                             "%s stays %s: this systemd skips it where MountAPIVFS= is on or implied",
+                             rule->path, rule->kind & RULE_NOEXEC ? "executable" : "writable");
+        }
+}
+
+/* Nearly every other entry for its path takes the place of a tmpfs. */
+static void forecast_lost_tmpfs(const Layout *l) {
+        FOREACH_ARRAY(rival, l->rules.list.rules, l->rules.list.n_rules) {
+                const Rule *tmpfs = rule_at(l, rival->path, RULE_TMPFS);
+
+                if (!tmpfs || (rival->kind & (RULE_TMPFS | RULE_IMPLICIT)) ||
+                    rule_at(l, rival->path, RULE_INACCESSIBLE) ||
+                    (rival->from && rival->from->syntax < SYNTAX_PATHS && !(rival->kind & RULE_READ_ONLY)) ||
+                    (l->sandbox->private_tmp.on && STR_IN_SET(rival->path, "/tmp", "/var/tmp")) ||
+                    (l->sandbox->private_devices.on && streq(rival->path, "/dev")))
+                        continue;
+
+                fail(l, tmpfs->from, tmpfs->path, tmpfs->path, CODE_OVERRIDDEN,
+                     "Remove one of the two settings.", "%s is not a new tmpfs: %s= on the same path wins",
+                     tmpfs->path, key_of(rival));
+        }
+}
+
+static void forecast_exec_paths(const Layout *l) {
+        const Directive *d = directives + DIRECTIVE_exec_paths;
+        uint64_t capabilities = sandbox_credentials(l->sandbox).capabilities;
+
+        FOREACH_ENTRY(entry, &l->sandbox->exec_paths) {
+                _cleanup_free_ char *inside = sandbox_locate(l->sandbox, entry);
+
+                if (!inside || (entry->optional && !is_in_root(l, inside)))
+                        continue;
+
+                _cleanup_free_ char *path = resolve(l, inside);
+                const Rule *rival = mask_of(l, path) ?: rule_at(l, path, RULE_NOEXEC);
+
+                /* Who may look into an inaccessible directory finds it empty, as the "-" allows. */
+                if (rival &&
+                    !(entry->optional && !streq(rival->path, path) &&
+                      (capability_in(capabilities, CAP_DAC_OVERRIDE) ||
+                       capability_in(capabilities, CAP_DAC_READ_SEARCH))))
+                        fail(l, d, entry->path, inside, CODE_GRANT_LOST, NULL,
+                             "%s is granted, but %s through %s=", inside,
+                             rival->kind & RULE_NOEXEC ? "not executable" : "inaccessible", key_of(rival));
+        }
+}
+
+static void fail_executable(Layout *l, const Rule *no_exec, const char *path) {
+        _cleanup_free_ char *fix = advise_on_executable_mount(l->sandbox, path);
+
+        if (map_add_key(&l->reported, path))
+                fail(l, no_exec->from, no_exec->path, path, CODE_STAYS_EXECUTABLE, fix,
+                     STAYS_EXECUTABLE_FORMAT, path);
+}
+
+static bool mount_lets_programs_in(const Mount *m) {
+        return m && !m->read_only && !m->noexec && !mount_is_kernel_api(m) && !mount_may_block(m);
+}
+
+/* The host's mounts below it come along, with their own flags. */
+static void judge_host_directory(Layout *l, const Rule *no_exec, const char *path, const char *on_host) {
+        size_t n;
+
+        if (mount_lets_programs_in(mount_table_find(&l->host_mounts, on_host)) &&
+            ask(l->host, ASK_WRITABLE, on_host).result > 0)
+                fail_executable(l, no_exec, path);
+
+        const Mount *below = mount_table_below(&l->host_mounts, on_host, &n);
+        FOREACH_ARRAY(m, below, n) {
+                _cleanup_free_ char *inside = path_join(path, path_below(m->path, on_host));
+
+                if (streq(rule_index_decide(&l->rules, inside, RULE_ANY)->path, path) &&
+                    mount_lets_programs_in(m) && ask(l->host, ASK_WRITABLE, m->path).result > 0)
+                        fail_executable(l, no_exec, inside);
+        }
+}
+
+/* It belongs to root. Whether somebody else may write to it is known only for the usual options. */
+static bool tmpfs_lets_programs_in(const Layout *l, const Rule *tmpfs) {
+        bool root = sandbox_credentials(l->sandbox).root_user;
+
+        if (is_from(tmpfs, DIRECTIVE_protect_home))
+                return root && l->sandbox->version <= 252;
+
+        FOREACH_ENTRY(entry, &l->sandbox->temporary_file_system)
+                if (streq(entry->path, tmpfs->path))
+                        return !has_option(entry->options, "ro") && !has_option(entry->options, "noexec") &&
+                                (root || has_option(entry->options, "mode=1777") ||
+                                 has_option(entry->options, "mode=0777"));
+        return false;
+}
+
+/* systemd makes no mount for a writable path in a writable path. */
+static bool is_redundant(const Layout *l, const char *path) {
+        const Rule *parent = rule_above(l, path, RULE_ANY);
+
+        return parent && is_from(rule_at(l, path, RULE_WRITABLE), DIRECTIVE_read_write_paths) &&
+                is_from(rule_at(l, parent->path, RULE_WRITABLE), DIRECTIVE_read_write_paths) &&
+                !rule_at(l, parent->path, RULE_READ_ONLY | RULE_BIND);
+}
+
+static bool is_own_dir(const Rule *rule) {
+        return !rule->from && rule->kind == RULE_WRITABLE;
+}
+
+static bool own_dir_lets_programs_in(const Layout *l, const char *path) {
+        /* From 257 on, that of a dynamic user may be an ID-mapped mount, which is not executable. */
+        if (l->sandbox->dynamic_user.on && l->sandbox->version >= 257 && path_below(path, "/var"))
+                return false;
+
+        /* Only a ConfigurationDirectory= that exists keeps its owner. */
+        return !path_below(path, "/etc") || !is_on_host(l, "", path) ||
+                ask(l->host, ASK_WRITABLE, path).result > 0;
+}
+
+static void judge_own_mount(Layout *l, const Rule *rule, const Rule *no_exec, const Map *binds) {
+        const char *path = rule->path;
+        _cleanup_free_ char *on_host =
+                path_join(is_own_dir(rule) || is_from(rule, DIRECTIVE_private_tmp) ? "" : l->root, path);
+        const Mount *mount = mount_table_find(&l->host_mounts, on_host);
+        const Rule *tmpfs = rule_at(l, path, RULE_TMPFS),
+                   *cover = rule_above(l, path, RULE_REPLACES | RULE_WRITABLE);
+        const Entry *bind = map_get(binds, path);
+        bool stays = false;
+
+        if (bind) {
+                _cleanup_free_ char *source = resolve_on_host(l, "", bind->source);
+
+                judge_host_directory(l, no_exec, path, source);
+        } else if (is_from(rule, DIRECTIVE_private_tmp))
+                stays = streq(l->sandbox->private_tmp.word, "disconnected") || mount_lets_programs_in(mount);
+        else if (is_own_dir(rule))
+                stays = mount_lets_programs_in(mount) && own_dir_lets_programs_in(l, path);
+        else if (tmpfs)
+                stays = tmpfs_lets_programs_in(l, tmpfs);
+        else if (streq(path, "/dev") && l->sandbox->private_devices.on) {
+                if (!rule_at(l, "/dev/shm", RULE_ANY))
+                        judge_host_directory(l, no_exec, "/dev/shm", "/dev/shm");
+        } else if (!sandbox_has_image_root(l->sandbox) && !is_redundant(l, path) &&
+                   !rule_at(l, path, RULE_BIND) && !rule_above(l, path, RULE_REPLACES) &&
+                   !is_from(cover, DIRECTIVE_private_tmp))
+                judge_host_directory(l, no_exec, path, on_host);
+
+        if (stays)
+                fail_executable(l, no_exec, path);
+}
+
+/* NoExecPaths= passes over each path below it that has an entry of its own. */
+static void forecast_executable_mounts(Layout *l, const Map *binds) {
+        FOREACH_ARRAY(rule, l->rules.list.rules, l->rules.list.n_rules) {
+                const Rule *no_exec = rule_index_decide(&l->rules, rule->path, RULE_NOEXEC | RULE_EXEC);
+
+                if (no_exec && no_exec->kind == RULE_NOEXEC && !streq(no_exec->path, rule->path) &&
+                    !rule_at(l, rule->path, RULE_READ_ONLY))
+                        judge_own_mount(l, rule, no_exec, binds);
+        }
+}
+
+/* Of the entries with "-", those that the host has, and that nothing is mounted over. */
+static void list_present(const Layout *l, Map *ret) {
+        FOREACH_DIRECTIVE(d)
+                FOREACH_ARRAY(entry, sandbox_get(l->sandbox, d)->entries,
+                              d->syntax == SYNTAX_PATHS ? sandbox_get(l->sandbox, d)->n_entries : 0) {
+                        _cleanup_free_ char *path =
+                                sandbox_locate(l->sandbox, entry) ?: xstrdup(entry->path);
+                        const Rule *cover = rule_index_decide(&l->rules, path, RULE_REPLACES);
+
+                        if (entry->optional && !(cover && (cover->kind & RULE_REPLACES)) &&
+                            is_in_root(l, path))
+                                (void) map_add_key(ret, entry->path);
+                }
+}
+
+static bool names_paths(const Sandbox *s) {
+        FOREACH_DIRECTIVE(d)
+                if (d->mechanism == BY_MOUNT && sandbox_get(s, d)->n_entries > 0)
+                        return true;
+        return false;
+}
+
+void forecast_mounts(const Sandbox *s, Evidence *host, Report *report) {
+        _cleanup_(layout_done)
+                Layout l = { .sandbox = s,
+                             .host = host,
+                             .report = report,
+                             .root = streq(s->root_directory.word, "/") ? "" : s->root_directory.word };
+        _cleanup_(map_done) Map binds = { 0 }, present = { 0 };
+        char *mountinfo;
+
+        /* The switches alone never get in each other's way, so most units need no look at the host. */
+        if (!names_paths(s)) {
+                rules_forecast(s, report);
+                return;
+        }
+
+        if (ask_text(host, ASK_MOUNTS, NULL, &mountinfo) >= 0)
+                mount_table_parse(mountinfo, &l.host_mounts);
+        load_own_dirs(&l);
+        load_rules(&l);
+        load_binds(&l, &binds);
+
+        list_present(&l, &present);
+        rules_forecast_given(s, &present, report);
+
+        forecast_binds(&l, directives + DIRECTIVE_bind_paths, &binds);
+        forecast_binds(&l, directives + DIRECTIVE_bind_read_only_paths, &binds);
+        forecast_bound_over(&l, &binds);
+        forecast_hidden_null(&l);
+        forecast_skipped_api_mounts(&l);
+        forecast_lost_tmpfs(&l);
+        forecast_exec_paths(&l);
+        forecast_executable_mounts(&l, &binds);
+}

@@ -1,9 +1,0 @@
-/* SPDX-License-Identifier: MIT */
-#pragma once
-
-#include "cite.h"
-#include "probe/evidence/evidence.h"
-
-/* The FAILs that follow from the way in which systemd merges a unit's mount settings. The evidence is of the
- * host's files, and tells what the service's user may write to. What it cannot tell gives no finding. */
-void foresee_mounts(const Sandbox *s, Evidence *host, Report *report);

@@ -1,9 +1,0 @@
-/* SPDX-License-Identifier: MIT */
-#pragma once
-
-#include "generator/model/sandbox.h"
-#include "probe/finding/report.h"
-#include "probe/plan/host.h"
-
-/* Judges each directive that is on by the evidence, and adds at least one finding about it. */
-void rules_run(const Sandbox *sandbox, const Host *host, Evidence *evidence, Report *report);

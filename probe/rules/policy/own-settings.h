@@ -1,9 +1,0 @@
-/* SPDX-License-Identifier: MIT */
-#pragma once
-
-#include "generator/unit/unit-file.h"
-#include "probe/finding/report.h"
-
-/* Judges the X-SandboxCheck lines themselves: what is not read, and what weakens an earlier file. A partial
- * text is drop-ins without their unit. */
-void policy_check_lines(const UnitText *text, bool partial, Report *report);

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "generator/lib/finding/report.h"
+#include "generator/lib/model/sandbox.h"
+#include "probe/plan/host.h"
+
+/* Judges each directive that is on by the evidence, and adds at least one finding about it. */
+void rules_run(const Sandbox *sandbox, const Host *host, Evidence *evidence, Report *report);
