@@ -5,6 +5,7 @@ BUILD_PACKAGES := gcc libc6-dev pkgconf libsystemd-dev libinih-dev libcap-dev
 CHECK_PACKAGES := binutils jq mandoc systemd
 HOST_TESTS := $(patsubst tests/host/%.c,$(BUILD)/bin/%,$(wildcard tests/host/*.c))
 FUZZERS := $(patsubst tests/fuzz/%.c,$(BUILD)/bin/%,$(wildcard tests/fuzz/*.c))
+TEST_LIBRARIES := $(BUILD)/tests/recording/recording.o $(BUILD)/libcli.a $(LIBRARIES)
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -U_FORTIFY_SOURCE
 C_FILES = $(shell find generator probe hook man tests -name '*.[ch]' | sort)
 SHELL_FILES = $(shell grep -rlE '^(\#!/bin/(ba)?sh|\# shellcheck shell=)' .ci .distro generator hook tests | sort)
@@ -13,13 +14,13 @@ SUBMAKE = $(MAKE) --silent --no-print-directory --jobs=$(shell nproc)
 export BUILD_ABSOLUTE := $(abspath $(BUILD))
 
 .PHONY: check coverage recordings test test-sweeps test-arm64 test-versions test-parser survey survey-release demo bench fuzz lint format
-.PHONY: build-packages check-packages check-build host-tests fuzzers fuzz-build stage stage-release stage-package
+.PHONY: build-packages check-packages check-build host-tests fuzzers fuzz-build stage stage-release stage-package stage-recording
 
 build-packages:
 	@tests/install-packages $(BUILD_PACKAGES)
 
-$(HOST_TESTS): $(BUILD)/bin/%: $(BUILD)/tests/host/%.o $(BUILD)/libcli.a $(LIBRARIES)
-$(FUZZERS): $(BUILD)/bin/%: $(BUILD)/tests/fuzz/%.o $(BUILD)/libcli.a $(LIBRARIES)
+$(HOST_TESTS): $(BUILD)/bin/%: $(BUILD)/tests/host/%.o $(TEST_LIBRARIES)
+$(FUZZERS): $(BUILD)/bin/%: $(BUILD)/tests/fuzz/%.o $(TEST_LIBRARIES)
 $(FUZZERS): OWN_LDFLAGS += -fsanitize=fuzzer
 $(HOST_TESTS) $(FUZZERS):
 	@mkdir -p $(@D)
@@ -101,14 +102,22 @@ coverage: check-packages
 	@$(RUN_TESTS) GROUP=host BIN=$(BUILD_ABSOLUTE)/coverage/bin tests/run | tail -n 1
 	@tests/host/coverage $(BUILD)/coverage 85 generator/lib/model generator/lib/finding generator/lib/policy probe/rules
 
-$(BUILD)/bin/recording-probe: $(BUILD)/tests/guest/record-rules.o $(BUILD)/probe/main.o $(BUILD)/libprobe.a $(BUILD)/libgenerator.a
-	$(CC) $(CFLAGS) $(OWN_LDFLAGS) $(LDFLAGS) -static-pie -Wl,--wrap=rules_run -o $@ $^
+RECORDERS := $(BUILD)/bin/recording-probe $(BUILD)/bin/recording-command
+$(BUILD)/bin/recording-probe: $(BUILD)/probe/main.o
+$(BUILD)/bin/recording-probe: LINK = -static-pie
+$(BUILD)/bin/recording-command: $(BUILD)/hook/cli/main.o
+$(BUILD)/bin/recording-command: LINK = -pie $(shell $(PKG_CONFIG) --libs libsystemd libcap inih)
+$(RECORDERS): $(BUILD)/tests/recording/record-rules.o $(TEST_LIBRARIES)
+	$(CC) $(CFLAGS) $(OWN_LDFLAGS) $(LDFLAGS) -Wl,--wrap=rules_run -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LINK)
 
-recordings: STAGE_DIR := $(STAGE_DIR)-recording
-recordings: stage
-	@$(SUBMAKE) $(BUILD)/guest/bin/recording-probe BUILD=$(BUILD)/guest PREFIX=/usr LDFLAGS=tests/guest/older-libc.c
+stage-recording recordings: STAGE_DIR := $(BUILD_ABSOLUTE)/stage-recording
+stage-recording: stage
+	@$(SUBMAKE) $(addprefix $(BUILD)/guest/bin/,$(notdir $(RECORDERS))) BUILD=$(BUILD)/guest PREFIX=/usr LDFLAGS=tests/guest/older-libc.c
 	@install $(BUILD)/guest/bin/recording-probe $(STAGE_DIR)/usr/lib/$(NAME)/probe
-	@STAGE=$(STAGE_DIR) tests/guest/record $(SUITE)
+	@install $(BUILD)/guest/bin/recording-command $(STAGE_DIR)/usr/bin/$(NAME)
+
+recordings: stage-recording
+	@STAGE=$(STAGE_DIR) tests/recording/record $(SUITE)
 
 # $(call if_group,GROUP,TARGET): the target, if that group is to run.
 if_group = $(if $(filter $(1),$(or $(GROUP),$(1))),$(2))

@@ -5,7 +5,6 @@
 #include "generator/lib/model/sandbox.h"
 #include "generator/lib/policy/policy.h"
 #include "host.h"
-#include "probe/evidence/recording.h"
 
 static const char *scope_name(unsigned scope) {
         return scope == SCOPE_SYSTEM ? "system" : scope == SCOPE_USER ? "user" : NULL;
@@ -191,24 +190,5 @@ static const Field finding_fields[] = {
 
 const Field report_fields[] = {
         LIST_FIELD(Report, findings, finding_fields),
-        { 0 },
-};
-
-static const Field exchange_fields[] = {
-        FIELD(Exchange, question),
-        FIELD_AS("result", Exchange, answer.result),
-        FIELD_AS("value", Exchange, answer.value),
-        FIELD_AS("soft", Exchange, answer.soft),
-        FIELD_AS("device", Exchange, answer.file.id.device),
-        FIELD_AS("inode", Exchange, answer.file.id.inode),
-        FIELD_AS("mode", Exchange, answer.file.mode),
-        FIELD_AS("number", Exchange, answer.file.device_number),
-        FIELD(Exchange, has_text),
-        FIELD(Exchange, text),
-        { 0 },
-};
-
-const Field recording_fields[] = {
-        LIST_FIELD(Recording, exchanges, exchange_fields),
         { 0 },
 };

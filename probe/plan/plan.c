@@ -50,7 +50,6 @@ static const struct {
         { .name = "Sandbox", .fields = sandbox_fields, .offset = offsetof(Plan, sandbox) },
         { .name = "Host", .fields = host_fields, .offset = offsetof(Plan, host) },
         { .name = "Policy", .fields = policy_fields, .offset = offsetof(Plan, policy) },
-        { .name = "Evidence", .fields = recording_fields, .offset = offsetof(Plan, recording) },
         { .name = "Report", .fields = report_fields, .offset = offsetof(Plan, report) },
 };
 
@@ -66,7 +65,6 @@ void plan_done(Plan *plan) {
         host_done(&plan->host);
         policy_done(&plan->policy);
         report_done(&plan->report);
-        recording_done(&plan->recording);
         free(plan->files);
         strv_done(&plan->commands);
         strv_done(&plan->control_dirs);

@@ -6,7 +6,6 @@
 #include "generator/lib/policy/opt-in.h"
 #include "generator/lib/policy/policy.h"
 #include "host.h"
-#include "probe/evidence/recording.h"
 
 typedef struct PlanFile {
         const char *path;
@@ -36,8 +35,7 @@ typedef struct Plan {
         Sandbox sandbox;
         Host host;
         Policy policy;
-        Report report;       /* Starts with the hook's own findings. */
-        Recording recording; /* only in the tests */
+        Report report; /* Starts with the hook's own findings. */
         Strv strings;
 } Plan;
 

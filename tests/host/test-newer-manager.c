@@ -5,9 +5,9 @@
 #include "generator/lib/model/from-text.h"
 #include "generator/lib/policy/text/lint.h"
 #include "hook/manager/from-properties.h"
-#include "probe/evidence/recording.h"
 #include "probe/rules/rules.h"
 #include "tap.h"
+#include "tests/recording/recording.h"
 
 /* manager_query() gives "?" for a type that it does not read. */
 #define ALIEN_ROW STRINGS("?", "?", "?", "?", "?")

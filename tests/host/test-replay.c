@@ -6,10 +6,9 @@
 
 #include "generator/lib/basic/fileio.h"
 #include "generator/lib/basic/path.h"
-#include "probe/plan/plan.h"
 #include "probe/rules/rules.h"
-#include "recorded.h"
 #include "tap.h"
+#include "tests/recording/recording.h"
 
 typedef struct Replay {
         Buffer common; /* the plan's lines before the first case */
@@ -54,6 +53,7 @@ static void describe(const Report *report, Buffer *b) {
 
 static void run_case(Replay *r, const char *file) {
         _cleanup_(plan_done) Plan plan = { 0 };
+        _cleanup_(recording_done) Recording recording = { 0 };
         _cleanup_(recorder_done) Recorder recorder = { 0 };
         _cleanup_free_ char *name = xformat("%s: %s", path_basename(file), r->name),
                             *text = xformat("%s%s", r->common.text ?: "", r->plan.text ?: ""),
@@ -61,13 +61,13 @@ static void run_case(Replay *r, const char *file) {
         Buffer got = { 0 };
 
         buffer_done(&r->plan);
-        if (plan_parse_lines(text, strlen(text), &plan) < 0) {
+        if (recording_parse(text, &recording, &plan) < 0) {
                 is(xstrdup("a damaged recording"), wanted, name);
                 return;
         }
 
-        fill_in_mounts(r, &plan.recording);
-        recorder_init(&recorder, &plan.recording, /* source= */ NULL);
+        fill_in_mounts(r, &recording);
+        recorder_init(&recorder, &recording, /* source= */ NULL);
         rules_run(&plan.sandbox, &plan.host, &recorder.evidence, &plan.report);
 
         describe(&plan.report, &got);

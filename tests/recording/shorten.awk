@@ -1,4 +1,4 @@
-# From a line for each start of the recording probe to the format of tests/host/recordings/README.
+# From a line for each run of the rules to the format of tests/host/recordings/README.
 BEGIN { FS = "\t" }
 
 # Keeps the fields that the rules read. A mount's ID becomes its path and its place in the stack there, so
@@ -68,7 +68,7 @@ END {
     for (i = 1; i <= n_lines; i++) {
         line = order[i]
         if (line ~ /^\? /) common[line] = usual[question_of(line)] == line
-        else if (line ~ /^(Host|Sandbox)/) common[line] = count[line] == n_cases
+        else if (line ~ /^(Host|Sandbox|Evidence)/) common[line] = count[line] == n_cases
         # The manager's defaults, which a case's own line overwrites.
         else common[line] = line ~ /^[A-Za-z]*=(number|word)=[^ ]*$/ && count[line] > n_cases / 2
         if (common[line]) print line

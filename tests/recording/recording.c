@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
+/* A recording as text, and the source of evidence that makes or replays one. */
+
 #include <inttypes.h>
 
+#include "probe/plan/codec.h"
 #include "recording.h"
 
 static const char *const topic_names[_TOPIC_MAX] = {
@@ -49,9 +52,65 @@ static const char *const topic_names[_TOPIC_MAX] = {
         [ASK_PEER_MOUNTS] = "peer-mounts",
 };
 
+static const Field exchange_fields[] = {
+        FIELD(Exchange, question),
+        FIELD_AS("result", Exchange, answer.result),
+        FIELD_AS("value", Exchange, answer.value),
+        FIELD_AS("soft", Exchange, answer.soft),
+        FIELD_AS("device", Exchange, answer.file.id.device),
+        FIELD_AS("inode", Exchange, answer.file.id.inode),
+        FIELD_AS("mode", Exchange, answer.file.mode),
+        FIELD_AS("number", Exchange, answer.file.device_number),
+        FIELD(Exchange, has_text),
+        FIELD(Exchange, text),
+        { 0 },
+};
+
+static const Field recording_fields[] = {
+        FIELD(Recording, running),
+        LIST_FIELD(Recording, exchanges, exchange_fields),
+        { 0 },
+};
+
 void recording_done(Recording *recording) {
         strv_done(&recording->strings);
         free(TAKE(*recording).exchanges);
+}
+
+void recording_format(const Recording *recording, Buffer *b) {
+        codec_write(b, "Evidence", recording_fields, recording);
+}
+
+int recording_parse(const char *text, Recording *recording, Plan *ret) {
+        _cleanup_free_ char *copy = xstrdup(text);
+        _cleanup_(buffer_done) Buffer plan = { 0 };
+
+        for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
+                const char *plain = startswith(line, "Evidence="),
+                           *exchange = startswith(line, "Evidence.exchanges=");
+
+                if (plain || exchange) {
+                        int r = codec_read(recording_fields, recording, plain ? NULL : "exchanges",
+                                           plain ?: exchange, &recording->strings);
+                        if (r < 0)
+                                return r;
+                } else if (!isempty(line))
+                        buffer_addf(&plan, "%s\n", line);
+        }
+        return plan_parse_lines(plan.text ?: "", plan.length, ret);
+}
+
+char *recorded_finding(const Finding *f) {
+        Buffer b = { 0 };
+
+        buffer_addf(&b, "gives %s %s", status_to_string(f->status), f->directive);
+        if (f->code != CODE_NONE)
+                buffer_addf(&b, " %s", codes[f->code].name);
+        if (f->path)
+                buffer_addf(&b, " %s", f->path);
+        if (f->line > 0)
+                buffer_addf(&b, " line %u", f->line);
+        return buffer_finish(&b);
 }
 
 static char *format_question(const Question *q) {
@@ -87,7 +146,7 @@ static void record(Recorder *r, const char *question, Answer answer) {
         note_place(r, recording->n_exchanges - 1);
 }
 
-/* Who asks about another topic frees nothing, whatever a recording holds. */
+/* For any other topic the caller frees no text, so it must get none, whatever a recording holds. */
 static bool topic_has_text(Topic topic) {
         switch (topic) {
         case ASK_GROUPS:
@@ -126,8 +185,11 @@ static Answer recorder_ask(Evidence *e, const Question *q) {
 }
 
 void recorder_init(Recorder *r, Recording *recording, Evidence *source) {
+        if (source)
+                recording->running = source->running;
+
         *r = (Recorder){
-                .evidence = { .ask = recorder_ask, .running = source && source->running },
+                .evidence = { .ask = recorder_ask, .running = recording->running },
                 .recording = recording,
                 .source = source,
         };

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Keeps the rules' questions and their answers, so that the rules can run again without the process. */
+
 #pragma once
 
-#include "evidence.h"
 #include "generator/lib/basic/map.h"
-
-/* Questions and their answers, kept so that the rules can run again without the process. */
+#include "probe/evidence/evidence.h"
+#include "probe/plan/plan.h"
 
 typedef struct Exchange {
         const char *question; /* such as "file:/usr" or "call,2,1:socket" */
@@ -14,6 +16,7 @@ typedef struct Exchange {
 } Exchange;
 
 typedef struct Recording {
+        bool running; /* as in Evidence */
         Exchange *exchanges;
         size_t n_exchanges;
         Strv strings;
@@ -21,7 +24,16 @@ typedef struct Recording {
 
 void recording_done(Recording *recording);
 
-/* Answers from a recording. What that lacks, it asks of another source and adds; without one it is -EUNSEEN.
+/* Adds lines in a plan's format, which all begin with "Evidence". */
+void recording_format(const Recording *recording, Buffer *b);
+
+/* Reads such lines, in any order with those that plan_parse_lines() takes. */
+int recording_parse(const char *text, Recording *recording, Plan *ret);
+
+/* What a recording keeps of a finding: all but its words, so that those can change without a guest. */
+char *recorded_finding(const Finding *f);
+
+/* Answers from a recording. What that lacks, it asks of the source and adds. With no source it is -EUNSEEN.
  */
 typedef struct Recorder {
         Evidence evidence;
