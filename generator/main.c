@@ -60,10 +60,8 @@ static int run(int argc, char **argv) {
                 return log_error_errno(
                         EINVAL, "Usage: %s NORMAL-DIR [EARLY-DIR LATE-DIR] | --list-files UNIT...", argv[0]);
 
-        /* Managers before 251 do not set the variable. */
-        bool user = scope ? streq(scope, "user") : strstr(argv[0], "/user-generators/") != NULL;
-        g.scope = user ? SCOPE_USER : SCOPE_SYSTEM;
-        if (scope && !user && isempty(root))
+        g.scope = scope && streq(scope, "user") ? SCOPE_USER : SCOPE_SYSTEM;
+        if (scope && g.scope == SCOPE_SYSTEM && isempty(root))
                 log_set_target(log_to_kmsg);
 
         g.mode_limit = kernel_command_line_mode(root);

@@ -135,12 +135,9 @@ test-arm64: cross-libraries
 	@STAGE=$(STAGE_DIR)-arm64 tests/guest/run --suite trixie-arm64 $(or $(GROUP),headline directives system-calls)
 
 VERSION_GROUPS := headline directives system-calls parser dropped-lines exec-start-pre newer-systemd
-# The other groups use directives that systemd 247 does not have.
-BULLSEYE_GROUPS := directives system-calls
 test-versions: stage
-	@status=0; for suite in $(or $(SUITE),bullseye bookworm-backports forky); do \
-		if [ $$suite = bullseye ]; then groups="$(BULLSEYE_GROUPS)"; else groups="$(VERSION_GROUPS)"; fi; \
-		STAGE=$(STAGE_DIR) tests/guest/run --suite $$suite $(or $(GROUP),$$groups) || status=1; \
+	@status=0; for suite in $(or $(SUITE),bookworm-backports forky); do \
+		STAGE=$(STAGE_DIR) tests/guest/run --suite $$suite $(or $(GROUP),$(VERSION_GROUPS)) || status=1; \
 	done; exit $$status
 
 test-parser: stage

@@ -15,12 +15,6 @@ const Line *setting_line(const UnitText *text, const char *key) {
         return declaration.last && declaration_is_on(&declaration, &unit) ? declaration.last->line : NULL;
 }
 
-const char *setting_value(const UnitText *text, const char *key) {
-        const Line *line = setting_line(text, key);
-
-        return line ? line->value : "";
-}
-
 void buffer_add_list_item(Buffer *b, const char *item) {
         buffer_add(b, "");
         for (; *item; item++)

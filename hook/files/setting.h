@@ -5,9 +5,8 @@
 
 /* What a unit's text alone tells of the value that systemd would load. */
 
-/* The last line of a directive that is on, or NULL, and its value or "". */
+/* The last line of a directive that is on, or NULL. */
 const Line *setting_line(const UnitText *text, const char *key);
-const char *setting_value(const UnitText *text, const char *key);
 
 /* What needs a backslash to stay part of one item. */
 #define LIST_SEPARATORS "\\ \t\"'"

@@ -325,7 +325,7 @@ void check_delegate(Check *c) {
         int r = ask(c->evidence, ASK_DELEGATION_MARK, dir).result;
         if (r >= 0)
                 check_pass(c, "the cgroup is marked as delegated");
-        else if (r == -ENODATA && c->sandbox->scope == SCOPE_SYSTEM && c->sandbox->version >= 251)
+        else if (r == -ENODATA && c->sandbox->scope == SCOPE_SYSTEM)
                 check_not_enforced(c, "the cgroup is not marked as delegated");
         else
                 check_unverified(c, r,

@@ -205,11 +205,6 @@ NoProbe no_probe_find(const UnitText *text, const UnitContext *unit, const Limit
         if (limits->one_task && host_systemd_version() >= 256)
                 return (NoProbe){ limits->one_task, "with one task, systemd cannot start a second command" };
 
-        if (!isempty(unit_text_value(text, "RootImage")) && host_systemd_version() > 0 &&
-            host_systemd_version() < 248)
-                return (NoProbe){ unit_text_last(text, "RootImage"),
-                                  "this systemd gives an image no /run to bring the probe into" };
-
         if ((line = find_lack_of_time(text, limits)))
                 return (NoProbe){ line,
                                   "a probe might not finish in the time that the service has to start" };

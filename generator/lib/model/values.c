@@ -216,13 +216,6 @@ void value_done(Value *value) {
         strv_done(&value->strings);
 }
 
-bool value_is_accepted(const Directive *d, const char *text, const UnitContext *unit) {
-        _cleanup_(value_done) Value value = { 0 };
-
-        value_parse(d, text, unit, &value);
-        return value.n_rejections == 0;
-}
-
 static void explain_unknown_item(const Directive *d, const Rejection *r, unsigned version, Explanation *e) {
         _cleanup_free_ char *names = item_names(d);
 

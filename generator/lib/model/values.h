@@ -36,7 +36,6 @@ typedef struct Value {
 
 void value_parse(const Directive *d, const char *text, const UnitContext *unit, Value *ret);
 void value_done(Value *value);
-bool value_is_accepted(const Directive *d, const char *text, const UnitContext *unit);
 
 bool syntax_takes_tilde(Syntax syntax);
 
