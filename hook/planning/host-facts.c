@@ -62,20 +62,20 @@ static void add_source(Host *host, Evidence *outside, const MountTable *mounts, 
 
 static void add_paths(const Sandbox *s, Evidence *outside, Host *host) {
         _cleanup_(mount_table_done) MountTable mounts = { 0 };
-        _cleanup_(rule_list_done) RuleList list = { 0 };
+        _cleanup_(mount_rules_done) MountRules list = { 0 };
         _cleanup_(map_done) Map seen = { 0 };
         HostPath path;
         char *mountinfo;
 
-        rule_list_load(s, &list);
-        if ((list.n_rules > 0 || sandbox_has_root(s) || s->network_namespace_path.on ||
-             s->ipc_namespace_path.on || s->user_namespace_path.on || s->extension_images.on ||
-             s->extension_directories.on || s->directories.n > 0) &&
+        mount_rules_load(s, &list);
+        if ((list.n > 0 || sandbox_has_root(s) || s->network_namespace_path.on || s->ipc_namespace_path.on ||
+             s->user_namespace_path.on || s->extension_images.on || s->extension_directories.on ||
+             s->directories.n > 0) &&
             ask_text(outside, ASK_MOUNTS, NULL, &mountinfo) >= 0)
                 mount_table_parse(mountinfo, &mounts);
 
         /* What an image holds cannot be seen from here. */
-        FOREACH_ARRAY(rule, list.rules, sandbox_has_image_root(s) ? 0 : list.n_rules)
+        FOREACH_ARRAY(rule, list.items, sandbox_has_image_root(s) ? 0 : list.n)
                 if (isempty(path_below(rule->path, "/proc")) && map_add_key(&seen, rule->path) &&
                     look_at(host, outside, &mounts, s->root_directory.word, rule->path, &path))
                         ARRAY_APPEND(host->paths, host->n_paths, path);

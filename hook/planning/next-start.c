@@ -9,8 +9,7 @@
 #include "hook/process/observer.h"
 #include "next-start.h"
 #include "planner.h"
-#include "probe/rules/forecast/settings.h"
-#include "probe/rules/forecast/start.h"
+#include "probe/rules/forecast/forecast.h"
 
 #define ID_UNKNOWN UINT64_MAX
 
@@ -56,7 +55,7 @@ static void forecast_probe(const Sandbox *s, Report *report) {
         _cleanup_(held_process_done) HeldProcess self = { 0 };
 
         if (held_process_open(getpid(), &self) < 0) {
-                rules_forecast(s, report);
+                rules_forecast(s, /* host= */ NULL, report);
                 return;
         }
 
@@ -74,7 +73,7 @@ static void forecast_probe(const Sandbox *s, Report *report) {
                                             .in_host_users = true };
                 look_up_ids(s, &host.accessor);
         }
-        rules_forecast_start(s, &host.evidence, report);
+        rules_forecast(s, &host.evidence, report);
 }
 
 /* The Sandbox takes each of them for writable. */

@@ -9,7 +9,7 @@
 #include "probe/journal.h"
 #include "probe/plan/freshness.h"
 #include "probe/refusal-text.h"
-#include "probe/rules/forecast/settings.h"
+#include "probe/rules/forecast/forecast.h"
 #include "refusal.h"
 
 /* Whether Restart= is about to try again after a refusal. */

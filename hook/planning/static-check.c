@@ -10,7 +10,7 @@
 #include "hook/files/setting.h"
 #include "hook/files/template-text.h"
 #include "next-start.h"
-#include "probe/rules/forecast/settings.h"
+#include "probe/rules/forecast/forecast.h"
 #include "socket-check.h"
 
 /* Takes out what depends on something that the text leaves open, so that nothing is foreseen of it. */
@@ -81,7 +81,7 @@ void static_check_service(const Subject *subject, const StaticCheck *how, Report
         if (how->machine)
                 forecast_next_start(how->machine, &subject->text, &lint.unit, &sandbox, report);
         else
-                rules_forecast(&sandbox, report);
+                rules_forecast(&sandbox, /* host= */ NULL, report);
         if (how->tree && !subject->partial)
                 socket_units_judge_written(
                         how->tree, how->sockets,

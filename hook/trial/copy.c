@@ -54,15 +54,15 @@ void trial_expect_mount_point(Trial *s, const char *path) {
 }
 
 static void expect_mount_points(Trial *s) {
-        _cleanup_(rule_list_done) RuleList list = { 0 };
+        _cleanup_(mount_rules_done) MountRules list = { 0 };
         const Table *loaded = &s->copy->loaded.properties;
         bool rooted = !isempty(table_get(loaded, "RootDirectory"));
 
         if (sandbox_has_image_root(&s->copy->plan.sandbox))
                 return;
 
-        rule_list_load(&s->copy->plan.sandbox, &list);
-        FOREACH_ARRAY(rule, list.rules, list.n_rules)
+        mount_rules_load(&s->copy->plan.sandbox, &list);
+        FOREACH_MOUNT_RULE(rule, &list)
                 if (rooted || (rule->kind & RULE_BIND) ||
                     rule->from == directives + DIRECTIVE_temporary_file_system)
                         trial_expect_mount_point(s, rule->path);

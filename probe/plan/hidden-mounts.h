@@ -6,5 +6,5 @@
 #include "probe/evidence/mount-table.h"
 
 /* Notes which files the host has on and below each hidden path. "known" tells where symlinks lead. */
-void host_add_hidden_mounts(const Sandbox *s, const RuleList *list, const MountTable *mounts,
+void host_add_hidden_mounts(const Sandbox *s, const MountRules *list, const MountTable *mounts,
                             const Host *known, Host *host);

@@ -20,12 +20,11 @@ typedef struct Node {
 } Node;
 
 static bool look_at_node(const Check *c, const char *path, Node *ret) {
-        const MergedRule *rule = map_get(&c->tree->merged_rules, path);
         FileInfo file = ask(c->evidence, ASK_FILE, path).file;
 
         *ret = (Node){ .block = S_ISBLK(file.mode),
                        .number = file.device_number,
-                       .bound = rule && (rule->kinds & RULE_BIND) };
+                       .bound = mount_rules_at(&c->tree->rules, path, RULE_BIND) };
 
         /* 0:0 is an inaccessible node. */
         return (S_ISCHR(file.mode) || S_ISBLK(file.mode)) && file.device_number != 0;

@@ -22,24 +22,8 @@ static char *resolve(const FileTree *tree, const char *path) {
         return resolved;
 }
 
-static void merge_rule(FileTree *tree, const Rule *rule) {
-        _cleanup_free_ char *path = resolve(tree, rule->path);
-        void **slot = map_ensure(&tree->merged_rules, path);
-        MergedRule *merged = *slot = *slot ?: xcalloc(1, sizeof(MergedRule));
-        RuleKind strongest = rule->kind & -rule->kind;
-
-        if (!merged->path)
-                merged->path = TAKE(path);
-        if (!merged->kinds || strongest < merged->from_kind) {
-                merged->from = rule->from;
-                merged->from_kind = strongest;
-        }
-        merged->kinds |= rule->kind;
-}
-
-static void merged_rule_free(void *p) {
-        free((char *) ((MergedRule *) p)->path);
-        free(p);
+static char *resolve_rule(const MountRule *rule, const void *tree) {
+        return resolve(tree, rule->named);
 }
 
 void file_tree_load(const Sandbox *s, const Host *host, Evidence *e, FileTree *ret) {
@@ -58,28 +42,13 @@ void file_tree_load(const Sandbox *s, const Host *host, Evidence *e, FileTree *r
         FOREACH_ARRAY(path, host->paths, host->n_paths)
                 *map_ensure(&ret->host_paths, path->path) = path;
 
-        rule_list_load(s, &ret->rules);
-        FOREACH_ARRAY(rule, ret->rules.rules, ret->rules.n_rules)
-                merge_rule(ret, rule);
+        mount_rules_load_resolved(s, resolve_rule, ret, &ret->rules);
 }
 
 void file_tree_done(FileTree *tree) {
         mount_table_done(&tree->mounts);
-        rule_list_done(&tree->rules);
-        map_done_with(&tree->merged_rules, merged_rule_free);
+        mount_rules_done(&tree->rules);
         map_done(&tree->host_paths);
-}
-
-const MergedRule *file_tree_rule(const FileTree *tree, const char *path, unsigned kinds) {
-        _cleanup_free_ char *dir = xstrdup(path);
-
-        do {
-                const MergedRule *rule = map_get(&tree->merged_rules, dir);
-
-                if (rule && (rule->kinds & kinds))
-                        return rule;
-        } while (path_to_parent(dir));
-        return NULL;
 }
 
 void place_inspect(const FileTree *tree, const char *path, Place *ret) {

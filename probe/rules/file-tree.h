@@ -5,14 +5,6 @@
 #include "probe/evidence/mount-table.h"
 #include "probe/plan/host.h"
 
-/* All rules on one resolved path. */
-typedef struct MergedRule {
-        const char *path;
-        unsigned kinds;
-        const Directive *from; /* that of the rule which takes most away, or NULL */
-        RuleKind from_kind;
-} MergedRule;
-
 /* The file system as the service sees it, beside what its unit asks for. */
 typedef struct FileTree {
         const Sandbox *sandbox;
@@ -21,16 +13,12 @@ typedef struct FileTree {
         MountTable mounts;
         int mounts_error;
         int own_namespace; /* as has_own_namespace() returns it */
-        RuleList rules;
-        Map merged_rules;
-        Map host_paths; /* path → its HostPath */
+        MountRules rules;  /* with symlinks followed */
+        Map host_paths;    /* path → its HostPath */
 } FileTree;
 
 void file_tree_load(const Sandbox *s, const Host *host, Evidence *e, FileTree *ret);
 void file_tree_done(FileTree *tree);
-
-/* The deepest rule of one of these kinds that is on or above a resolved path, or NULL. */
-const MergedRule *file_tree_rule(const FileTree *tree, const char *path, unsigned kinds);
 
 typedef struct Place {
         char *path; /* resolved */

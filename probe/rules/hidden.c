@@ -76,8 +76,7 @@ void check_protect_home(Check *c) {
 
 static Outcome test_private_tmp(Check *c, const Covered *entry) {
         const Place *place = &entry->place;
-        const MergedRule *rule = map_get(&c->tree->merged_rules, place->path);
-        bool bound_over = rule && (rule->kinds & RULE_BIND);
+        bool bound_over = mount_rules_at(&c->tree->rules, place->path, RULE_BIND);
         Covered required = *entry;
 
         if (place_is_masked(c->tree, place))

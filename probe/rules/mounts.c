@@ -158,11 +158,9 @@ static bool test_bind(Check *c, const Entry *bind, const HostPath *host, const M
         else if (read_only && !place.read_only)
                 check_not_enforced(c, "%s is writable", target);
         else if (!read_only && place.read_only) {
-                const MergedRule *rule = map_get(&c->tree->merged_rules, place.path);
-
                 /* ReadOnlyPaths= or Protect*= on the same path is a way to ask for just that. */
-                if (is_read_only_on_host(&place, host) || (rule && (rule->kinds & RULE_READ_ONLY)) ||
-                    !host->path)
+                if (is_read_only_on_host(&place, host) ||
+                    mount_rules_at(&c->tree->rules, place.path, RULE_READ_ONLY) || !host->path)
                         check_warn(c, CODE_GRANT_LOST, "Write BindReadOnlyPaths= if that is meant.",
                                    "%s is mounted, but read-only", target);
                 else
@@ -223,8 +221,7 @@ void check_temporary_file_system(Check *c) {
                 _cleanup_(place_done) Place place = { 0 };
 
                 place_inspect(c->tree, path, &place);
-                const MergedRule *rule = map_get(&c->tree->merged_rules, place.path);
-                bool replaced = rule && (rule->kinds & RULE_BIND);
+                bool replaced = mount_rules_at(&c->tree->rules, place.path, RULE_BIND);
 
                 if (place_is_masked(c->tree, &place))
                         check_warn(c, CODE_OVERRIDDEN, "Remove one of the two settings.",
@@ -256,7 +253,7 @@ void warn_if_mounts_can_be_undone(Run *run) {
         const Check c = check_begin(run, directives + DIRECTIVE_capability_bounding_set);
         const Directive *restricting = NULL;
 
-        FOREACH_ARRAY(rule, run->tree.rules.rules, run->tree.rules.n_rules)
+        FOREACH_MOUNT_RULE(rule, &run->tree.rules)
                 if ((rule->kind & (RULE_INACCESSIBLE | RULE_READ_ONLY | RULE_NOEXEC)) && rule->from &&
                     !sandbox_get(run->sandbox, rule->from)->escaped)
                         restricting = rule->from;

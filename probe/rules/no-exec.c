@@ -8,16 +8,16 @@
 #include "probe/rules/forecast/settings.h"
 
 static void judge_executable_submount(Check *c, const Covered *entry, const Mount *m) {
-        const MergedRule *decisive =
-                file_tree_rule(c->tree, m->path, RULE_NOEXEC | RULE_EXEC | RULE_INACCESSIBLE);
-        const MergedRule *nearest = file_tree_rule(c->tree, m->path, RULE_ANY);
+        const MountRule *decisive =
+                mount_rules_decide(&c->tree->rules, m->path, RULE_INACCESSIBLE | RULE_NOEXEC | RULE_EXEC);
+        const MountRule *nearest = mount_rules_decide(&c->tree->rules, m->path, RULE_ANY);
 
         /* ExecPaths= grants it, or a deeper entry answers for it. */
         if (!decisive || !nearest || !streq(decisive->path, entry->place.path) || mount_is_kernel_api(m) ||
             mount_is_inaccessible(m))
                 return;
 
-        bool own_entry = nearest != decisive;
+        bool own_entry = !streq(nearest->path, decisive->path);
         _cleanup_free_ char *fix = advise_on_executable_mount(c->sandbox, m->path);
 
         /* It need not be writable: what is on it can be run. */
@@ -65,8 +65,8 @@ static Outcome test_no_exec(Check *c, const Covered *entry) {
         c->path = entry->path;
 
         /* A rule's own mount does not come from the directory under it on the host. */
-        const MergedRule *replaced =
-                file_tree_rule(c->tree, place->path, RULE_BIND | RULE_TMPFS | RULE_WRITABLE);
+        const MountRule *replaced =
+                mount_rules_decide(&c->tree->rules, place->path, RULE_REPLACES | RULE_WRITABLE);
         bool same_as_host = !replaced || place_is_hosts(place);
         return same_as_host && place->host->noexec ? OUTCOME_HOLDS_ANYWAY : OUTCOME_HOLDS;
 }

@@ -52,11 +52,11 @@ void test_listed_paths(Check *c, EntryTest test, Tally *tally) {
 }
 
 void test_implied_paths(Check *c, RuleKind kind, EntryTest test, Tally *tally) {
-        FOREACH_ARRAY(rule, c->tree->rules.rules, c->tree->rules.n_rules)
+        FOREACH_MOUNT_RULE(rule, &c->tree->rules)
                 if (rule->kind == kind && rule->from == c->directive)
                         test_entry(c,
-                                   (Covered){ .path = rule->path,
-                                              .optional = !STR_IN_SET(rule->path, "/", "/usr", "/etc") },
+                                   (Covered){ .path = rule->named,
+                                              .optional = !STR_IN_SET(rule->named, "/", "/usr", "/etc") },
                                    test, tally);
 }
 
@@ -111,7 +111,6 @@ static void report_drifted_entry(Check *c, const Covered *entry, const char *sta
 
 Outcome entry_fail(Check *c, const Covered *entry, const char *state) {
         const HostPath *host = entry->place.host;
-        const MergedRule *bind = file_tree_rule(c->tree, entry->place.path, RULE_BIND);
 
         if (entry->dropped)
                 check_dropped(c, entry, state);
@@ -124,7 +123,7 @@ Outcome entry_fail(Check *c, const Covered *entry, const char *state) {
                 check_warn(c, CODE_PATH_APPEARED, "Order the service after whatever creates it.",
                            "%s is %s: it seems to have appeared just after systemd looked", entry->path,
                            state);
-        else if (bind && streq(bind->path, entry->place.path))
+        else if (mount_rules_at(&c->tree->rules, entry->place.path, RULE_BIND))
                 check_fail(c, CODE_OVERRIDDEN, "Remove the bind mount, or this setting.",
                            "%s is %s: a bind mount on the same path wins", entry->path, state);
         else if (c->evidence->running && c->tree->own_namespace > 0)
@@ -163,11 +162,11 @@ void warn_of_second_routes(Check *c, RuleKind kind, bool (*is_open)(const Check 
 
         load_relocations(c->sandbox, &by_source);
 
-        FOREACH_ARRAY(rule, c->tree->rules.rules, by_source.n > 0 ? c->tree->rules.n_rules : 0) {
+        FOREACH_ARRAY(rule, c->tree->rules.items, by_source.n > 0 ? c->tree->rules.n : 0) {
                 if (rule->kind != kind || rule->from != c->directive)
                         continue;
 
-                _cleanup_free_ char *on_host = path_join(c->sandbox->root_directory.word, rule->path),
+                _cleanup_free_ char *on_host = path_join(c->sandbox->root_directory.word, rule->named),
                                     *source = xstrdup(on_host);
                 do {
                         const Strv *targets = map_get(&by_source, source);
@@ -181,13 +180,13 @@ void warn_of_second_routes(Check *c, RuleKind kind, bool (*is_open)(const Check 
                                 _cleanup_(place_done) Place place = { 0 };
 
                                 place_inspect(c->tree, route, &place);
-                                c->entry = rule->path;
+                                c->entry = rule->named;
                                 c->path = route;
                                 if (place.error == 0 && is_open(c, &place))
                                         check_warn(
                                                 c, CODE_SECOND_PATH, fix,
                                                 "the bind mount of %s shows %s again, unrestricted, as %s",
-                                                source, rule->path, route);
+                                                source, rule->named, route);
                         }
                 } while (path_to_parent(source));
         }

@@ -29,7 +29,7 @@ static bool is_commonplace(const Check *c, const char *path) {
                  STR_IN_SET(path, "/run/host/unix-export", "/sys/fs/fuse/connections"));
 }
 
-static void exempt_add(Exempt *exempt, const MergedRule *rule, const Mount *m) {
+static void exempt_add(Exempt *exempt, const MountRule *rule, const Mount *m) {
         Strv *group = rule->from == directives + DIRECTIVE_protect_system ? &exempt->homes : &exempt->others;
 
         /* The mounts come in order, and the fix for one covers those below it. */
@@ -70,10 +70,10 @@ static void report_exempt(Check *c, const Exempt *exempt) {
 }
 
 static void judge_writable_submount(Check *c, const Covered *entry, const Mount *m, Exempt *exempt) {
-        const MergedRule *rule = file_tree_rule(c->tree, m->path, RULE_ANY);
+        const MountRule *rule = mount_rules_decide(&c->tree->rules, m->path, RULE_ANY);
 
-        const MergedRule *decisive = file_tree_rule(
-                c->tree, m->path, RULE_WRITABLE | RULE_READ_ONLY | RULE_TMPFS | RULE_INACCESSIBLE);
+        const MountRule *decisive = mount_rules_decide(
+                &c->tree->rules, m->path, RULE_INACCESSIBLE | RULE_READ_ONLY | RULE_WRITABLE | RULE_TMPFS);
 
         /* Documented exceptions, and subtrees that another entry answers for. */
         if (!rule || (decisive && !path_below(entry->place.path, decisive->path)))
@@ -134,13 +134,14 @@ static void judge_writable_submount(Check *c, const Covered *entry, const Mount 
  * it, warns. */
 static bool is_implicit_exception(Check *c, const Covered *entry) {
         const Place *place = &entry->place;
-        const MergedRule *rule = map_get(&c->tree->merged_rules, place->path);
+        const MountRules *rules = &c->tree->rules;
         bool privileged = process_uid(c) == 0 || process_has_capability(c, CAP_DAC_OVERRIDE);
 
-        if (!rule || !place->is_mount_point || entry->dropped || c->tree->own_namespace <= 0)
+        if (!mount_rules_at(rules, place->path, RULE_ANY) || !place->is_mount_point || entry->dropped ||
+            c->tree->own_namespace <= 0)
                 return false;
 
-        if (streq(place->path, "/sys/fs/bpf") && (rule->kinds & RULE_WRITABLE))
+        if (streq(place->path, "/sys/fs/bpf") && mount_rules_at(rules, place->path, RULE_WRITABLE))
                 return c->sandbox->private_bpf.on;
 
         if (streq(place->path, "/sys") && !entry->listed) {
@@ -150,7 +151,7 @@ static bool is_implicit_exception(Check *c, const Covered *entry) {
                                    "/sys stays writable: newer managers skip it when they find it mounted "
                                    "already");
         } else if (streq(place->mount->type, "autofs") ||
-                   (place->mount->covers_read_only && !(rule->kinds & RULE_BIND))) {
+                   (place->mount->covers_read_only && !mount_rules_at(rules, place->path, RULE_BIND))) {
                 if (c->evidence->running && !mount_is_kernel_api(place->mount) &&
                     service_can_write(c->tree, place->path))
                         report_late_mount(c, place->mount, "writable");
@@ -223,7 +224,7 @@ bool grant_is_taken_away(Check *c, const char *path, const Place *place) {
         if (!place_is_masked(c->tree, place))
                 return false;
 
-        const MergedRule *mask = file_tree_rule(c->tree, place->path, RULE_INACCESSIBLE);
+        const MountRule *mask = mount_rules_decide(&c->tree->rules, place->path, RULE_INACCESSIBLE);
         _cleanup_free_ char *fix = mask && mask->from == directives + DIRECTIVE_protect_home ?
                 xstrdup("Use ProtectHome=read-only, or ProtectHome=tmpfs with BindPaths=.") :
                 xformat("Hide its siblings instead, or use TemporaryFileSystem= on the parent with "
@@ -269,12 +270,13 @@ static Outcome test_writable(Check *c, const Covered *entry) {
                 check_warn(c, CODE_GRANT_LOST, NULL, "%s is read-only, as it is outside the sandbox",
                            entry->path);
         else {
-                const MergedRule *rule =
-                        file_tree_rule(c->tree, place->path, RULE_READ_ONLY | RULE_TMPFS | RULE_BIND);
+                const MountRule *rule =
+                        mount_rules_decide(&c->tree->rules, place->path, RULE_READ_ONLY | RULE_REPLACES);
 
                 if (entry->dropped || !rule || !rule->from ||
                     (entry->optional && !streq(rule->path, place->path)) ||
-                    (c->evidence->running && !streq(rule->path, place->path) && !(rule->kinds & RULE_BIND)))
+                    (c->evidence->running && !streq(rule->path, place->path) &&
+                     !mount_rules_at(&c->tree->rules, rule->path, RULE_BIND)))
                         return entry_fail(c, entry, "read-only");
 
                 /* Below a read-only bind this fails too: ReadWritePaths= never clears the flag. */
@@ -307,7 +309,7 @@ void check_own_directories(Run *run) {
                 if ((place.error == 0 || removed) && !path_below(*path, "/etc") &&
                     !source_is_gone(&c, *path, &place) && place.read_only && !place.is_mount_point &&
                     !is_read_only_on_host(&place, place.host) &&
-                    !file_tree_rule(&run->tree, place.path, RULE_BIND | RULE_TMPFS))
+                    !mount_rules_decide(&run->tree.rules, place.path, RULE_REPLACES))
                         check_drifted(&c, CODE_MOUNT_DETACHED, "it was replaced or removed after the start",
                                       "the service's own directory %s is %s", *path,
                                       removed ? "gone" : "read-only");

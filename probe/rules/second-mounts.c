@@ -11,7 +11,7 @@
 
 /* A directory that a rule restricts, with all that its file system has below it. */
 typedef struct Origin {
-        const Rule *rule;
+        const MountRule *rule;
         const char *top; /* the rule's path, resolved */
         char *path;
 } Origin;
@@ -56,7 +56,7 @@ static bool path_has_key(const FileTree *tree, const char *path, const char *key
 }
 
 /* Takes the key over. */
-static void add_origin(Survey *survey, const Rule *rule, const char *top, const char *path, char *key) {
+static void add_origin(Survey *survey, const MountRule *rule, const char *top, const char *path, char *key) {
         void **slot = map_ensure(&survey->origins, key);
 
         if (!*slot) {
@@ -73,7 +73,7 @@ static const char *resolved_path(const FileTree *tree, const char *path) {
         return host && host_path_exists(host) ? host->resolved : path;
 }
 
-static bool restricts(const Survey *survey, const Rule *rule) {
+static bool restricts(const Survey *survey, const MountRule *rule) {
         return rule->from && !sandbox_get(survey->run->sandbox, rule->from)->escaped &&
                 (survey->hidden ? rule->kind & (RULE_INACCESSIBLE | RULE_TMPFS) :
                                   rule->kind == RULE_READ_ONLY);
@@ -101,20 +101,20 @@ static void add_hidden_origins(Survey *survey) {
         _cleanup_(host_done) Host now = { 0 };
         const Host *host = ask_for_hidden_mounts(survey->run, &now) ? &now : survey->run->host;
 
-        FOREACH_ARRAY(rule, survey->tree->rules.rules, survey->tree->rules.n_rules)
+        FOREACH_MOUNT_RULE(rule, &survey->tree->rules)
                 if (restricts(survey, rule))
-                        *map_ensure(&rules, rule->path) = rule;
+                        *map_ensure(&rules, rule->named) = rule;
 
         FOREACH_ARRAY(m, host->hidden, host->n_hidden) {
-                const Rule *rule = map_get(&rules, m->rule);
+                const MountRule *rule = map_get(&rules, m->rule);
 
                 if (rule)
-                        add_origin(survey, rule, resolved_path(survey->tree, rule->path), m->path,
+                        add_origin(survey, rule, resolved_path(survey->tree, rule->named), m->path,
                                    make_key(m->device, m->root));
         }
 }
 
-static void add_read_only_tree(Survey *survey, const Rule *rule, const char *path) {
+static void add_read_only_tree(Survey *survey, const MountRule *rule, const char *path) {
         const Mount *holder = mount_table_find(&survey->tree->mounts, path);
         size_t n;
 
@@ -128,11 +128,11 @@ static void add_read_only_tree(Survey *survey, const Rule *rule, const char *pat
 }
 
 static void add_read_only_origins(Survey *survey) {
-        FOREACH_ARRAY(rule, survey->tree->rules.rules, survey->tree->rules.n_rules)
+        FOREACH_MOUNT_RULE(rule, &survey->tree->rules)
                 if (!restricts(survey, rule))
                         continue;
-                else if (!streq(rule->path, "/"))
-                        add_read_only_tree(survey, rule, resolved_path(survey->tree, rule->path));
+                else if (!streq(rule->named, "/"))
+                        add_read_only_tree(survey, rule, resolved_path(survey->tree, rule->named));
                 else /* Whatever is writable there was granted, but hardly so as to reach these. */
                         FOREACH_STRING(path, "/usr", "/etc", "/boot")
                                 add_read_only_tree(survey, rule, path);
@@ -140,7 +140,7 @@ static void add_read_only_origins(Survey *survey) {
 
 /* Either the unit means it, or warn_of_second_routes() has it. */
 static bool is_bound_by_unit(const Sandbox *s, const Origin *origin, const char *route) {
-        _cleanup_free_ char *on_host = path_join(s->root_directory.word, origin->rule->path);
+        _cleanup_free_ char *on_host = path_join(s->root_directory.word, origin->rule->named);
 
         FOREACH_ELEMENT(binds, ((const Setting *[]){ &s->bind_paths, &s->bind_read_only_paths }))
                 FOREACH_ENTRY(bind, *binds)
@@ -154,10 +154,8 @@ static bool is_bound_by_unit(const Sandbox *s, const Origin *origin, const char 
 /* A grant that names the second path of a part of the files is an exception, like one that names the first.
  */
 static bool is_exception(const FileTree *tree, const Origin *origin, const char *shown, const char *route) {
-        const MergedRule *grant = map_get(&tree->merged_rules, route);
-
-        return grant && (grant->kinds & RULE_WRITABLE) && !streq(shown, origin->top) &&
-                !streq(shown, origin->rule->path);
+        return mount_rules_at(&tree->rules, route, RULE_WRITABLE) && !streq(shown, origin->top) &&
+                !streq(shown, origin->rule->named);
 }
 
 static bool is_open(const Survey *survey, const char *shown, const char *route, const char *key) {
@@ -208,7 +206,7 @@ static void try_route(Survey *survey, const char *key, const char *origin_key, c
                                            entry);
 
         (void) map_add_key(&survey->routes, route);
-        c.entry = origin->rule->path;
+        c.entry = origin->rule->named;
         c.path = route;
         check_warn(&c, CODE_SECOND_PATH, fix, "%s is %s, but a second mount has the same files %s as %s",
                    shown, survey->hidden ? "hidden" : "read-only", survey->hidden ? "in reach" : "writable",

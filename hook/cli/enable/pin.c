@@ -32,7 +32,7 @@ typedef struct Maker {
         const UnitText *text;
         const UnitContext *unit;
         Sandbox sandbox;
-        RuleIndex rules;
+        MountRules rules;
         Strv values;
 } Maker;
 
@@ -44,11 +44,11 @@ static void maker_load(Maker *m, const UnitText *text, const UnitContext *unit) 
 
         /* This marks the settings that ExecStart= or the probe runs without. */
         lint_unit(&(Lint){ .text = text, .unit = *unit, .report = &ignored }, &m->sandbox);
-        rule_index_load(&m->sandbox, &m->rules);
+        mount_rules_load(&m->sandbox, &m->rules);
 }
 
 static void maker_done(Maker *m) {
-        rule_index_done(&m->rules);
+        mount_rules_done(&m->rules);
         sandbox_done(&m->sandbox);
         strv_done(&m->values);
 }
@@ -147,7 +147,7 @@ static void pin_protected_paths(Maker *m, const Directive *d) {
         }
 }
 
-static bool rule_hides(const Rule *rule) {
+static bool rule_hides(const MountRule *rule) {
         return (rule->kind & (RULE_INACCESSIBLE | RULE_TMPFS)) ||
                 ((rule->kind & RULE_WRITABLE) && rule->from &&
                  (startswith(rule->from->key, "Private") || streq(rule->from->key, "ProtectControlGroups")));
@@ -163,7 +163,7 @@ static void pin_read_only_binds(Maker *m) {
         FOREACH_ITEM(item, a)
         if (!sandbox_has_root(&m->sandbox) && !strchr(item->written, '%') &&
             streq(item->entry.source, item->entry.path) &&
-            !rule_index_decide(&m->rules, item->entry.path, RULE_TMPFS)) {
+            !mount_rules_decide(&m->rules, item->entry.path, RULE_INACCESSIBLE | RULE_TMPFS)) {
                 _cleanup_free_ char *value = quote_item(d, item->entry.path);
 
                 require(m, d, value);
@@ -171,7 +171,7 @@ static void pin_read_only_binds(Maker *m) {
 }
 
 /* Whether an entry of this list could give back what the rule takes away. */
-static bool grant_can_undo(const Directive *d, const Rule *rule) {
+static bool grant_can_undo(const Directive *d, const MountRule *rule) {
         switch (d - directives) {
         case DIRECTIVE_read_write_paths:
                 return rule->kind & RULE_READ_ONLY;
@@ -196,7 +196,7 @@ static bool grant_is_harmless(const Maker *m, const Directive *d, const Directiv
               (s->protect_proc.on || s->proc_subset.on || s->private_pids.on))))
                 return false;
 
-        FOREACH_ARRAY(rule, m->rules.list.rules, m->rules.list.n_rules)
+        FOREACH_MOUNT_RULE(rule, &m->rules)
                 if (path_below(rule->path, dir) ?
                             grant_can_undo(d, rule) :
                             path_below(dir, rule->path) && grant_can_undo(from_above, rule))

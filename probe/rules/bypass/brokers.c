@@ -223,10 +223,8 @@ static bool is_otherwise_closed(const Search *search) {
                 if (capability_in(search->credentials.capabilities, *capability))
                         return false;
 
-        FOREACH_ARRAY(rule, search->rules.rules, search->rules.n_rules)
-                if ((rule->kind & (RULE_READ_ONLY | RULE_TMPFS)) && streq(rule->path, "/"))
-                        return true;
-        return sandbox_has_root(search->sandbox);
+        return mount_rules_at(&search->rules, "/", RULE_READ_ONLY | RULE_TMPFS) ||
+                sandbox_has_root(search->sandbox);
 }
 
 void find_brokers(Search *search, Bypass *ret) {

@@ -6,7 +6,7 @@
 #include "peers.h"
 
 /* Whether file permissions leave the rule anything to do for this user. */
-static bool rule_matters(const Search *search, const Rule *rule) {
+static bool rule_matters(const Search *search, const MountRule *rule) {
         const Setting *setting = rule->from ? sandbox_get(search->sandbox, rule->from) : NULL;
 
         if (!setting || !is_restricting(setting) || (rule->kind & RULE_BIND))
@@ -23,7 +23,7 @@ static bool shows_the_same(const Mount *a, const Mount *b) {
         return streq(a->device, b->device) && streq(a->root, b->root);
 }
 
-static bool peer_is_free_of(const Rule *rule, const Mount *own, const Mount *peers) {
+static bool peer_is_free_of(const MountRule *rule, const Mount *own, const Mount *peers) {
         if (!own || !peers || mount_is_inaccessible(peers))
                 return false;
         if (rule->kind == RULE_INACCESSIBLE)
@@ -51,12 +51,12 @@ static const Directive *undone_by_peer(Search *search, const char *pid) {
             !shows_the_same(own_root, their_root))
                 return restriction_of_files(search->sandbox);
 
-        FOREACH_ARRAY(rule, search->rules.rules, search->rules.n_rules) {
+        FOREACH_MOUNT_RULE(rule, &search->rules) {
                 if (!rule_matters(search, rule))
                         continue;
 
-                _cleanup_(answer_done) Answer resolved = ask(search->evidence, ASK_RESOLVED, rule->path);
-                const Rule real = { .path = resolved.text ?: rule->path, .kind = rule->kind };
+                _cleanup_(answer_done) Answer resolved = ask(search->evidence, ASK_RESOLVED, rule->named);
+                const MountRule real = { .path = resolved.text ?: rule->named, .kind = rule->kind };
                 if (peer_is_free_of(&real, mount_table_find(own, real.path),
                                     mount_table_find(&theirs, real.path)))
                         return rule->from;

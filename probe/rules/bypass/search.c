@@ -22,17 +22,27 @@ static Credentials find_credentials(const Sandbox *s, Evidence *e) {
         return c;
 }
 
+char *path_without_var_run(const char *path) {
+        _cleanup_free_ char *simple = path_simplify(path);
+
+        return xstrdup(path_below(simple, "/var/run") ? simple + strlen("/var") : simple);
+}
+
+static char *resolve_var_run(const MountRule *rule, _unused_ const void *userdata) {
+        return path_without_var_run(rule->named);
+}
+
 void search_init(Search *search, const Sandbox *s, Evidence *e, Report *report) {
         static Evidence none = { .ask = know_nothing };
 
         *search = (Search){ .sandbox = s, .evidence = e ?: &none, .has_evidence = e, .report = report };
         search->credentials = find_credentials(s, search->evidence);
         call_filter_load(s, &search->filter);
-        rule_list_load(s, &search->rules);
+        mount_rules_load_resolved(s, resolve_var_run, /* userdata= */ NULL, &search->rules);
 }
 
 void search_done(Search *search) {
-        rule_list_done(&search->rules);
+        mount_rules_done(&search->rules);
         mount_table_done(&search->mounts);
 }
 
@@ -46,27 +56,11 @@ const MountTable *search_mounts(Search *search) {
         return &search->mounts;
 }
 
-static const char *skip_var_of_run(const char *simple) {
-        return path_below(simple, "/var/run") ? simple + strlen("/var") : simple;
-}
-
-char *path_without_var_run(const char *path) {
-        _cleanup_free_ char *simple = path_simplify(path);
-
-        return xstrdup(skip_var_of_run(simple));
-}
-
 bool settings_hide(const Search *search, const char *path, const char *bind_target) {
-        FOREACH_ARRAY(rule, search->rules.rules, search->rules.n_rules) {
-                if (!(rule->kind & (RULE_INACCESSIBLE | RULE_TMPFS | RULE_BIND)))
-                        continue;
+        const MountRule *rule = mount_rules_decide(&search->rules, path, RULE_INACCESSIBLE | RULE_REPLACES);
 
-                const char *covered = skip_var_of_run(rule->path);
-                if (path_below(path, covered) &&
-                    (rule->kind == RULE_INACCESSIBLE || !bind_target || !path_below(bind_target, covered)))
-                        return true;
-        }
-        return false;
+        return rule &&
+                (rule->kind == RULE_INACCESSIBLE || !bind_target || !path_below(bind_target, rule->path));
 }
 
 void bypass_done(Bypass *bypass) {

@@ -17,7 +17,7 @@ typedef struct Search {
         Report *report;
         CallFilter filter;
         Credentials credentials;
-        RuleList rules;
+        MountRules rules;
         MountTable mounts; /* through search_mounts() */
 } Search;
 

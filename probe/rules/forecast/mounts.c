@@ -7,12 +7,10 @@
 #include <linux/capability.h>
 
 #include "generator/lib/basic/path.h"
-#include "generator/lib/model/deciding-rule.h"
+#include "generator/lib/model/mount-rules.h"
 #include "mounts.h"
 #include "probe/evidence/mount-table.h"
 #include "settings.h"
-
-#define RULE_REPLACES (RULE_BIND | RULE_TMPFS)
 
 typedef struct Layout {
         const Sandbox *sandbox;
@@ -20,19 +18,19 @@ typedef struct Layout {
         Report *report;
         const char *root; /* "" for none */
         MountTable host_mounts;
-        RuleIndex rules; /* with links followed, and without those that systemd skips */
-        Map own_dirs;    /* StateDirectory= and its like: its name → where it is mounted */
+        MountRules rules; /* with links followed, and without those that systemd skips */
+        Map own_dirs;     /* StateDirectory= and its like: its name → where it is mounted */
         Map reported;
 } Layout;
 
 static void layout_done(Layout *l) {
         mount_table_done(&l->host_mounts);
-        rule_index_done(&l->rules);
+        mount_rules_done(&l->rules);
         map_done(&l->own_dirs);
         map_done(&l->reported);
 }
 
-static bool is_from(const Rule *rule, DirectiveId id) {
+static bool is_from(const MountRule *rule, DirectiveId id) {
         return rule && rule->from == directives + id;
 }
 
@@ -75,65 +73,44 @@ static bool is_in_root(const Layout *l, const char *path) {
                 (!sandbox_has_image_root(l->sandbox) && is_on_host(l, l->root, path));
 }
 
-static void note_absent(const Layout *l, const Directive *d, Map *absent) {
-        FOREACH_ENTRY(entry, sandbox_get(l->sandbox, d)) {
-                _cleanup_free_ char *path = sandbox_locate(l->sandbox, entry);
-
-                if (path && entry->optional && !is_in_root(l, path))
-                        strv_map_add(absent, path, d->key);
-        }
-}
-
-static bool rule_is_skipped(const Layout *l, const Rule *rule, const Map *absent) {
-        const Strv *keys = map_get(absent, rule->path);
-
+static bool rule_is_skipped(const Layout *l, const MountRule *rule) {
         if (!rule->from)
                 return false;
         if (sandbox_get(l->sandbox, rule->from)->escaped)
                 return true;
-        if (rule->from->syntax >= SYNTAX_PATHS)
-                return keys && strv_contains(keys, rule->from->key);
+        if (rule->entry)
+                return rule->from->syntax == SYNTAX_PATHS && rule->entry->optional &&
+                        !is_in_root(l, rule->named);
 
         /* The paths that a switch stands for are optional, unless it makes them. */
-        return !startswith(rule->from->key, "Private") && !is_in_root(l, rule->path);
+        return !startswith(rule->from->key, "Private") && !is_in_root(l, rule->named);
 }
 
-static void load_rules(Layout *l) {
-        _cleanup_(strv_map_done) Map absent = { 0 };
-        _cleanup_(rule_list_done) RuleList all = { 0 };
-        RuleList kept = { 0 };
-
-        FOREACH_DIRECTIVE(d)
-                if (d->syntax == SYNTAX_PATHS)
-                        note_absent(l, d, &absent);
-
-        rule_list_load(l->sandbox, &all);
-        FOREACH_ARRAY(rule, all.rules, all.n_rules)
-                if (!rule_is_skipped(l, rule, &absent))
-                        ARRAY_APPEND(kept.rules, kept.n_rules,
-                                     (Rule){ .path = resolve(l, rule->path),
-                                             .kind = rule->kind,
-                                             .from = rule->from });
-        rule_index_take(&kept, &l->rules);
+static char *resolve_rule(const MountRule *rule, const void *layout) {
+        return rule_is_skipped(layout, rule) ? NULL : resolve(layout, rule->named);
 }
 
-static const Rule *rule_at(const Layout *l, const char *path, unsigned kinds) {
-        const Rule *rule = rule_index_decide(&l->rules, path, kinds);
+static const MountRule *decide(const Layout *l, const char *path, unsigned kinds) {
+        return mount_rules_decide(&l->rules, path, RULE_INACCESSIBLE | kinds);
+}
+
+static const MountRule *rule_at(const Layout *l, const char *path, unsigned kinds) {
+        const MountRule *rule = decide(l, path, kinds);
 
         return rule && (rule->kind & kinds) && streq(rule->path, path) ? rule : NULL;
 }
 
-static const Rule *rule_above(const Layout *l, const char *path, unsigned kinds) {
+static const MountRule *rule_above(const Layout *l, const char *path, unsigned kinds) {
         _cleanup_free_ char *parent = xstrdup(path);
 
-        return path_to_parent(parent) ? rule_index_decide(&l->rules, parent, kinds) : NULL;
+        return path_to_parent(parent) ? decide(l, parent, kinds) : NULL;
 }
 
-static const Rule *mask_of(const Layout *l, const char *path) {
-        return rule_index_decide(&l->rules, path, RULE_INACCESSIBLE);
+static const MountRule *mask_of(const Layout *l, const char *path) {
+        return decide(l, path, RULE_INACCESSIBLE);
 }
 
-static const char *key_of(const Rule *rule) {
+static const char *key_of(const MountRule *rule) {
         return rule->from ? rule->from->key : "*Directory";
 }
 
@@ -166,7 +143,7 @@ static void forecast_binds(const Layout *l, const Directive *d, const Map *binds
         FOREACH_ENTRY(bind, sandbox_get(l->sandbox, d)) {
                 _cleanup_free_ char *target = resolve(l, bind->path);
                 const Entry *first = map_get(binds, target);
-                const Rule *mask = mask_of(l, target);
+                const MountRule *mask = mask_of(l, target);
 
                 if (bind->optional && !is_on_host(l, "", bind->source))
                         continue;
@@ -222,7 +199,7 @@ static void forecast_skipped_api_mounts(const Layout *l) {
         if (s->version < 256 || sandbox_has_root(s) || rule_at(l, "/", RULE_REPLACES))
                 return;
 
-        FOREACH_ARRAY(rule, l->rules.list.rules, l->rules.list.n_rules) {
+        FOREACH_MOUNT_RULE(rule, &l->rules) {
                 const Mount *mount = map_get(&l->host_mounts.by_path, rule->path);
                 bool is_hosts = streq(rule->path, "/dev") ?
                         !s->private_devices.on :
@@ -244,8 +221,8 @@ static void forecast_skipped_api_mounts(const Layout *l) {
 
 /* Nearly every other entry for its path takes the place of a tmpfs. */
 static void forecast_lost_tmpfs(const Layout *l) {
-        FOREACH_ARRAY(rival, l->rules.list.rules, l->rules.list.n_rules) {
-                const Rule *tmpfs = rule_at(l, rival->path, RULE_TMPFS);
+        FOREACH_MOUNT_RULE(rival, &l->rules) {
+                const MountRule *tmpfs = rule_at(l, rival->path, RULE_TMPFS);
 
                 if (!tmpfs || (rival->kind & (RULE_TMPFS | RULE_IMPLICIT)) ||
                     rule_at(l, rival->path, RULE_INACCESSIBLE) ||
@@ -271,7 +248,7 @@ static void forecast_exec_paths(const Layout *l) {
                         continue;
 
                 _cleanup_free_ char *path = resolve(l, inside);
-                const Rule *rival = mask_of(l, path) ?: rule_at(l, path, RULE_NOEXEC);
+                const MountRule *rival = mask_of(l, path) ?: rule_at(l, path, RULE_NOEXEC);
 
                 /* Who may look into an inaccessible directory finds it empty, as the "-" allows. */
                 if (rival &&
@@ -284,7 +261,7 @@ static void forecast_exec_paths(const Layout *l) {
         }
 }
 
-static void fail_executable(Layout *l, const Rule *no_exec, const char *path) {
+static void fail_executable(Layout *l, const MountRule *no_exec, const char *path) {
         _cleanup_free_ char *fix = advise_on_executable_mount(l->sandbox, path);
 
         if (map_add_key(&l->reported, path))
@@ -297,7 +274,8 @@ static bool mount_lets_programs_in(const Mount *m) {
 }
 
 /* The host's mounts below it come along, with their own flags. */
-static void judge_host_directory(Layout *l, const Rule *no_exec, const char *path, const char *on_host) {
+static void judge_host_directory(Layout *l, const MountRule *no_exec, const char *path,
+                                 const char *on_host) {
         size_t n;
 
         if (mount_lets_programs_in(mount_table_find(&l->host_mounts, on_host)) &&
@@ -308,14 +286,14 @@ static void judge_host_directory(Layout *l, const Rule *no_exec, const char *pat
         FOREACH_ARRAY(m, below, n) {
                 _cleanup_free_ char *inside = path_join(path, path_below(m->path, on_host));
 
-                if (streq(rule_index_decide(&l->rules, inside, RULE_ANY)->path, path) &&
-                    mount_lets_programs_in(m) && ask(l->host, ASK_WRITABLE, m->path).result > 0)
+                if (streq(decide(l, inside, RULE_ANY)->path, path) && mount_lets_programs_in(m) &&
+                    ask(l->host, ASK_WRITABLE, m->path).result > 0)
                         fail_executable(l, no_exec, inside);
         }
 }
 
 /* It belongs to root. Whether somebody else may write to it is known only for the usual options. */
-static bool tmpfs_lets_programs_in(const Layout *l, const Rule *tmpfs) {
+static bool tmpfs_lets_programs_in(const Layout *l, const MountRule *tmpfs) {
         bool root = sandbox_credentials(l->sandbox).root_user;
 
         if (is_from(tmpfs, DIRECTIVE_protect_home))
@@ -331,14 +309,14 @@ static bool tmpfs_lets_programs_in(const Layout *l, const Rule *tmpfs) {
 
 /* systemd makes no mount for a writable path in a writable path. */
 static bool is_redundant(const Layout *l, const char *path) {
-        const Rule *parent = rule_above(l, path, RULE_ANY);
+        const MountRule *parent = rule_above(l, path, RULE_ANY);
 
         return parent && is_from(rule_at(l, path, RULE_WRITABLE), DIRECTIVE_read_write_paths) &&
                 is_from(rule_at(l, parent->path, RULE_WRITABLE), DIRECTIVE_read_write_paths) &&
                 !rule_at(l, parent->path, RULE_READ_ONLY | RULE_BIND);
 }
 
-static bool is_own_dir(const Rule *rule) {
+static bool is_own_dir(const MountRule *rule) {
         return !rule->from && rule->kind == RULE_WRITABLE;
 }
 
@@ -352,13 +330,13 @@ static bool own_dir_lets_programs_in(const Layout *l, const char *path) {
                 ask(l->host, ASK_WRITABLE, path).result > 0;
 }
 
-static void judge_own_mount(Layout *l, const Rule *rule, const Rule *no_exec, const Map *binds) {
+static void judge_own_mount(Layout *l, const MountRule *rule, const MountRule *no_exec, const Map *binds) {
         const char *path = rule->path;
         _cleanup_free_ char *on_host =
                 path_join(is_own_dir(rule) || is_from(rule, DIRECTIVE_private_tmp) ? "" : l->root, path);
         const Mount *mount = mount_table_find(&l->host_mounts, on_host);
-        const Rule *tmpfs = rule_at(l, path, RULE_TMPFS),
-                   *cover = rule_above(l, path, RULE_REPLACES | RULE_WRITABLE);
+        const MountRule *tmpfs = rule_at(l, path, RULE_TMPFS),
+                        *cover = rule_above(l, path, RULE_REPLACES | RULE_WRITABLE);
         const Entry *bind = map_get(binds, path);
         bool stays = false;
 
@@ -386,8 +364,8 @@ static void judge_own_mount(Layout *l, const Rule *rule, const Rule *no_exec, co
 
 /* NoExecPaths= passes over each path below it that has an entry of its own. */
 static void forecast_executable_mounts(Layout *l, const Map *binds) {
-        FOREACH_ARRAY(rule, l->rules.list.rules, l->rules.list.n_rules) {
-                const Rule *no_exec = rule_index_decide(&l->rules, rule->path, RULE_NOEXEC | RULE_EXEC);
+        FOREACH_MOUNT_RULE(rule, &l->rules) {
+                const MountRule *no_exec = decide(l, rule->path, RULE_NOEXEC | RULE_EXEC);
 
                 if (no_exec && no_exec->kind == RULE_NOEXEC && !streq(no_exec->path, rule->path) &&
                     !rule_at(l, rule->path, RULE_READ_ONLY))
@@ -402,7 +380,7 @@ static void list_present(const Layout *l, Map *ret) {
                               d->syntax == SYNTAX_PATHS ? sandbox_get(l->sandbox, d)->n_entries : 0) {
                         _cleanup_free_ char *path =
                                 sandbox_locate(l->sandbox, entry) ?: xstrdup(entry->path);
-                        const Rule *cover = rule_index_decide(&l->rules, path, RULE_REPLACES);
+                        const MountRule *cover = decide(l, path, RULE_REPLACES);
 
                         if (entry->optional && !(cover && (cover->kind & RULE_REPLACES)) &&
                             is_in_root(l, path))
@@ -427,19 +405,19 @@ void forecast_mounts(const Sandbox *s, Evidence *host, Report *report) {
         char *mountinfo;
 
         /* The switches alone never get in each other's way, so most units need no look at the host. */
-        if (!names_paths(s)) {
-                rules_forecast(s, report);
+        if (!host || !names_paths(s)) {
+                forecast_settings(s, &present, report);
                 return;
         }
 
         if (ask_text(host, ASK_MOUNTS, NULL, &mountinfo) >= 0)
                 mount_table_parse(mountinfo, &l.host_mounts);
         load_own_dirs(&l);
-        load_rules(&l);
+        mount_rules_load_resolved(s, resolve_rule, &l, &l.rules);
         load_binds(&l, &binds);
 
         list_present(&l, &present);
-        rules_forecast_given(s, &present, report);
+        forecast_settings(s, &present, report);
 
         forecast_binds(&l, directives + DIRECTIVE_bind_paths, &binds);
         forecast_binds(&l, directives + DIRECTIVE_bind_read_only_paths, &binds);

@@ -2,7 +2,7 @@
 
 #include "settings.h"
 #include "generator/lib/basic/path.h"
-#include "generator/lib/model/deciding-rule.h"
+#include "generator/lib/model/mount-rules.h"
 #include "probe/rules/bypass/bypass.h"
 #include "probe/rules/proc-bypass.h"
 
@@ -30,7 +30,7 @@ void report_dropped_entry(const Sandbox *s, const Directive *d, const Entry *ent
                             entry->path);
 }
 
-static void forecast_dropped_entries(const Sandbox *s, const RuleIndex *rules, const Map *present,
+static void forecast_dropped_entries(const Sandbox *s, const MountRules *rules, const Map *present,
                                      Report *report) {
         static const struct {
                 DirectiveId id;
@@ -71,7 +71,8 @@ static void forecast_dropped_entries(const Sandbox *s, const RuleIndex *rules, c
                          * what the unit says must be there. */
                         bool is_there = !entry->optional || map_contains(present, entry->path) ||
                                 word_in(path, "/ /usr /etc /tmp /var /var/tmp /run /dev /proc /sys");
-                        const Rule *rule = rule_index_decide(rules, path, list->kind | list->opposite);
+                        const MountRule *rule = mount_rules_decide(
+                                rules, path, RULE_INACCESSIBLE | list->kind | list->opposite);
                         bool harms = is_there && (rule && (rule->kind & list->kind)) == list->grants;
 
                         report_dropped_entry(s, directives + list->id, entry, harms ? list->state : NULL,
@@ -80,11 +81,12 @@ static void forecast_dropped_entries(const Sandbox *s, const RuleIndex *rules, c
 }
 
 /* On one path read-only wins, and nothing can be granted below an inaccessible one. */
-static void forecast_lost_grants(const Sandbox *s, const RuleIndex *rules, const Map *present,
+static void forecast_lost_grants(const Sandbox *s, const MountRules *rules, const Map *present,
                                  Report *report) {
         FOREACH_ENTRY(entry, &s->read_write_paths) {
                 _cleanup_free_ char *path = sandbox_locate(s, entry);
-                const Rule *rule = path ? rule_index_decide(rules, path, RULE_READ_ONLY) : NULL;
+                const MountRule *rule =
+                        path ? mount_rules_decide(rules, path, RULE_INACCESSIBLE | RULE_READ_ONLY) : NULL;
                 bool hidden = rule && (rule->kind & RULE_INACCESSIBLE);
 
                 if (!rule || !rule->from || s->read_write_paths.escaped ||
@@ -106,12 +108,8 @@ static void forecast_lost_grants(const Sandbox *s, const RuleIndex *rules, const
         }
 }
 
-void rules_forecast(const Sandbox *s, Report *report) {
-        rules_forecast_given(s, &(Map){ 0 }, report);
-}
-
-void rules_forecast_given(const Sandbox *s, const Map *present, Report *report) {
-        _cleanup_(rule_index_done) RuleIndex rules = { 0 };
+void forecast_settings(const Sandbox *s, const Map *present, Report *report) {
+        _cleanup_(mount_rules_done) MountRules rules = { 0 };
         const Credentials credentials = sandbox_credentials(s);
 
         if (s->protect_proc.on && !s->protect_proc.unknown && !s->protect_proc.escaped &&
@@ -119,17 +117,9 @@ void rules_forecast_given(const Sandbox *s, const Map *present, Report *report) 
                 protect_proc_report_bypass(s, &credentials, /* is_running= */ false, report);
 
         if (s->read_write_paths.n_entries > 0 || s->root_directory.on)
-                rule_index_load(s, &rules);
+                mount_rules_load(s, &rules);
         forecast_lost_grants(s, &rules, present, report);
         if (s->root_directory.on)
                 forecast_dropped_entries(s, &rules, present, report);
         rules_bypass(s, /* evidence= */ NULL, report);
-}
-
-void rules_without_probe(const Sandbox *s, Report *report) {
-        FOREACH_DIRECTIVE(d)
-                if (sandbox_get(s, d)->on && !sandbox_get(s, d)->escaped)
-                        report_cite(report, &(Citation){ .sandbox = s, .directive = d },
-                                    &(Finding){ .status = STATUS_WARN, .code = CODE_NOT_VERIFIED },
-                                    "not verified: no probe can run in this sandbox");
 }

@@ -4,14 +4,8 @@
 #include "generator/lib/basic/map.h"
 #include "generator/lib/finding/cite.h"
 
-/* What the settings alone prove. The live rules reach the same verdicts through the functions below. */
-void rules_forecast(const Sandbox *s, Report *report);
-
-/* The same, given the paths of those entries with "-" that are known to be there. */
-void rules_forecast_given(const Sandbox *s, const Map *present, Report *report);
-
-/* For a unit that can have no probe: a line for each directive that goes untested. */
-void rules_without_probe(const Sandbox *s, Report *report);
+/* What the settings alone prove, given the paths of those entries with "-" that are known to be there. */
+void forecast_settings(const Sandbox *s, const Map *present, Report *report);
 
 /* The finding and the fix for a mount that NoExecPaths= passes over. */
 #define STAYS_EXECUTABLE_FORMAT \

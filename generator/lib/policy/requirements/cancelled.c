@@ -68,35 +68,33 @@ static void find_binds(const Sandbox *s, const Tree *tree, DirectiveId by, unsig
                                             .path = entry->source });
 }
 
-static void find_grants(const Sandbox *s, const RuleIndex *rules, const Tree *tree, DirectiveId victim,
+static void find_grants(const MountRules *rules, const Tree *tree, DirectiveId victim,
                         Cancellations *cancellations) {
-        const Rule *rule = rule_index_decide(rules, tree->path, RULE_READ_ONLY | RULE_WRITABLE);
+        const MountRule *rule =
+                mount_rules_decide(rules, tree->path, RULE_INACCESSIBLE | RULE_READ_ONLY | RULE_WRITABLE);
 
         if (!rule || rule->from != directives + DIRECTIVE_read_write_paths)
                 return;
 
-        FOREACH_ENTRY(entry, &s->read_write_paths) {
-                _cleanup_free_ char *path = sandbox_locate(s, entry);
-
-                if (path && streq(path, rule->path))
+        FOREACH_MOUNT_RULE(grant, rules)
+                if (grant->from == rule->from && streq(grant->path, rule->path))
                         add(cancellations,
                             (Cancellation){ .directive = directives + victim,
                                             .lost = victim == tree->protected_by ? tree->level : EVERYTHING,
-                                            .by = rule->from,
-                                            .item = entry->path,
+                                            .by = grant->from,
+                                            .item = grant->entry->path,
                                             .what = WHOLE_TREE,
-                                            .path = entry->path });
-        }
+                                            .path = grant->entry->path });
 }
 
-static bool is_read_only_by_path(const RuleList *rules, const char *path) {
-        FOREACH_ARRAY(rule, rules->rules, rules->n_rules)
+static bool is_read_only_by_path(const MountRules *rules, const char *path) {
+        FOREACH_MOUNT_RULE(rule, rules)
                 if (rule->from == directives + DIRECTIVE_read_only_paths && path_below(path, rule->path))
                         return true;
         return false;
 }
 
-static void find_trees(const Sandbox *s, const RuleIndex *rules, Cancellations *cancellations) {
+static void find_trees(const Sandbox *s, const MountRules *rules, Cancellations *cancellations) {
         if (s->read_write_paths.n_entries + s->bind_paths.n_entries + s->bind_read_only_paths.n_entries == 0)
                 return;
 
@@ -107,13 +105,13 @@ static void find_trees(const Sandbox *s, const RuleIndex *rules, Cancellations *
 
                 if (!(level & tree->level)) {
                         if (tree->protected_by == DIRECTIVE_protect_system &&
-                            is_read_only_by_path(&rules->list, tree->path))
-                                find_grants(s, rules, tree, DIRECTIVE_read_only_paths, cancellations);
+                            is_read_only_by_path(rules, tree->path))
+                                find_grants(rules, tree, DIRECTIVE_read_only_paths, cancellations);
                         continue;
                 }
 
                 if (tree->protected_by == DIRECTIVE_protect_system)
-                        find_grants(s, rules, tree, tree->protected_by, cancellations);
+                        find_grants(rules, tree, tree->protected_by, cancellations);
                 find_binds(s, tree, DIRECTIVE_bind_paths, tree->level, cancellations);
                 if (home && (level & HOME_HIDDEN))
                         find_binds(s, tree, DIRECTIVE_bind_read_only_paths, HOME_HIDDEN, cancellations);
@@ -170,7 +168,7 @@ static void find_ports(const Sandbox *s, Cancellations *cancellations) {
                           /* item= */ NULL, "every port");
 }
 
-void cancellations_find(const Sandbox *s, const RuleIndex *rules, Cancellations *ret) {
+void cancellations_find(const Sandbox *s, const MountRules *rules, Cancellations *ret) {
         *ret = (Cancellations){ 0 };
 
         find_trees(s, rules, ret);

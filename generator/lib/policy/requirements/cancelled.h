@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/lib/model/deciding-rule.h"
+#include "generator/lib/model/mount-rules.h"
 
 /* One setting gives back the whole of something that another takes away. */
 typedef struct Cancellation {
@@ -19,5 +19,5 @@ typedef struct Cancellations {
         size_t n;
 } Cancellations;
 
-void cancellations_find(const Sandbox *s, const RuleIndex *rules, Cancellations *ret);
+void cancellations_find(const Sandbox *s, const MountRules *rules, Cancellations *ret);
 void cancellations_done(Cancellations *cancellations);

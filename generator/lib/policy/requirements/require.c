@@ -20,7 +20,7 @@
 typedef struct Judge {
         const Baseline *baseline;
         Report *report;
-        RuleIndex rules, written_rules;
+        MountRules rules, written_rules;
         Cancellations cancellations;
         char **broken; /* for each hollow, the requirement that it breaks, or NULL */
         Strv met;
@@ -33,8 +33,8 @@ static void judge_done(Judge *j) {
                 free(*word);
         free(j->broken);
         cancellations_done(&j->cancellations);
-        rule_index_done(&j->rules);
-        rule_index_done(&j->written_rules);
+        mount_rules_done(&j->rules);
+        mount_rules_done(&j->written_rules);
         strv_done(&j->met);
 }
 
@@ -290,8 +290,8 @@ static bool check_requirement(Judge *j, const Requirement *r) {
 
         const Setting *have = sandbox_get(b->loaded, d);
         bool by_text = is_judged_by_text(r, d, have);
-        if (by_text && !j->written_rules.list.rules)
-                rule_index_load(b->written, &j->written_rules);
+        if (by_text && !j->written_rules.items)
+                mount_rules_load(b->written, &j->written_rules);
 
         const Comparison c = { .loaded = by_text ? b->written : b->loaded,
                                .written = b->written,
@@ -364,7 +364,7 @@ void rules_require(const Baseline *baseline, Report *report) {
                                 text_has_placeholder(line->value);
 
         if (baseline->policy->n_requirements > 0 || baseline->loaded->read_write_paths.n_entries > 0)
-                rule_index_load(baseline->loaded, &j.rules);
+                mount_rules_load(baseline->loaded, &j.rules);
         cancellations_find(baseline->loaded, &j.rules, &j.cancellations);
         j.broken = xcalloc(j.cancellations.n + 1, sizeof(char *));
 

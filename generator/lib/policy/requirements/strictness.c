@@ -199,7 +199,8 @@ static char *compare_protected_paths(const Comparison *c, const Setting *wanted,
 
         FOREACH_ENTRY(entry, wanted) {
                 _cleanup_free_ char *path = path_simplify(entry->path);
-                const Rule *rule = rule_index_decide(c->rules, path, kind | opposite);
+                const MountRule *rule =
+                        mount_rules_decide(c->rules, path, RULE_INACCESSIBLE | kind | opposite);
 
                 if (!rule || !(rule->kind & (kind | RULE_INACCESSIBLE)))
                         strv_add(&open, path);
@@ -257,11 +258,11 @@ static bool opens_restricted_part(const Comparison *c, const Entry *have, const 
 
         const char *path = is_bind ? have->source : have->path,
                    *dir = is_bind ? wanted->source : wanted->path;
-        const Rule *rule =
-                rule_index_decide(c->rules, path,
-                                  id == DIRECTIVE_exec_paths                   ? RULE_NOEXEC :
-                                          id == DIRECTIVE_bind_read_only_paths ? RULE_INACCESSIBLE :
-                                                                                 RULE_READ_ONLY);
+        RuleKind undone = id == DIRECTIVE_exec_paths ? RULE_NOEXEC :
+                id == DIRECTIVE_bind_read_only_paths ? RULE_INACCESSIBLE :
+                                                       RULE_READ_ONLY;
+        const MountRule *rule = mount_rules_decide(c->rules, path, RULE_INACCESSIBLE | undone);
+
         return rule && !isempty(path_below(rule->path, dir));
 }
 
@@ -472,7 +473,8 @@ static void add_second_routes(const Comparison *c, const Setting *binds, RuleKin
                         STRV_FOREACH(target, found) {
                                 _cleanup_free_ char *joined = path_join(*target, path_below(path, source)),
                                                     *route = path_simplify(joined);
-                                const Rule *rule = rule_index_decide(c->rules, route, kind | RULE_WRITABLE);
+                                const MountRule *rule = mount_rules_decide(
+                                        c->rules, route, RULE_INACCESSIBLE | kind | RULE_WRITABLE);
 
                                 if (!rule || !(rule->kind & (kind | RULE_INACCESSIBLE)))
                                         strv_add(ret, route);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/lib/model/deciding-rule.h"
+#include "generator/lib/model/mount-rules.h"
 
 /* "At least as strict", for every directive. */
 
@@ -10,7 +10,7 @@ typedef struct Comparison {
         /* The same service from its text, which knows what a setting implies, and which has the same groups
          * of calls and the same meaning of a percentage as the wanted value. It may be the loaded one. */
         const Sandbox *written;
-        const RuleIndex *rules; /* of the loaded one */
+        const MountRules *rules; /* of the loaded one */
         const Directive *directive;
         const Sandbox *wanted; /* has just that directive */
         bool is_pin; /* A wanted directory then allows nothing in what is restricted further down in it. */

@@ -3,11 +3,11 @@
 #include <linux/capability.h>
 #include <sys/socket.h>
 
+#include "forecast.h"
 #include "generator/lib/unit/vocabulary.h"
 #include "mounts.h"
 #include "probe/rules/bypass/restrictions.h"
 #include "probe/rules/conflicts.h"
-#include "start.h"
 
 static void fail(const Sandbox *s, DirectiveId id, Code code, const char *fix, const char *seen,
                  Report *report) {
@@ -73,8 +73,11 @@ static void forecast_unprivileged_manager(const Sandbox *s, Report *report) {
                              "without PrivateUsers=, this user's manager cannot make the namespace", report);
 }
 
-void rules_forecast_start(const Sandbox *s, Evidence *host, Report *report) {
+void rules_forecast(const Sandbox *s, Evidence *host, Report *report) {
         forecast_mounts(s, host, report);
+        if (!host)
+                return;
+
         forecast_ambient_capabilities(s, report);
         forecast_namespace_paths(s, report);
 
@@ -84,4 +87,12 @@ void rules_forecast_start(const Sandbox *s, Evidence *host, Report *report) {
                 (void) conflicts_of_address_deny(s, report);
         if (s->scope == SCOPE_USER && ask(host, ASK_UID, NULL).value != 0)
                 forecast_unprivileged_manager(s, report);
+}
+
+void rules_without_probe(const Sandbox *s, Report *report) {
+        FOREACH_DIRECTIVE(d)
+                if (sandbox_get(s, d)->on && !sandbox_get(s, d)->escaped)
+                        report_cite(report, &(Citation){ .sandbox = s, .directive = d },
+                                    &(Finding){ .status = STATUS_WARN, .code = CODE_NOT_VERIFIED },
+                                    "not verified: no probe can run in this sandbox");
 }
