@@ -1,8 +1,12 @@
 /* SPDX-License-Identifier: MIT */
+
+/* A socket unit as an operand of "lint" or "check". */
+
 #pragma once
 
 #include "hook/cli/output/result.h"
-#include "hook/planning/static-check.h"
+#include "hook/planning/planner.h"
 
-/* The same for an operand of subject_find_socket(). Says why it failed. */
-int static_check_socket(const UnitTree *tree, const char *operand, const StaticCheck *how, Result *result);
+/* The tree and the operand are as for subject_find_socket(). Says why it failed. */
+int judge_socket_operand(const UnitTree *tree, const char *operand, PlanFor purpose, unsigned version,
+                         Result *result);

@@ -9,7 +9,7 @@
 #include "generator/lib/gate/reserve.h"
 #include "generator/lib/unit/unit-name.h"
 #include "hook/journal/unit-log.h"
-#include "hook/planning/static-check.h"
+#include "hook/planning/forecast.h"
 #include "invocations.h"
 #include "probe/journal.h"
 #include "probe/refusal-text.h"
@@ -19,13 +19,13 @@
 #define RESERVE_PER_UNIT 5
 
 /* From the text, because the manager would load an idle unit anew for each question. */
-static void forecast_unit(const UnitTree *tree, Scope scope, const StaticCheck *how, const char *name) {
+static void forecast_unit(const UnitTree *tree, Scope scope, unsigned version, const char *name) {
         _cleanup_(subject_done) Subject subject = { 0 };
         _cleanup_(report_done) Report report = { 0 };
 
         subject_read(tree, scope, name, &subject);
         if (subject.fragment)
-                static_check_service(&subject, how, &report);
+                forecast_next_start(tree, &subject, version, &report);
         if (report_exit_status(&report) == EXIT_NO_FAIL)
                 return;
 
@@ -83,7 +83,6 @@ int forecast_refusals(sd_bus *bus, Scope scope, _unused_ void *unused) {
         _cleanup_(gate_list_done) GateList gates;
         _cleanup_(strv_done) Strv names = { 0 }, ids = { 0 };
         _cleanup_(unit_tree_done) UnitTree tree = { 0 };
-        _cleanup_(dir_index_done) DirIndex index = { 0 };
 
         gate_list_read(dir, &gates);
         MAP_FOREACH(gate, &gates.by_unit)
@@ -103,14 +102,8 @@ int forecast_refusals(sd_bus *bus, Scope scope, _unused_ void *unused) {
 
         unit_tree_scan_scope(&tree, scope);
         add_running_instances(scope, &gates, &names);
-        dir_index_scan(&index, tree.root, &tree.dirs);
         STRV_FOREACH(name, &names)
-                forecast_unit(&tree, scope,
-                              &(StaticCheck){ .version = (unsigned) version,
-                                              .index = &index,
-                                              .forecast = true,
-                                              .machine = &tree },
-                              *name);
+                forecast_unit(&tree, scope, (unsigned) version, *name);
 
         unit_tree_list(&tree, &ids);
         STRV_FOREACH(id, &ids)

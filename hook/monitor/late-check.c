@@ -7,8 +7,8 @@
 #include "generator/lib/unit/numbers.h"
 #include "hook/journal/unit-log.h"
 #include "hook/manager/loaded-text.h"
+#include "hook/planning/planner.h"
 #include "hook/planning/refusal.h"
-#include "hook/planning/static-check.h"
 #include "hook/trial/check-copy.h"
 #include "invocations.h"
 #include "late-check.h"
@@ -28,8 +28,10 @@ static int make_report(const LoadedUnit *unit, Report *ret) {
                                   .text = unit->text };
 
         if (unit->text.is_socket) {
-                static_check_service(&subject, &(StaticCheck){ .version = unit->version, .forecast = true },
-                                     ret);
+                judge_settings(&(PlanInput){ .purpose = PLAN_FOR_FORECAST,
+                                             .subject = &subject,
+                                             .version = unit->version },
+                               ret);
                 return 0;
         }
 

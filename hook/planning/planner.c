@@ -1,17 +1,28 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "planner.h"
+/* Takes a unit through the steps that planner.h lists. */
+
+#include <assert.h>
+#include <unistd.h>
+
 #include "directory-modes.h"
 #include "generator/lib/basic/layout.h"
 #include "generator/lib/gate/gate.h"
+#include "generator/lib/gate/slices.h"
 #include "generator/lib/model/from-text.h"
-#include "generator/lib/policy/policy-rules.h"
+#include "generator/lib/policy/requirements/require.h"
 #include "generator/lib/policy/text/lint.h"
+#include "generator/lib/policy/unread.h"
+#include "generator/lib/policy/verdict.h"
+#include "generator/lib/unit/template.h"
+#include "generator/lib/unit/unit-name.h"
 #include "hook/manager/from-properties.h"
 #include "host-facts.h"
+#include "no-probe-findings.h"
+#include "planner.h"
 #include "probe/evidence/self/self.h"
 #include "probe/rules/bypass/handed-socket.h"
-#include "socket-units.h"
+#include "probe/rules/forecast/forecast.h"
 
 static void read_probe_command(const LoadedUnit *unit, Plan *plan) {
         FOREACH_ROW(command, table_record(&unit->properties, "ExecStartPre"))
@@ -45,45 +56,19 @@ static void set_own_binds_apart(LoadedUnit *unit, Sandbox *s) {
         binds->n_rows = n_kept;
 }
 
-void fail_if_namespace_is_spent(const UnitText *text, const NoProbe *no_probe, Report *report) {
-        const Directive *d = directive_find(no_probe->line->key);
-
-        if (!d || d->mechanism != BY_NAMESPACE)
-                return;
-
-        FOREACH_STRING(key, "ExecCondition", "ExecStartPre") {
-                const Line *line = unit_text_last(text, key);
-
-                if (line && !isempty(line->value) && line != find_prefixed_command(text, key, PREFIX_PLUS))
-                        lint_add(&(Lint){ .report = report }, STATUS_FAIL, CODE_NAMESPACE_SPENT, d, line,
-                                 xstrdup(codes[CODE_NAMESPACE_SPENT].fix),
-                                 "ExecStart= comes after %s=, and %s", key, no_probe->why);
-        }
-}
-
 static void note_no_probe(const LoadedUnit *unit, const UnitContext *context, PlanFor purpose, Plan *plan) {
         NoProbe no_probe = { 0 };
 
         /* A copy has no gate to ask. */
         if (purpose == PLAN_FOR_COPY)
                 no_probe = no_probe_find(&unit->text, context, &(Limits){ 0 });
-        else if (purpose == PLAN_FOR_UNIT && isempty(plan->stamp) && unit->gate.no_probe.key)
+        else if (purpose == PLAN_FOR_START && isempty(plan->stamp) && unit->gate.no_probe.key)
                 no_probe = (NoProbe){ .line = &unit->gate.no_probe, .why = unit->gate.no_probe_why };
         if (!no_probe.line)
                 return;
 
         plan->no_probe = plan_keep(plan, no_probe.line->key);
-        report_add(&plan->report,
-                   &(Finding){ .status = STATUS_WARN,
-                               .code = CODE_NO_PROBE,
-                               .name = "no_probe",
-                               .directive = no_probe.line->key,
-                               .file = no_probe.line->path,
-                               .line = no_probe.line->number,
-                               .fix = codes[CODE_NO_PROBE].fix },
-                   "the gate runs no probe, and enforces only what it can tell from outside the sandbox: %s",
-                   no_probe.why);
-        fail_if_namespace_is_spent(&unit->text, &no_probe, &plan->report);
+        report_no_probe(&unit->text, &no_probe, &plan->report);
 }
 
 static void warn_of_unloaded_files(const LoadedUnit *unit, Report *report) {
@@ -99,82 +84,200 @@ static void warn_of_unloaded_files(const LoadedUnit *unit, Report *report) {
                         *path);
 }
 
-void dir_index_scan_scope(DirIndex *index, Scope scope) {
-        _cleanup_(strv_done) Strv dirs = { 0 };
+static void load_from_manager(const PlanInput *in, const UnitContext *context, Sandbox *written,
+                              Plan *plan) {
+        LoadedUnit *unit = in->loaded;
 
-        scope_search_path(scope, &dirs);
-        dir_index_scan(index, "", &dirs);
+        plan->unit = plan_keep(plan, unit->id);
+        plan->no_level_prefix = table_is(&unit->properties, "SyslogLevelPrefix", "no");
+        plan->brief = opt_in_logs_summary(&unit->text);
+        plan->host.lacks_bpf_framework = word_in("-BPF_FRAMEWORK", table_get(&unit->properties, "Features"));
+        read_probe_command(unit, plan);
+        set_own_binds_apart(unit, &plan->sandbox);
+        note_no_probe(unit, context, in->purpose, plan);
+        warn_of_unloaded_files(unit, &plan->report);
+
+        sandbox_from_text(&unit->text, context, written);
+        sandbox_from_properties(unit, written, &plan->sandbox);
+        plan->has_pam = plan->sandbox.has_pam;
 }
 
-/* The manager knows which sockets a unit has. For a copy, only the files do. */
-static void judge_sockets(const SocketUser *service, PlanFor purpose, const DirIndex *index,
-                          Report *report) {
+static void look_at_host(const PlanInput *in, Plan *plan) {
+        Self self;
+
+        if (!in->host)
+                self_init(&self, &plan->sandbox, /* thorough= */ false);
+        host_facts_collect(&plan->sandbox, in->host ?: &self.evidence, &plan->host);
+        note_opened_directories(in->loaded, plan);
+}
+
+static bool slice_may_deny_addresses(const Lint *lint, const UnitTree *tree, const Sandbox *s) {
+        const char *slice = unit_text_value(lint->text, "Slice");
+
+        /* Only an allow list that stands alone depends on it. */
+        if (!s->ip_address_allow.on || s->ip_address_deny.on)
+                return false;
+        if (!tree || text_has_placeholder(slice))
+                return !isempty(slice);
+        return slices_deny_addresses(tree, &lint->unit, lint->text);
+}
+
+/* Takes out what depends on something that the text leaves open, so that nothing is forecast for it. */
+static void drop_unprovable(const Subject *subject, Sandbox *s) {
+        if (subject->partial || subject->scope != SCOPE_SYSTEM || s->user.unknown || s->group.unknown ||
+            s->dynamic_user.unknown || s->capability_bounding_set.unknown)
+                s->protect_proc.on = false;
+        if (s->root_directory.unknown)
+                s->root_directory.on = false;
+}
+
+static bool has_template_beside(const char *fragment) {
+        const char *suffix = fragment ? endswith(fragment, SERVICE_SUFFIX) : NULL;
+        if (!suffix)
+                return false;
+
+        _cleanup_free_ char *template = xformat("%.*s@" SERVICE_SUFFIX, (int) (suffix - fragment), fragment);
+        return access(template, F_OK) >= 0;
+}
+
+/* The manager knows which sockets a loaded unit has. For any other, only the files do. */
+static void judge_sockets(const PlanInput *in, const SocketUser *service, Report *report) {
         _cleanup_(socket_index_done) SocketIndex sockets = { 0 };
         _cleanup_(unit_tree_done) UnitTree tree = { 0 };
         _cleanup_(strv_done) Strv triggers = { 0 };
 
-        FOREACH_ROW(row, table_record(service->unit->properties, "TriggeredBy"))
-                strv_add(&triggers, strv_get(row, 0));
-        if (!sockets_may_bypass(service->sandbox) || (purpose != PLAN_FOR_COPY && triggers.n == 0))
+        if (in->tree && !in->subject->partial)
+                socket_units_judge_written(in->tree, in->sockets, service, report);
+        if (!in->loaded || !sockets_may_bypass(service->sandbox))
                 return;
 
-        unit_tree_scan(&tree, index->root, &index->dirs, TREE_WHOLE);
-        if (purpose == PLAN_FOR_COPY)
+        FOREACH_ROW(row, table_record(service->unit->properties, "TriggeredBy"))
+                strv_add(&triggers, strv_get(row, 0));
+        if (in->purpose != PLAN_FOR_COPY && triggers.n == 0)
+                return;
+
+        unit_tree_scan(&tree, in->index->root, &in->index->dirs, TREE_WHOLE);
+        if (in->purpose == PLAN_FOR_COPY)
                 socket_units_judge_written(&tree, &sockets, service, report);
         else
                 socket_units_judge(&tree, &triggers, service, report);
 }
 
-static void build(LoadedUnit *unit, PlanFor purpose, Evidence *outside, const DirIndex *index, Plan *ret) {
+static void judge_unread_files(const DirIndex *index, const Lint *lint, Plan *plan) {
+        _cleanup_(unread_files_done) UnreadFiles files = { 0 };
+
+        unread_files_find(index, lint->unit.name ?: UNNAMED_SERVICE, lint->text, &files);
+        rules_unread(&files, lint->text, &plan->sandbox, &plan->report);
+}
+
+UnitContext plan_input_context(const PlanInput *in) {
+        const Subject *subject = in->subject;
+
+        if (in->loaded)
+                return loaded_unit_context(in->loaded);
+        return (UnitContext){ .name = unit_name_kind(subject->id) != NAME_INVALID ? subject->id : NULL,
+                              .fragment = subject->fragment,
+                              .scope = subject->scope,
+                              .version = in->version ?: KNOWN_SYSTEMD_VERSION,
+                              .has_placeholders = in->purpose == PLAN_FOR_LINT };
+}
+
+void plan_build(const PlanInput *in, Plan *ret) {
         _cleanup_(sandbox_done) Sandbox written = { 0 };
-        const UnitContext context = loaded_unit_context(unit);
         Plan *plan = ret;
 
-        plan_init(plan, unit->scope, unit->version);
-        plan->unit = plan_keep(plan, unit->id);
-        plan->no_level_prefix = table_is(&unit->properties, "SyslogLevelPrefix", "no");
-        plan->brief = opt_in_logs_summary(&unit->text);
-        plan->host.lacks_bpf_framework = word_in("-BPF_FRAMEWORK", table_get(&unit->properties, "Features"));
+        assert(in->purpose < PLAN_FOR_FORECAST ? in->loaded && in->index && !in->tree :
+                                                 !in->loaded && in->subject);
 
-        read_probe_command(unit, plan);
-        set_own_binds_apart(unit, &plan->sandbox);
-        note_no_probe(unit, &context, purpose, plan);
-        warn_of_unloaded_files(unit, &plan->report);
-        policy_parse(&unit->text, &plan->policy);
+        const UnitContext unit = plan_input_context(in);
+        const Lint lint = { .text = in->loaded ? &in->loaded->text : &in->subject->text,
+                            .unit = unit,
+                            .written = in->loaded ? &written : NULL,
+                            .is_partial = !in->loaded && in->subject->partial,
+                            .version_is_assumed = !in->loaded && in->version == 0,
+                            .commands_are_loaded = in->loaded && in->purpose != PLAN_FOR_COPY,
+                            .is_outdated = in->loaded && in->loaded->is_outdated,
+                            .has_template_beside = has_template_beside(unit.fragment),
+                            .report = &plan->report };
 
-        sandbox_from_text(&unit->text, &context, &written);
-        sandbox_from_properties(unit, &written, &plan->sandbox);
-        lint_unit(&(Lint){ .text = &unit->text,
-                           .unit = context,
-                           .written = &written,
-                           .commands_are_loaded = purpose != PLAN_FOR_COPY,
-                           .is_outdated = unit->is_outdated,
-                           .report = &plan->report },
-                  &plan->sandbox);
-        host_facts_collect(&plan->sandbox, outside, &plan->host);
-        note_opened_directories(unit, plan);
-        plan->has_pam = plan->sandbox.has_pam;
+        plan_init(plan, unit.scope, unit.version);
+        policy_parse(lint.text, &plan->policy);
+        if (in->loaded)
+                load_from_manager(in, &unit, &written, plan);
+        else {
+                sandbox_from_text(lint.text, &unit, &plan->sandbox);
+                plan->sandbox.slice_denies_addresses =
+                        slice_may_deny_addresses(&lint, in->tree, &plan->sandbox);
+        }
+        plan->sandbox.is_partial = lint.is_partial || lint.text->is_socket;
 
-        plan->sandbox.is_partial = unit->text.is_socket;
-        judge_sockets(&(SocketUser){ .unit = &context, .text = &unit->text, .sandbox = &plan->sandbox },
-                      purpose, index, &plan->report);
-
-        rules_policy(&(PolicyCheck){ .text = &unit->text,
-                                     .unit = &context,
-                                     .policy = &plan->policy,
-                                     .sandbox = &plan->sandbox,
-                                     .is_loaded = true,
-                                     .index = index },
-                     &plan->report);
+        lint_unit(&lint, &plan->sandbox);
+        if (in->loaded)
+                look_at_host(in, plan);
+        judge_sockets(in, &(SocketUser){ .unit = &unit, .text = lint.text, .sandbox = &plan->sandbox },
+                      &plan->report);
+        rules_require(&(Baseline){ .policy = &plan->policy,
+                                   .text = lint.text,
+                                   .unit = &unit,
+                                   .loaded = &plan->sandbox,
+                                   .written = lint.written ?: &plan->sandbox,
+                                   .partial = lint.is_partial },
+                      &plan->report);
+        if (in->index)
+                judge_unread_files(in->index, &lint, plan);
+        if (!in->loaded)
+                drop_unprovable(in->subject, &plan->sandbox);
 }
 
-void plan_build(LoadedUnit *unit, PlanFor purpose, const DirIndex *index, Plan *ret) {
-        Self self;
-
-        self_init(&self, &ret->sandbox, /* thorough= */ false);
-        build(unit, purpose, &self.evidence, index, ret);
+static Basis basis_of(const PlanInput *in) {
+        switch (in->purpose) {
+        case PLAN_FOR_PROCESS:
+                return BASIS_RUNNING;
+        case PLAN_FOR_FORECAST:
+                return BASIS_FORECAST;
+        case PLAN_FOR_LINT:
+                return in->subject->partial ? BASIS_FRAGMENT : BASIS_TEXT;
+        default:
+                return BASIS_START;
+        }
 }
 
-void plan_build_for_process(LoadedUnit *unit, Evidence *outside, const DirIndex *index, Plan *ret) {
-        build(unit, PLAN_FOR_PROCESS, outside, index, ret);
+/* The first line of [Service] in the main file stands for the unit as a whole. */
+static void place_findings(const Subject *subject, Report *report) {
+        const UnitText *text = &subject->text;
+
+        FOREACH_LINE(line, text)
+                if (line->path == text->lines->path && streq(line->section, unit_text_section(text)) &&
+                    !streq(line->path, REQUIRE_OPTION)) {
+                        report_place_findings(report, line->path, line->number);
+                        return;
+                }
+        if (subject->fragment)
+                report_place_findings(report, subject->fragment, 1);
+}
+
+int judge_unit(const PlanInput *in, EvidenceRules rules, void *userdata, Report *ret) {
+        _cleanup_(plan_done) Plan plan;
+
+        assert(ret->n_findings == 0);
+
+        plan_build(in, &plan);
+        int r = rules(in, &plan, userdata);
+        if (r < 0)
+                return r;
+
+        policy_apply(&plan.policy, basis_of(in), &plan.report);
+        if (!in->loaded)
+                place_findings(in->subject, &plan.report);
+        *ret = TAKE(plan.report);
+        return 0;
+}
+
+static int rules_without_evidence(_unused_ const PlanInput *in, Plan *plan, _unused_ void *userdata) {
+        rules_forecast(&plan->sandbox, /* host= */ NULL, &plan->report);
+        return 0;
+}
+
+void judge_settings(const PlanInput *in, Report *ret) {
+        (void) judge_unit(in, rules_without_evidence, /* userdata= */ NULL, ret);
 }

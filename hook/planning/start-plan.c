@@ -48,7 +48,7 @@ int start_plan_make(sd_bus *bus, Scope scope, const DirIndex *index, const char 
                 return r;
 
         ret->instance = gate_hook_instance(id);
-        plan_build(&ret->unit, PLAN_FOR_UNIT, index, plan);
+        plan_build(&(PlanInput){ .purpose = PLAN_FOR_START, .loaded = &ret->unit, .index = index }, plan);
         plan->repeat = repeats_refusal(&ret->unit);
         plan->job = table_get_u64(properties, "Job");
         plan->load = load;
@@ -104,4 +104,11 @@ bool hook_is_pending(const Table *starts, const char *id) {
                             *hook = xformat(HOOK_PREFIX "%s" SERVICE_SUFFIX, instance);
 
         return table_has(starts, hook);
+}
+
+void dir_index_scan_scope(DirIndex *index, Scope scope) {
+        _cleanup_(strv_done) Strv dirs = { 0 };
+
+        scope_search_path(scope, &dirs);
+        dir_index_scan(index, "", &dirs);
 }

@@ -10,6 +10,9 @@ typedef struct StartPlan {
         char *instance; /* its name in the store */
 } StartPlan;
 
+/* One index serves all the plans that are made in a row. */
+void dir_index_scan_scope(DirIndex *index, Scope scope);
+
 int start_plan_make(sd_bus *bus, Scope scope, const DirIndex *index, const char *id, StartPlan *ret);
 void start_plan_done(StartPlan *start);
 

@@ -79,7 +79,8 @@ static void build_plan(LoadedCopy *copy) {
         if (copy->subject->fragment)
                 table_add(&as_original.properties, "FragmentPath", copy->subject->fragment);
 
-        plan_build(&as_original, PLAN_FOR_COPY, index, &copy->plan);
+        plan_build(&(PlanInput){ .purpose = PLAN_FOR_COPY, .loaded = &as_original, .index = index },
+                   &copy->plan);
         copy->loaded.properties = as_original.properties;
 }
 

@@ -5,7 +5,7 @@
 #include "fuzz.h"
 #include "generator/lib/gate/gate.h"
 #include "hook/files/template-text.h"
-#include "hook/planning/static-check.h"
+#include "hook/planning/planner.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         _cleanup_(subject_done)
@@ -19,8 +19,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         else
                 unit_text_parse_template(text, size & 16 ? "a.service" : "a.service.in", (const char *) data,
                                          size);
-        static_check_service(
-                &subject, &(StaticCheck){ .version = size & 2 ? 252 : 300, .forecast = size & 4 }, &report);
+        judge_settings(&(PlanInput){ .purpose = size & 4 ? PLAN_FOR_FORECAST : PLAN_FOR_LINT,
+                                     .subject = &subject,
+                                     .version = size & 2 ? 252 : 300 },
+                       &report);
 
         FOREACH_FINDING(f, &report)
                 if (strpbrk(f->seen, "\n\r\033") || strpbrk(f->directive, "\n\r\033") ||

@@ -109,11 +109,7 @@ static void check_file(const UnreadFile *file, const UnitText *text, const Sandb
                    keys.n > 1 ? "have" : "has");
 }
 
-void rules_unread(const DirIndex *index, const char *id, const UnitText *text, const Sandbox *s,
-                  Report *report) {
-        _cleanup_(unread_files_done) UnreadFiles files = { 0 };
-
-        unread_files_find(index, id, text, &files);
-        FOREACH_ARRAY(file, files.items, files.n)
+void rules_unread(const UnreadFiles *files, const UnitText *text, const Sandbox *s, Report *report) {
+        FOREACH_ARRAY(file, files->items, files->n)
                 check_file(file, text, s, report);
 }

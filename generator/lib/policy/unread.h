@@ -7,5 +7,4 @@
 
 /* Warns of each file beside a service that would harden it or opt it in, and that systemd does not read. The
  * text is what systemd does read. Without a sandbox, only our own settings count. */
-void rules_unread(const DirIndex *index, const char *id, const UnitText *text, const Sandbox *s,
-                  Report *report);
+void rules_unread(const UnreadFiles *files, const UnitText *text, const Sandbox *s, Report *report);

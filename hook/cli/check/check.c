@@ -10,14 +10,26 @@
 #include "hook/cli/output/terminal.h"
 #include "hook/cli/socket-operand.h"
 #include "hook/cli/verbs.h"
-#include "hook/planning/static-check.h"
+#include "hook/files/setting.h"
+#include "hook/planning/planner.h"
 #include "hook/trial/check-copy.h"
 #include "hook/trial/temporary-unit.h"
 #include "run-command.h"
 
 #define FAILED_DIRECTIVES_SHOWN 3
 
-static const StaticCheck as_gate = { .forecast = true };
+/* Whether the unit asks for isolation, and not just for a user or a limit. */
+static bool subject_declares_sandbox(const Subject *subject) {
+        _cleanup_(report_done) Report report = { 0 };
+
+        FOREACH_DIRECTIVE(d)
+                if (directive_isolates(d) && setting_line(&subject->text, d->key))
+                        return true;
+
+        /* A misspelt directive, or a requirement, declares one too. */
+        judge_settings(&(PlanInput){ .purpose = PLAN_FOR_FORECAST, .subject = subject }, &report);
+        return report_count(&report, STATUS_FAIL) > 0;
+}
 
 /* A session without a bus checks statically. */
 static int examine_service(const Session *session, const Options *options, const char *operand,
@@ -46,7 +58,7 @@ static int examine_service(const Session *session, const Options *options, const
                                                           0 },
                                   &result->report);
 
-        static_check_service(&subject, &as_gate, &result->report);
+        judge_settings(&(PlanInput){ .purpose = PLAN_FOR_FORECAST, .subject = &subject }, &result->report);
         if (options->dry_run)
                 result->command = run_command_format(&subject);
         return 0;
@@ -131,14 +143,16 @@ ExitStatus verb_check(const Options *options) {
                 Result *result = results_add(&results, *operand);
                 bool socket = endswith(*operand, SOCKET_SUFFIX) && operand_is_file(*operand);
                 listing_conclude(options, &results,
-                                 socket ? static_check_socket(NULL, *operand, &as_gate, result) :
+                                 socket ? judge_socket_operand(NULL, *operand, PLAN_FOR_FORECAST,
+                                                               /* version= */ 0, result) :
                                           examine_service(&session, options, *operand, result));
         }
         progress_clear();
 
         STRV_FOREACH(path, &options->socket_units)
                 listing_conclude(options, &results,
-                                 static_check_socket(NULL, *path, &as_gate, results_add(&results, *path)));
+                                 judge_socket_operand(NULL, *path, PLAN_FOR_FORECAST, /* version= */ 0,
+                                                      results_add(&results, *path)));
 
         if (options->all)
                 results_sort_worst_first(&results);

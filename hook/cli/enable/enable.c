@@ -12,10 +12,10 @@
 #include "hook/cli/output/output.h"
 #include "hook/cli/output/terminal.h"
 #include "hook/cli/verbs.h"
+#include "hook/planning/forecast.h"
 #include "hook/planning/gate-record.h"
 #include "hook/planning/gate-state.h"
 #include "hook/planning/manager-view.h"
-#include "hook/planning/static-check.h"
 #include "hook/trial/check-copy.h"
 #include "pin.h"
 
@@ -183,11 +183,7 @@ static ExitStatus try_out(const Request *request, const Subject *subject, Result
 
         /* A copy of a socket could not listen where the original does. */
         if (options->dry_run || subject->text.is_socket)
-                static_check_service(subject,
-                                     &(StaticCheck){ .version = request->version,
-                                                     .forecast = true,
-                                                     .machine = &request->session.tree },
-                                     &result->report);
+                forecast_next_start(&request->session.tree, subject, request->version, &result->report);
         else if (check_copy(&request->session, subject, &(CopyOptions){ .thorough = options->thorough },
                             &result->report) < 0) {
                 result_take_error(result);

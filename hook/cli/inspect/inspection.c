@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "generator/lib/basic/layout.h"
-#include "generator/lib/policy/verdict.h"
 #include "hook/manager/loaded-text.h"
 #include "hook/planning/planner.h"
 #include "inspection.h"
@@ -132,39 +131,55 @@ static void drop_findings_about_probe(Report *report) {
         report->n_findings = n_kept;
 }
 
-static int judge_unit(Inspector *inspector, const Table *state, Service service, Result *result,
-                      Survey *survey) {
+typedef struct Inspection {
+        Inspector *inspector;
+        const Table *state;
+        Service service;
+        Survey *survey;
+} Inspection;
+
+static int rules_of_processes(_unused_ const PlanInput *in, Plan *plan, void *userdata) {
+        const Inspection *i = userdata;
+        const Service *service = &i->service;
+
+        drop_findings_about_probe(&plan->report);
+        int r = judge_service(service, plan);
+        if (r >= 0 && report_count(&plan->report, STATUS_FAIL) > 0)
+                r = verify_state(i->inspector, table_get(i->state, "Id"), i->state);
+        if (r < 0)
+                return r;
+
+        *i->survey = (Survey){
+                .invocation_id = xstrdup(table_get(i->state, "InvocationID")),
+                .uid = held_process_status_number(service->main, "Uid", 0),
+                .has_sandbox = service_has_sandbox(service, plan),
+        };
+        if (!i->survey->has_sandbox) {
+                listeners_find(&i->inspector->listeners, service->members, &i->survey->sockets);
+                note_no_sandbox(i->survey, &plan->report);
+        }
+        return 0;
+}
+
+static int inspection_run(Inspection i, Result *result) {
         _cleanup_(loaded_unit_done) LoadedUnit unit = { 0 };
-        _cleanup_(plan_done) Plan plan = { 0 };
-        const char *name = table_get(state, "Id");
+        Inspector *inspector = i.inspector;
+        const char *name = table_get(i.state, "Id");
 
         int r = loaded_unit_fetch(inspector->session.bus, inspector->options->scope, name, &unit);
         if (r < 0)
                 return log_error_errno(r, "Cannot ask the service manager about %s: %m", name);
 
         unit_text_require(&unit.text, &inspector->options->require);
-        plan_build_for_process(&unit, &inspector->outside.evidence, &inspector->session.index, &plan);
-        drop_findings_about_probe(&plan.report);
-
-        service.unit = &unit;
-        r = judge_service(&service, &plan);
-        if (r >= 0 && report_count(&plan.report, STATUS_FAIL) > 0)
-                r = verify_state(inspector, name, state);
+        i.service.unit = &unit;
+        r = judge_unit(&(PlanInput){ .purpose = PLAN_FOR_PROCESS,
+                                     .loaded = &unit,
+                                     .host = &inspector->outside.evidence,
+                                     .index = &inspector->session.index },
+                       rules_of_processes, &i, &result->report);
         if (r < 0)
                 return r;
 
-        *survey = (Survey){
-                .invocation_id = xstrdup(table_get(state, "InvocationID")),
-                .uid = held_process_status_number(service.main, "Uid", 0),
-                .has_sandbox = service_has_sandbox(&service, &plan),
-        };
-        if (!survey->has_sandbox) {
-                listeners_find(&inspector->listeners, service.members, &survey->sockets);
-                note_no_sandbox(survey, &plan.report);
-        }
-
-        policy_apply(&plan.policy, BASIS_RUNNING, &plan.report);
-        result->report = TAKE(plan.report);
         if (!isempty(table_get(&unit.properties, "FragmentPath")))
                 result->path = xstrdup(table_get(&unit.properties, "FragmentPath"));
         return 1;
@@ -209,7 +224,10 @@ static int attempt(Inspector *inspector, const char *name, Result *result, Surve
                 .peers = &inspector->peers,
                 .read_filters = inspector->options->read_filters,
         };
-        return judge_unit(inspector, &state, service, result, survey);
+        return inspection_run(
+                (Inspection){
+                        .inspector = inspector, .state = &state, .service = service, .survey = survey },
+                result);
 }
 
 int inspect_service(Inspector *inspector, const char *name, Result *result, Survey *ret_survey) {

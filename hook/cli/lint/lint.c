@@ -14,7 +14,7 @@
 #include "hook/cli/socket-operand.h"
 #include "hook/cli/verbs.h"
 #include "hook/files/template-text.h"
-#include "hook/planning/static-check.h"
+#include "hook/planning/planner.h"
 #include "places.h"
 
 typedef struct Linter {
@@ -51,12 +51,13 @@ static void judge(Linter *l, Place *place, Subject *subject) {
 
         unit_text_reread_templates(&subject->text);
         unit_text_require(&subject->text, &l->options->require);
-        static_check_service(subject,
-                             &(StaticCheck){ .version = l->version,
-                                             .index = has_neighbours ? &place->index : NULL,
-                                             .tree = place ? &place->tree : NULL,
-                                             .sockets = place ? &place->sockets : NULL },
-                             &result->report);
+        judge_settings(&(PlanInput){ .purpose = PLAN_FOR_LINT,
+                                     .subject = subject,
+                                     .version = l->version,
+                                     .index = has_neighbours ? &place->index : NULL,
+                                     .tree = place ? &place->tree : NULL,
+                                     .sockets = place ? &place->sockets : NULL },
+                       &result->report);
         listing_conclude(l->options, &l->results, 0);
 }
 
@@ -159,9 +160,8 @@ static void lint_socket(Linter *l, Place *place, const char *operand) {
         if (!map_add_key(place ? &place->judged : &l->loose_files, operand))
                 return;
 
-        int r = static_check_socket(place ? &place->tree : NULL, operand,
-                                    &(StaticCheck){ .version = l->version },
-                                    results_add(&l->results, operand));
+        int r = judge_socket_operand(place ? &place->tree : NULL, operand, PLAN_FOR_LINT, l->version,
+                                     results_add(&l->results, operand));
         listing_conclude(l->options, &l->results, r);
 }
 

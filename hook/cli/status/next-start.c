@@ -6,7 +6,7 @@
 #include "generator/lib/basic/layout.h"
 #include "generator/lib/gate/kernel-command-line.h"
 #include "hook/files/changes.h"
-#include "hook/planning/static-check.h"
+#include "hook/planning/forecast.h"
 #include "next-start.h"
 
 typedef enum Sameness {
@@ -40,23 +40,21 @@ static Sameness compare_with_verdict(const Subject *subject, uint64_t load_usec,
 }
 
 /* The same lines may fail now, if a slice has changed or a path has appeared. */
-static bool is_news(const Finding *foreseen, const Report *last) {
-        if (foreseen->code == CODE_ALLOW_WINS || foreseen->code == CODE_REQUIREMENT_NOT_VERIFIED)
+static bool is_news(const Finding *next, const Report *last) {
+        if (next->code == CODE_ALLOW_WINS || next->code == CODE_REQUIREMENT_NOT_VERIFIED)
                 return true;
 
         FOREACH_FINDING(f, last)
-                if (f->code == CODE_PATH_MISSING && f->path && foreseen->path &&
-                    streq(f->path, foreseen->path))
+                if (f->code == CODE_PATH_MISSING && f->path && next->path && streq(f->path, next->path))
                         return true;
         return false;
 }
 
-static void forecast(const UnitTree *tree, const Subject *subject, unsigned version, bool only_news,
-                     Result *result) {
+static void note_refusal(const UnitTree *tree, const Subject *subject, unsigned version, bool only_news,
+                         Result *result) {
         _cleanup_(report_done) Report report = { 0 };
 
-        static_check_service(
-                subject, &(StaticCheck){ .version = version, .forecast = true, .machine = tree }, &report);
+        forecast_next_start(tree, subject, version, &report);
         FOREACH_FINDING(f, &report)
                 if (f->status == STATUS_FAIL && (!only_news || is_news(f, &result->report))) {
                         _cleanup_free_ char *message = finding_message(f);
@@ -86,7 +84,7 @@ void note_next_start(const UnitTree *tree, const Subject *subject, const Manager
                             strerror(errno));
         /* Where the gate has just judged these very lines, its word stands. */
         else if (sameness != SAME || !result->notes[NOTE_REFUSED])
-                forecast(tree, subject, view->version,
-                         /* only_news= */ sameness == SAME && result_count(result, STATUS_FAIL) == 0,
-                         result);
+                note_refusal(tree, subject, view->version,
+                             /* only_news= */ sameness == SAME && result_count(result, STATUS_FAIL) == 0,
+                             result);
 }

@@ -57,8 +57,10 @@ static size_t list_waivers(const Subject *subject, WaiverList *list) {
 
 static char *find_unread_opt_in(const DirIndex *index, const Subject *subject) {
         _cleanup_(report_done) Report report = { 0 };
+        _cleanup_(unread_files_done) UnreadFiles files = { 0 };
 
-        rules_unread(index, subject->id, &subject->text, /* s= */ NULL, &report);
+        unread_files_find(index, subject->id, &subject->text, &files);
+        rules_unread(&files, &subject->text, /* s= */ NULL, &report);
         if (report.n_findings == 0)
                 return NULL;
 

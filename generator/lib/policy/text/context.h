@@ -14,6 +14,7 @@ typedef struct Lint {
         bool commands_are_loaded; /* ExecStart= and the *StartOnly= settings in the properties are the unit's
                                      own */
         bool is_outdated;         /* The manager has loaded another text, which is lost. */
+        bool has_template_beside; /* a@.service lies beside a.service */
         Report *report;
 } Lint;
 

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 
-#include <unistd.h>
-
 #include "elsewhere.h"
 #include "generator/lib/basic/path.h"
 #include "generator/lib/unit/commands.h"
@@ -193,23 +191,13 @@ static bool pulls_in_service(const UnitText *text) {
         return false;
 }
 
-static bool has_template_beside(const UnitContext *unit) {
-        const char *suffix = unit->fragment ? endswith(unit->fragment, SERVICE_SUFFIX) : NULL;
-        if (!suffix)
-                return false;
-
-        _cleanup_free_ char *template =
-                xformat("%.*s@" SERVICE_SUFFIX, (int) (suffix - unit->fragment), unit->fragment);
-        return access(template, F_OK) >= 0;
-}
-
 /* /bin/true alone is how people try a sandbox out. This is how a package starts and stops a set of units. */
 static bool stands_for_others(const Lint *lint) {
         const Line *remains = unit_text_last_boolean(lint->text, "RemainAfterExit");
         _cleanup_(workload_done) Workload reload = { 0 };
 
         workload_load(lint, "ExecReload", &reload);
-        return has_template_beside(&lint->unit) ||
+        return lint->has_template_beside ||
                 (remains && parse_boolean(remains->value) > 0 &&
                  ((reload.last && !reload.has_own) || pulls_in_service(lint->text)));
 }

@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 
+/* The evidence is of the host's files, as the service's user would find them. */
+
 #include <grp.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <unistd.h>
 
+#include "forecast.h"
 #include "generator/lib/gate/no-probe.h"
 #include "hook/process/observer.h"
-#include "next-start.h"
+#include "no-probe-findings.h"
 #include "planner.h"
 #include "probe/rules/forecast/forecast.h"
 
@@ -89,21 +92,30 @@ static bool has_read_only_directory(const UnitText *text) {
         return false;
 }
 
-void forecast_next_start(const UnitTree *tree, const UnitText *text, const UnitContext *unit, Sandbox *s,
-                         Report *report) {
+static int rules_of_next_start(const PlanInput *in, Plan *plan, void *tree) {
         _cleanup_(slice_cache_done) Map slices = { 0 };
-        const Limits limits = limits_of_unit(tree, unit, text, &slices);
-        const NoProbe no_probe = no_probe_find(text, unit, &limits);
+        const UnitText *text = &in->subject->text;
+        const UnitContext unit = plan_input_context(in);
+        const Limits limits = limits_of_unit(tree, &unit, text, &slices);
+        const NoProbe no_probe = no_probe_find(text, &unit, &limits);
+        Sandbox *s = &plan->sandbox;
 
         if (no_probe.line) {
-                fail_if_namespace_is_spent(text, &no_probe, report);
-                rules_without_probe(s, report);
-                return;
+                report_no_probe(text, &no_probe, &plan->report);
+                rules_without_probe(s, &plan->report);
+                return 0;
         }
 
         if (s->ip_address_deny.on)
-                slices_add_allowed_addresses(tree, unit, text, s);
+                slices_add_allowed_addresses(tree, &unit, text, s);
         if (has_read_only_directory(text))
                 strv_done(&s->directories);
-        forecast_probe(s, report);
+        forecast_probe(s, &plan->report);
+        return 0;
+}
+
+void forecast_next_start(const UnitTree *tree, const Subject *subject, unsigned version, Report *ret) {
+        (void) judge_unit(
+                &(PlanInput){ .purpose = PLAN_FOR_FORECAST, .subject = subject, .version = version },
+                rules_of_next_start, (void *) tree, ret);
 }
