@@ -39,6 +39,7 @@ PROGRAMS := $(addprefix $(BUILD)/bin/,generator probe hook monitor $(NAME))
 CODES_PAGE := $(BUILD)/$(NAME).codes.7
 HOOK_UNITS := $(basename $(notdir $(wildcard hook/units/*.in)))
 FORMER_UNITS := $(NAME)-plan.path $(NAME)-forecast.service sandbox-check-discard@.service sandbox-check-discard@all.service
+FORMER_PAGES := $(NAME).doors.7
 
 .PHONY: all install uninstall clean FORCE
 .DELETE_ON_ERROR:
@@ -120,6 +121,7 @@ install: all
 	install -D -t $(DESTDIR)$(bindir) $(BUILD)/bin/$(NAME)
 	install -D -m 644 hook/cli/completion.bash $(DESTDIR)$(bash_completion)
 	install -D -m 644 hook/cli/completion.zsh $(DESTDIR)$(zsh_completion)
+	$(RM) $(foreach page,$(FORMER_PAGES),$(call man_path,$(page)))
 	$(foreach page,$(MAN_PAGES),install -D -m 644 $(page) $(call man_path,$(page)) &&) true
 	$(call on_running_system,generator/reload-managers installed)
 

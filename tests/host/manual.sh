@@ -17,8 +17,12 @@ is "the page of codes says what explain says" \
     "$(mandoc -Tutf8 -Owidth=1000 "$BIN/../systemd-sandbox-check.codes.7" | sed 's/.\x08//g' | sed '1,/^CODES/d; /^SEE ALSO/,$d' | one_line)" \
     "$("$BIN/systemd-sandbox-check" explain "${codes[@]}" | one_line)"
 
-for page in $(grep -ohE 'systemd-sandbox-check[-.a-z]* ?\([1-8]\)' "$source"/{README.md,man/*.[1-8],hook/units/*} | tr -d ' )' | tr '(' . | sort -u); do
-    ok "$page, to which the manual refers, exists" test -e "$source/man/$page" -o -e "$BIN/../$page"
+# A reference has the form NAME(7) or .BR NAME (7), and in a page its hyphens may be escaped.
+pages=$(find "$source"/{README.md,generator,hook,man,probe} -type f -exec sed 's/\\-/-/g' {} + |
+    grep -oE 'systemd-sandbox-check[-.a-z]* ?\([1-8]\)' | tr -d ' )' | tr '(' . | sort -u)
+ok "the references were found" grep -x systemd-sandbox-check.rollout.7 <<<"$pages"
+for page in $pages; do
+    ok "$page, to which a page, a unit, the catalog or a message refers, exists" test -e "$source/man/$page" -o -e "$BIN/../$page"
 done
 
 # By its whole name, and not in a comment.
