@@ -10,7 +10,7 @@
 
 static const char head[] =
         ".\\\" SPDX-License-Identifier: MIT\n"
-        ".\\\" Generated from probe/finding/codes/.\n"
+        ".\\\" Generated from generator/lib/finding/codes/.\n"
         ".TH SYSTEMD-SANDBOX-CHECK.CODES 7 2026-12-27 systemd-sandbox-check\n"
         ".SH NAME\n"
         "systemd-sandbox-check.codes \\- the cause, consequence and fix of each WARN and FAIL\n"
