@@ -12,6 +12,12 @@ FileInfo file_info_from_stat(const struct stat *st) {
         };
 }
 
+static Answer know_nothing(_unused_ Evidence *e, _unused_ const Question *q) {
+        return (Answer){ .result = -EUNSEEN };
+}
+
+Evidence evidence_none = { .ask = know_nothing };
+
 void answer_done(Answer *answer) {
         free(answer->text);
 }

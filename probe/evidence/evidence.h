@@ -134,6 +134,9 @@ struct Evidence {
         volatile sig_atomic_t expired;
 };
 
+/* Answers each question with -EUNSEEN. */
+extern Evidence evidence_none;
+
 #define ASK(e, ...) ((e)->ask(e, &(Question){ .topic = __VA_ARGS__ }))
 
 static inline Answer ask(Evidence *e, Topic topic, const char *subject) {

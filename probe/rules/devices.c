@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "checks.h"
-
+#include "conflicts.h"
 #include "generator/lib/basic/path.h"
 
 typedef struct Node {
@@ -86,8 +86,7 @@ void check_private_devices(Check *c) {
         if (dev.flags_error == 0 && !place_is_fresh_tmpfs(c, &dev))
                 check_not_enforced(c, "/dev is not a private one");
         else if (!look_at_node(c, "/dev/null", &node))
-                check_fail(c, CODE_GRANT_LOST, "Remove the setting that hides it.",
-                           "/dev/null is not there");
+                fail_hidden_null(c);
         else if (try_device(c, "/dev/null", R_OK | W_OK) == -EPERM)
                 check_warn(c, CODE_GRANT_LOST, "Add DeviceAllow=/dev/null rw.",
                            "the device policy denies /dev/null");

@@ -5,6 +5,7 @@
 #include <linux/capability.h>
 
 #include "checks.h"
+#include "conflicts.h"
 #include "generator/lib/basic/path.h"
 #include "path-entries.h"
 
@@ -136,9 +137,7 @@ static bool test_bind(Check *c, const Entry *bind, const HostPath *host, const M
         }
         if (!same && !mount_shows(&place, source) && !mount_shows(&place, host->resolved)) {
                 if (rivals && rivals->n > 1 && host_path_exists(host))
-                        check_fail(c, CODE_OVERRIDDEN, "Keep one of the bind mounts.",
-                                   "%s does not show %s: another bind mount has the same target", target,
-                                   source);
+                        fail_second_bind(c, bind);
                 else if (place.error == 0 && source_is_unchanged(c, source, host))
                         check_fail(c, CODE_OVERRIDDEN,
                                    "Remove the setting that mounts something else there.",

@@ -3,9 +3,9 @@
 /* What may be executed. */
 
 #include "checks.h"
+#include "conflicts.h"
 #include "generator/lib/basic/path.h"
 #include "path-entries.h"
-#include "probe/rules/forecast/settings.h"
 
 static void judge_executable_submount(Check *c, const Covered *entry, const Mount *m) {
         const MountRule *decisive =
@@ -36,7 +36,7 @@ static void judge_executable_submount(Check *c, const Covered *entry, const Moun
         } else if (!service_can_write(c->tree, m->path))
                 return;
         else if (own_entry || mount_is_self_bind(m))
-                check_fail(c, CODE_STAYS_EXECUTABLE, fix, STAYS_EXECUTABLE_FORMAT, m->path);
+                fail_stays_executable(c, m->path);
         else if (c->evidence->running)
                 report_late_mount(c, m, "both writable and executable");
         else

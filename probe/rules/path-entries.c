@@ -4,20 +4,15 @@
 
 #include <sys/stat.h>
 
+#include "conflicts.h"
 #include "generator/lib/basic/path.h"
 #include "path-entries.h"
-#include "probe/rules/forecast/settings.h"
 
 #define PATHS_NAMED_MAX 4
 
 void tally_done(Tally *tally) {
         strv_done(&tally->held);
         strv_done(&tally->held_anyway);
-}
-
-static void check_dropped(Check *c, const Covered *entry, const char *state) {
-        report_dropped_entry(c->sandbox, c->directive, entry->dropped, state, c->run->report);
-        c->n_problems++;
 }
 
 static void test_entry(Check *c, Covered entry, EntryTest test, Tally *tally) {
@@ -30,7 +25,7 @@ static void test_entry(Check *c, Covered entry, EntryTest test, Tally *tally) {
                          entry.path);
 
         if (outcome != OUTCOME_NOTHING && entry.dropped)
-                check_dropped(c, &entry, NULL);
+                report_dropped_entry(c, entry.dropped, NULL);
 
         c->path = NULL;
         place_done(&entry.place);
@@ -113,7 +108,7 @@ Outcome entry_fail(Check *c, const Covered *entry, const char *state) {
         const HostPath *host = entry->place.host;
 
         if (entry->dropped)
-                check_dropped(c, entry, state);
+                report_dropped_entry(c, entry->dropped, state);
         else if (entry->place.error == -EUNSEEN && !entry->place.is_mount_point)
                 check_unverified(c, -EUNSEEN, "cannot look at %s", entry->path);
         else if (entry->optional && !c->evidence->running && c->tree->own_namespace > 0 &&
@@ -124,8 +119,7 @@ Outcome entry_fail(Check *c, const Covered *entry, const char *state) {
                            "%s is %s: it seems to have appeared just after systemd looked", entry->path,
                            state);
         else if (mount_rules_at(&c->tree->rules, entry->place.path, RULE_BIND))
-                check_fail(c, CODE_OVERRIDDEN, "Remove the bind mount, or this setting.",
-                           "%s is %s: a bind mount on the same path wins", entry->path, state);
+                fail_bind_wins(c, entry->path, state);
         else if (c->evidence->running && c->tree->own_namespace > 0)
                 report_drifted_entry(c, entry, state);
         else
@@ -196,7 +190,7 @@ void warn_of_second_routes(Check *c, RuleKind kind, bool (*is_open)(const Check 
 
 void warn_if_absent(Check *c, const Covered *entry) {
         if (entry->dropped)
-                check_dropped(c, entry, NULL);
+                report_dropped_entry(c, entry->dropped, NULL);
         else if (entry->listed && entry->optional &&
                  (c->setting == &c->sandbox->read_write_paths || c->setting == &c->sandbox->exec_paths))
                 /* The unit expects that, and a grant that is skipped opens nothing. */

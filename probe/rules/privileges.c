@@ -7,6 +7,7 @@
 #include <linux/securebits.h>
 
 #include "checks.h"
+#include "conflicts.h"
 
 /* The hook takes the names from libcap. The probe cannot link it: its constructor calls prctl() before
  * main(), which a unit's filter may kill for. */
@@ -60,18 +61,12 @@ void check_capability_bounding_set(Check *c) {
 }
 
 void check_ambient_capabilities(Check *c) {
-        uint64_t listed = c->setting->number, wanted = listed, bounding, ambient;
-        size_t n_known = c->host->capabilities.n;
+        uint64_t listed = c->setting->number, bounding, ambient;
 
         if (!read_set(c, ASK_BOUNDING_SET, &bounding) || !read_set(c, ASK_AMBIENT_SET, &ambient))
                 return;
 
-        /* An inverted list means "whatever else there is". */
-        if (capability_in(listed, 62))
-                wanted &= bounding;
-        else if (n_known < 64)
-                wanted &= (UINT64_C(1) << n_known) - 1;
-
+        uint64_t wanted = ambient_capabilities_wanted(c->sandbox, bounding, c->host->capabilities.n);
         _cleanup_free_ char *missing = name_capabilities(c, wanted & ~ambient);
         _cleanup_free_ char *extra = name_capabilities(c, ambient & ~listed);
 
@@ -93,10 +88,7 @@ void check_ambient_capabilities(Check *c) {
         if (!isempty(extra) && process_predates_line(c))
                 check_not_enforced(c, "the service gets %s as well", extra);
         else if (wanted & ~bounding)
-                check_fail(c, CODE_GRANT_LOST,
-                           "Keep it in CapabilityBoundingSet=, and remove any Protect*= or PrivateDevices= "
-                           "that drops it.",
-                           "the service does not get %s", missing);
+                fail_ambient_outside_bounding_set(c, missing);
         else if (!isempty(missing))
                 check_not_enforced(c, "the service does not get %s", missing);
         else if (!isempty(extra))

@@ -3,10 +3,6 @@
 #include "search.h"
 #include "generator/lib/basic/path.h"
 
-static Answer know_nothing(_unused_ Evidence *e, _unused_ const Question *q) {
-        return (Answer){ .result = -EUNSEEN };
-}
-
 static Credentials find_credentials(const Sandbox *s, Evidence *e) {
         Credentials c = sandbox_credentials(s);
         Answer uid = ask(e, ASK_UID, NULL), effective = ask(e, ASK_EFFECTIVE_SET, NULL);
@@ -33,9 +29,9 @@ static char *resolve_var_run(const MountRule *rule, _unused_ const void *userdat
 }
 
 void search_init(Search *search, const Sandbox *s, Evidence *e, Report *report) {
-        static Evidence none = { .ask = know_nothing };
-
-        *search = (Search){ .sandbox = s, .evidence = e ?: &none, .has_evidence = e, .report = report };
+        *search = (Search){
+                .sandbox = s, .evidence = e ?: &evidence_none, .has_evidence = e, .report = report
+        };
         search->credentials = find_credentials(s, search->evidence);
         call_filter_load(s, &search->filter);
         mount_rules_load_resolved(s, resolve_var_run, /* userdata= */ NULL, &search->rules);

@@ -1,21 +1,22 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The probe judges the mounts that it finds, and these rules the list that systemd will make them from: of
- * several entries for one path it keeps one, and it leaves each entry out of what it does to a parent. The
- * guest group "forecast" holds the two to the same verdicts. */
+/* Predicts the probe's findings about mounts from the list that systemd will make them from.
+ *
+ * Of several entries for one path systemd keeps one, and it leaves each entry out of what it does to a
+ * parent. The guest group "forecast" holds this file and the probe to the same verdicts. */
 
 #include <linux/capability.h>
 
 #include "generator/lib/basic/path.h"
-#include "generator/lib/model/mount-rules.h"
 #include "mounts.h"
-#include "probe/evidence/mount-table.h"
-#include "settings.h"
+#include "probe/rules/conflicts.h"
+
+#define GRANT_LOST_FORMAT "%s is granted, but %s through %s="
 
 typedef struct Layout {
+        Run *run;
         const Sandbox *sandbox;
-        Evidence *host;
-        Report *report;
+        Evidence *host;   /* or NULL */
         const char *root; /* "" for none */
         MountTable host_mounts;
         MountRules rules; /* with links followed, and without those that systemd skips */
@@ -114,53 +115,124 @@ static const char *key_of(const MountRule *rule) {
         return rule->from ? rule->from->key : "*Directory";
 }
 
-_printf_(7, 8) static void fail(const Layout *l, const Directive *d, const char *item, const char *path,
-                                Code code, const char *fix, const char *format, ...) {
-        va_list ap;
+/* The item picks the line that a finding cites. */
+static Check check_of(const Layout *l, const Directive *d, const char *item, const char *path) {
+        Check c = check_begin(l->run, d);
 
-        va_start(ap, format);
-        if (!sandbox_get(l->sandbox, d)->escaped)
-                report_citev(
-                        l->report,
-                        &(Citation){ .sandbox = l->sandbox, .directive = d, .item = item, .path = path },
-                        &(Finding){ .status = STATUS_FAIL, .code = code, .fix = fix }, format, ap);
-        va_end(ap);
+        c.entry = item;
+        c.path = path;
+        return c;
 }
 
-/* systemd keeps the first bind for a path, even one that it then skips for want of a source. */
-static void load_binds(const Layout *l, Map *by_target) {
-        FOREACH_ELEMENT(binds,
-                        ((const Setting *[]){ &l->sandbox->bind_paths, &l->sandbox->bind_read_only_paths }))
-                FOREACH_ENTRY(bind, *binds) {
-                        _cleanup_free_ char *target = resolve(l, bind->path);
+/* An entry without "-" must be there. Of the others, the host has to have it, with nothing mounted over it.
+ */
+static bool entry_is_there(const Layout *l, const Entry *entry, const char *path) {
+        if (!entry->optional || !l->host)
+                return !entry->optional;
 
-                        if (!map_contains(by_target, target))
-                                *map_ensure(by_target, target) = bind;
-                }
+        const MountRule *cover = decide(l, path, RULE_REPLACES);
+        return !(cover && (cover->kind & RULE_REPLACES)) && is_in_root(l, path);
 }
 
-static void forecast_binds(const Layout *l, const Directive *d, const Map *binds) {
-        FOREACH_ENTRY(bind, sandbox_get(l->sandbox, d)) {
-                _cleanup_free_ char *target = resolve(l, bind->path);
-                const Entry *first = map_get(binds, target);
-                const MountRule *mask = mask_of(l, target);
-
-                if (bind->optional && !is_on_host(l, "", bind->source))
+/* Read-only wins on one path, and nothing can be granted below an inaccessible one. */
+static void forecast_read_write_paths(const Layout *l, const MountRules *by_name) {
+        FOREACH_MOUNT_RULE(grant, by_name) {
+                if (!is_from(grant, DIRECTIVE_read_write_paths) || l->sandbox->read_write_paths.escaped)
                         continue;
 
-                _cleanup_free_ char *source = resolve_on_host(l, "", bind->source),
-                                    *shown = resolve_on_host(l, "", first->source);
-                if (mask)
-                        fail(l, d, bind->source, bind->path, CODE_GRANT_LOST, NULL,
-                             "%s is granted, but inaccessible through %s=", bind->path, key_of(mask));
-                else if (!streq(path_basename(source), path_basename(shown)) && is_on_host(l, "", source))
-                        fail(l, d, bind->source, bind->path, CODE_OVERRIDDEN, "Keep one of the bind mounts.",
-                             "%s does not show %s: another bind mount has the same target", bind->path,
-                             bind->source);
+                const MountRule *rival =
+                        mount_rules_decide(by_name, grant->path, RULE_INACCESSIBLE | RULE_READ_ONLY);
+                bool hidden = rival && rival->kind == RULE_INACCESSIBLE;
+                if (!rival || !rival->from || (!hidden && !streq(rival->path, grant->path)))
+                        continue;
+
+                Check c = check_of(l, grant->from, grant->entry->path, grant->path);
+                (entry_is_there(l, grant->entry, grant->path) ? check_fail : check_warn)(
+                        &c, CODE_GRANT_LOST, codes[CODE_GRANT_LOST].fix, GRANT_LOST_FORMAT, grant->path,
+                        hidden ? "inaccessible" : "read-only", rival->from->key);
         }
 }
 
-static void forecast_bound_over(const Layout *l, const Map *binds) {
+static void forecast_dropped_entries(const Layout *l, const MountRules *by_name) {
+        static const struct {
+                DirectiveId id;
+                RuleKind kind, opposite;
+                bool grants;
+                const char *state;
+        } lists[] = {
+                { .id = DIRECTIVE_read_only_paths,
+                  .kind = RULE_READ_ONLY | RULE_INACCESSIBLE,
+                  .opposite = RULE_WRITABLE,
+                  .state = "not made read-only" },
+                { .id = DIRECTIVE_inaccessible_paths, .kind = RULE_INACCESSIBLE, .state = "not hidden" },
+                { .id = DIRECTIVE_no_exec_paths,
+                  .kind = RULE_NOEXEC | RULE_INACCESSIBLE,
+                  .opposite = RULE_EXEC,
+                  .state = "left executable" },
+                { .id = DIRECTIVE_read_write_paths,
+                  .kind = RULE_READ_ONLY,
+                  .opposite = RULE_WRITABLE,
+                  .grants = true,
+                  .state = "left read-only" },
+                { .id = DIRECTIVE_exec_paths,
+                  .kind = RULE_NOEXEC,
+                  .opposite = RULE_EXEC,
+                  .grants = true,
+                  .state = "left not executable" },
+        };
+
+        const Sandbox *s = l->sandbox;
+
+        FOREACH_ELEMENT(list, lists)
+                FOREACH_ENTRY(entry, s->settings + list->id) {
+                        _cleanup_free_ char *inside = sandbox_locate(s, entry),
+                                            *path = path_simplify(entry->path);
+
+                        if (inside || s->settings[list->id].escaped)
+                                continue;
+
+                        /* Every root has these. */
+                        bool is_there =
+                                word_in(path, "/ /usr /etc /tmp /var /var/tmp /run /dev /proc /sys") ||
+                                entry_is_there(l, entry, entry->path);
+                        const MountRule *rule = mount_rules_decide(
+                                by_name, path, RULE_INACCESSIBLE | list->kind | list->opposite);
+                        bool harms = is_there && (rule && (rule->kind & list->kind)) == list->grants;
+                        Check c = check_begin(l->run, directives + list->id);
+
+                        report_dropped_entry(&c, entry, harms ? list->state : NULL);
+                }
+}
+
+/* systemd keeps the first bind for a path, even one that it then skips for want of a source. */
+static const Entry *bind_at(const Layout *l, const char *path) {
+        const MountRule *rule = mount_rules_at(&l->rules, path, RULE_BIND);
+
+        return rule && rule->from->syntax == SYNTAX_BINDS ? rule->entry : NULL;
+}
+
+static void forecast_binds(const Layout *l) {
+        FOREACH_MOUNT_RULE(rule, &l->rules) {
+                const Entry *bind = rule->entry;
+
+                if (!bind || rule->from->syntax != SYNTAX_BINDS ||
+                    (bind->optional && !is_on_host(l, "", bind->source)))
+                        continue;
+
+                _cleanup_free_ char *source = resolve_on_host(l, "", bind->source),
+                                    *shown = resolve_on_host(l, "", bind_at(l, rule->path)->source);
+                const MountRule *mask = mask_of(l, rule->path);
+                Check c = check_of(l, rule->from, bind->source, bind->path);
+
+                if (mask)
+                        check_fail(&c, CODE_GRANT_LOST, NULL, GRANT_LOST_FORMAT, bind->path, "inaccessible",
+                                   key_of(mask));
+                else if (!streq(path_basename(source), path_basename(shown)) && is_on_host(l, "", source))
+                        fail_second_bind(&c, bind);
+        }
+}
+
+static void forecast_bound_over(const Layout *l) {
         static const struct {
                 const char *path;
                 DirectiveId id;
@@ -175,20 +247,20 @@ static void forecast_bound_over(const Layout *l, const Map *binds) {
 
         FOREACH_ELEMENT(m, mounts) {
                 _cleanup_free_ char *path = resolve(l, m->path);
-                const Entry *bind = map_get(binds, path);
+                const Entry *bind = bind_at(l, path);
+                Check c = check_of(l, directives + m->id, /* item= */ NULL, m->path);
 
-                if (l->sandbox->settings[m->id].on && bind && !mask_of(l, path) &&
+                if (c.setting->on && !c.setting->escaped && bind && !mask_of(l, path) &&
                     (!m->by_itself || streq(bind->source, m->path)))
-                        fail(l, directives + m->id, NULL, m->path, CODE_OVERRIDDEN,
-                             "Remove the bind mount, or this setting.",
-                             "%s is not the service's own: a bind mount on the same path wins", m->path);
+                        fail_bind_wins(&c, m->path, "not the service's own");
         }
 }
 
 static void forecast_hidden_null(const Layout *l) {
-        if (l->sandbox->private_devices.on && rule_at(l, "/dev/null", RULE_INACCESSIBLE))
-                fail(l, directives + DIRECTIVE_private_devices, NULL, NULL, CODE_GRANT_LOST,
-                     "Remove the setting that hides it.", "/dev/null is not there");
+        Check c = check_begin(l->run, directives + DIRECTIVE_private_devices);
+
+        if (c.setting->on && !c.setting->escaped && rule_at(l, "/dev/null", RULE_INACCESSIBLE))
+                fail_hidden_null(&c);
 }
 
 /* MountAPIVFS=, which several switches imply, has entries for /dev and /sys that win over a list's. Newer
@@ -205,17 +277,19 @@ static void forecast_skipped_api_mounts(const Layout *l) {
                         !s->private_devices.on :
                         streq(rule->path, "/sys") && !s->private_network.on && !s->network_namespace_path.on;
 
-                if (!is_hosts || !mount || !rule_at(l, rule->path, RULE_IMPLICIT) ||
+                if (!rule->from || !is_hosts || !mount || !rule_at(l, rule->path, RULE_IMPLICIT) ||
                     rule_at(l, rule->path, RULE_BIND))
                         continue;
 
+                Check c = check_of(l, rule->from, rule->path, rule->path);
                 if ((is_from(rule, DIRECTIVE_read_only_paths) && !mount->read_only) ||
                     (is_from(rule, DIRECTIVE_no_exec_paths) && !mount->noexec))
-                        fail(l, rule->from, rule->path, rule->path, CODE_OVERRIDDEN,
-                             streq(rule->path, "/dev") ? "Add PrivateDevices=yes, or remove the entry." :
-                                                         "Write BindReadOnlyPaths=/sys instead.",
-                             "%s stays %s: this systemd skips it where MountAPIVFS= is on or implied",
-                             rule->path, rule->kind & RULE_NOEXEC ? "executable" : "writable");
+                        check_fail(&c, CODE_OVERRIDDEN,
+                                   streq(rule->path, "/dev") ?
+                                           "Add PrivateDevices=yes, or remove the entry." :
+                                           "Write BindReadOnlyPaths=/sys instead.",
+                                   "%s stays %s: this systemd skips it where MountAPIVFS= is on or implied",
+                                   rule->path, rule->kind & RULE_NOEXEC ? "executable" : "writable");
         }
 }
 
@@ -231,42 +305,37 @@ static void forecast_lost_tmpfs(const Layout *l) {
                     (l->sandbox->private_devices.on && streq(rival->path, "/dev")))
                         continue;
 
-                fail(l, tmpfs->from, tmpfs->path, tmpfs->path, CODE_OVERRIDDEN,
-                     "Remove one of the two settings.", "%s is not a new tmpfs: %s= on the same path wins",
-                     tmpfs->path, key_of(rival));
+                Check c = check_of(l, tmpfs->from, tmpfs->path, tmpfs->path);
+                check_fail(&c, CODE_OVERRIDDEN, "Remove one of the two settings.",
+                           "%s is not a new tmpfs: %s= on the same path wins", tmpfs->path, key_of(rival));
         }
 }
 
 static void forecast_exec_paths(const Layout *l) {
-        const Directive *d = directives + DIRECTIVE_exec_paths;
         uint64_t capabilities = sandbox_credentials(l->sandbox).capabilities;
+        bool may_look = capability_in(capabilities, CAP_DAC_OVERRIDE) ||
+                capability_in(capabilities, CAP_DAC_READ_SEARCH);
 
-        FOREACH_ENTRY(entry, &l->sandbox->exec_paths) {
-                _cleanup_free_ char *inside = sandbox_locate(l->sandbox, entry);
-
-                if (!inside || (entry->optional && !is_in_root(l, inside)))
+        FOREACH_MOUNT_RULE(grant, &l->rules) {
+                if (!is_from(grant, DIRECTIVE_exec_paths))
                         continue;
 
-                _cleanup_free_ char *path = resolve(l, inside);
-                const MountRule *rival = mask_of(l, path) ?: rule_at(l, path, RULE_NOEXEC);
-
                 /* Who may look into an inaccessible directory finds it empty, as the "-" allows. */
-                if (rival &&
-                    !(entry->optional && !streq(rival->path, path) &&
-                      (capability_in(capabilities, CAP_DAC_OVERRIDE) ||
-                       capability_in(capabilities, CAP_DAC_READ_SEARCH))))
-                        fail(l, d, entry->path, inside, CODE_GRANT_LOST, NULL,
-                             "%s is granted, but %s through %s=", inside,
-                             rival->kind & RULE_NOEXEC ? "not executable" : "inaccessible", key_of(rival));
+                const MountRule *rival = mask_of(l, grant->path) ?: rule_at(l, grant->path, RULE_NOEXEC);
+                if (!rival || (grant->entry->optional && may_look && !streq(rival->path, grant->path)))
+                        continue;
+
+                Check c = check_of(l, grant->from, grant->entry->path, grant->named);
+                check_fail(&c, CODE_GRANT_LOST, NULL, GRANT_LOST_FORMAT, grant->named,
+                           rival->kind == RULE_NOEXEC ? "not executable" : "inaccessible", key_of(rival));
         }
 }
 
 static void fail_executable(Layout *l, const MountRule *no_exec, const char *path) {
-        _cleanup_free_ char *fix = advise_on_executable_mount(l->sandbox, path);
+        Check c = check_of(l, no_exec->from, no_exec->path, path);
 
         if (map_add_key(&l->reported, path))
-                fail(l, no_exec->from, no_exec->path, path, CODE_STAYS_EXECUTABLE, fix,
-                     STAYS_EXECUTABLE_FORMAT, path);
+                fail_stays_executable(&c, path);
 }
 
 static bool mount_lets_programs_in(const Mount *m) {
@@ -299,12 +368,9 @@ static bool tmpfs_lets_programs_in(const Layout *l, const MountRule *tmpfs) {
         if (is_from(tmpfs, DIRECTIVE_protect_home))
                 return root && l->sandbox->version <= 252;
 
-        FOREACH_ENTRY(entry, &l->sandbox->temporary_file_system)
-                if (streq(entry->path, tmpfs->path))
-                        return !has_option(entry->options, "ro") && !has_option(entry->options, "noexec") &&
-                                (root || has_option(entry->options, "mode=1777") ||
-                                 has_option(entry->options, "mode=0777"));
-        return false;
+        const char *options = tmpfs->entry->options;
+        return !has_option(options, "ro") && !has_option(options, "noexec") &&
+                (root || has_option(options, "mode=1777") || has_option(options, "mode=0777"));
 }
 
 /* systemd makes no mount for a writable path in a writable path. */
@@ -330,14 +396,14 @@ static bool own_dir_lets_programs_in(const Layout *l, const char *path) {
                 ask(l->host, ASK_WRITABLE, path).result > 0;
 }
 
-static void judge_own_mount(Layout *l, const MountRule *rule, const MountRule *no_exec, const Map *binds) {
+static void judge_own_mount(Layout *l, const MountRule *rule, const MountRule *no_exec) {
         const char *path = rule->path;
         _cleanup_free_ char *on_host =
                 path_join(is_own_dir(rule) || is_from(rule, DIRECTIVE_private_tmp) ? "" : l->root, path);
         const Mount *mount = mount_table_find(&l->host_mounts, on_host);
         const MountRule *tmpfs = rule_at(l, path, RULE_TMPFS),
                         *cover = rule_above(l, path, RULE_REPLACES | RULE_WRITABLE);
-        const Entry *bind = map_get(binds, path);
+        const Entry *bind = bind_at(l, path);
         bool stays = false;
 
         if (bind) {
@@ -363,29 +429,14 @@ static void judge_own_mount(Layout *l, const MountRule *rule, const MountRule *n
 }
 
 /* NoExecPaths= passes over each path below it that has an entry of its own. */
-static void forecast_executable_mounts(Layout *l, const Map *binds) {
+static void forecast_executable_mounts(Layout *l) {
         FOREACH_MOUNT_RULE(rule, &l->rules) {
                 const MountRule *no_exec = decide(l, rule->path, RULE_NOEXEC | RULE_EXEC);
 
                 if (no_exec && no_exec->kind == RULE_NOEXEC && !streq(no_exec->path, rule->path) &&
                     !rule_at(l, rule->path, RULE_READ_ONLY))
-                        judge_own_mount(l, rule, no_exec, binds);
+                        judge_own_mount(l, rule, no_exec);
         }
-}
-
-/* Of the entries with "-", those that the host has, and that nothing is mounted over. */
-static void list_present(const Layout *l, Map *ret) {
-        FOREACH_DIRECTIVE(d)
-                FOREACH_ARRAY(entry, sandbox_get(l->sandbox, d)->entries,
-                              d->syntax == SYNTAX_PATHS ? sandbox_get(l->sandbox, d)->n_entries : 0) {
-                        _cleanup_free_ char *path =
-                                sandbox_locate(l->sandbox, entry) ?: xstrdup(entry->path);
-                        const MountRule *cover = decide(l, path, RULE_REPLACES);
-
-                        if (entry->optional && !(cover && (cover->kind & RULE_REPLACES)) &&
-                            is_in_root(l, path))
-                                (void) map_add_key(ret, entry->path);
-                }
 }
 
 static bool names_paths(const Sandbox *s) {
@@ -395,36 +446,38 @@ static bool names_paths(const Sandbox *s) {
         return false;
 }
 
-void forecast_mounts(const Sandbox *s, Evidence *host, Report *report) {
+void forecast_mounts(Run *run, Evidence *host) {
+        const Sandbox *s = run->sandbox;
         _cleanup_(layout_done)
-                Layout l = { .sandbox = s,
+                Layout l = { .run = run,
+                             .sandbox = s,
                              .host = host,
-                             .report = report,
                              .root = streq(s->root_directory.word, "/") ? "" : s->root_directory.word };
-        _cleanup_(map_done) Map binds = { 0 }, present = { 0 };
+        _cleanup_(mount_rules_done) MountRules by_name = { 0 };
         char *mountinfo;
 
         /* The switches alone never get in each other's way, so most units need no look at the host. */
-        if (!host || !names_paths(s)) {
-                forecast_settings(s, &present, report);
+        if (!names_paths(s))
                 return;
+
+        if (host) {
+                if (ask_text(host, ASK_MOUNTS, NULL, &mountinfo) >= 0)
+                        mount_table_parse(mountinfo, &l.host_mounts);
+                load_own_dirs(&l);
+                mount_rules_load_resolved(s, resolve_rule, &l, &l.rules);
         }
 
-        if (ask_text(host, ASK_MOUNTS, NULL, &mountinfo) >= 0)
-                mount_table_parse(mountinfo, &l.host_mounts);
-        load_own_dirs(&l);
-        mount_rules_load_resolved(s, resolve_rule, &l, &l.rules);
-        load_binds(&l, &binds);
+        mount_rules_load(s, &by_name);
+        forecast_read_write_paths(&l, &by_name);
+        forecast_dropped_entries(&l, &by_name);
+        if (!host)
+                return;
 
-        list_present(&l, &present);
-        forecast_settings(s, &present, report);
-
-        forecast_binds(&l, directives + DIRECTIVE_bind_paths, &binds);
-        forecast_binds(&l, directives + DIRECTIVE_bind_read_only_paths, &binds);
-        forecast_bound_over(&l, &binds);
+        forecast_binds(&l);
+        forecast_bound_over(&l);
         forecast_hidden_null(&l);
         forecast_skipped_api_mounts(&l);
         forecast_lost_tmpfs(&l);
         forecast_exec_paths(&l);
-        forecast_executable_mounts(&l, &binds);
+        forecast_executable_mounts(&l);
 }

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The part of the forecast that is about mounts. */
+
 #pragma once
 
-#include "generator/lib/finding/cite.h"
-#include "probe/evidence/evidence.h"
+#include "probe/rules/check.h"
 
-/* The FAILs that follow from the way in which systemd merges a unit's mount settings. The evidence is of the
- * host's files, and tells what the service's user may write to. What it cannot tell gives no finding. */
-void forecast_mounts(const Sandbox *s, Evidence *host, Report *report);
+/* The FAILs that follow from the way in which systemd merges a unit's mount settings. The host is as for
+ * rules_forecast(). */
+void forecast_mounts(Run *run, Evidence *host);
