@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Fetches a cgroup's BPF programs, and runs them on a made-up packet or device access. */
+
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <linux/bpf.h>
@@ -80,8 +82,7 @@ static int test_programs(const char *cgroup, enum bpf_attach_type type, ProgramT
         return result;
 }
 
-/* The kernel cannot try a device filter out. This knows the few instructions that systemd builds one from.
- */
+/* The kernel has no test run for a device filter, so this interprets the instructions that systemd uses. */
 static int run_device_filter(const struct bpf_insn *code, size_t n,
                              const struct bpf_cgroup_dev_ctx *context) {
         uint32_t registers[16] = { 0 };

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Runs system calls of each ABI through a process's seccomp filters, in user space. */
+
+#include <assert.h>
 #include <link.h>
 #include <linux/audit.h>
 #include <sys/mman.h>
@@ -97,7 +100,7 @@ static int run_named(const Filters *filters, const Abi *abi, const char *name, c
 }
 
 /* A call is refused only if it is through every ABI. But systemd cannot filter the arguments of socket() on
- * 32-bit x86, which is a door of its own and no drift. */
+ * 32-bit x86, which is reported as the bypass foreign-abi, and not as drift. */
 static int try_call(const Filters *filters, const Question *q) {
         const Abi native = native_abi();
         int answer = run_named(filters, &native, q->subject, q->arguments);
@@ -181,6 +184,7 @@ Answer answer_from_filters(const Filters *filters, const Sandbox *s, const Quest
         case ASK_WRITE_EXECUTE:
                 return (Answer){ .result = try_write_execute(filters, s) };
         default:
+                assert(q->topic == ASK_CALL || q->topic == ASK_PRIVILEGED_CALL);
                 return (Answer){ .result = try_call(filters, q) };
         }
 }

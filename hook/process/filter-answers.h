@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Evidence about system calls, from the seccomp filters of another process. */
+
 #pragma once
 
 #include "filters.h"

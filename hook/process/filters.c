@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Copies seccomp filters with ptrace(), and interprets their classic BPF. */
+
 #include <linux/capability.h>
 #include <signal.h>
 #include <sys/mman.h>

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Reads and runs the seccomp filters of another process. */
+
 #pragma once
 
 #include <linux/filter.h>

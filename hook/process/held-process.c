@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Holds a process by a pidfd and its directory in /proc, and parses the files there. */
+
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Reads /proc for one process, safe from the reuse of its PID. */
+
 #pragma once
 
 #include <sys/types.h>

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Matches the sockets in /proc/PID/net against those in /proc/PID/fd. */
+
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <inttypes.h>

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The TCP and UDP ports that processes listen on. */
+
 #pragma once
 
 #include "generator/lib/basic/map.h"

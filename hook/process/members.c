@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Lists a cgroup's processes, and compares their ancestry and sandboxes. */
+
 #include <fcntl.h>
 #include <inttypes.h>
 

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The processes of a unit. */
+
 #pragma once
 
 #include "held-process.h"
 
-/* The processes of a unit. */
 typedef struct Pids {
-        pid_t *items; /* ascending */
+        pid_t *items; /* ascending, as cgroup_list_processes() leaves them and pids_contain() needs */
         size_t n;
 } Pids;
 
@@ -24,5 +26,5 @@ bool process_is_executor(const HeldProcess *p);
 /* Whether it is in the session of another, or descends from that through members alone. */
 bool process_stems_from(const HeldProcess *p, const HeldProcess *ancestor, const Pids *members);
 
-/* Two processes that have the same are in the same sandbox. */
+/* A text that is equal for two processes in the same sandbox. */
 char *process_sandbox_signature(const HeldProcess *p);

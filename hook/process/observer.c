@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Answers each question of the rules from /proc, the cgroup and the process's root. */
+
+#include <assert.h>
 #include <dirent.h>
 #include <fcntl.h>
 #include <linux/capability.h>
@@ -64,8 +67,7 @@ static bool made_user_namespace(const Observer *o) {
                 !same_file(file_info_from_statx(&st).id, of_manager);
 }
 
-/* In a user namespace, the kernel locks the mounts that it found. What it has put on top is its own affair.
- */
+/* A process with a user namespace of its own cannot undo the unit's mounts, but may mount over them. */
 static bool made_mount_namespace(const Observer *o) {
         _cleanup_close_ int fd =
                 o->has_own_users ? openat(o->process->dir_fd, "ns/mnt", O_RDONLY | O_CLOEXEC) : -EBADF;
@@ -339,6 +341,9 @@ static Answer observe(Evidence *e, const Question *q) {
 }
 
 void observer_init(Observer *o) {
+        assert(o->process && o->manager);
+        assert(!o->sandbox == !o->unit_cgroup);
+
         o->evidence = (Evidence){ .ask = observe, .running = true };
         o->has_own_users = o->sandbox && made_user_namespace(o);
 }

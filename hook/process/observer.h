@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Evidence about another process, for "inspect". */
+
 #pragma once
 
 #include "filters.h"
@@ -6,7 +9,7 @@
 #include "peers.h"
 #include "permissions.h"
 
-/* Evidence about another process. Only with read_filters does that notice anything. */
+/* The process notices nothing of this, unless read_filters is set. */
 typedef struct Observer {
         Evidence evidence;
 
@@ -16,7 +19,7 @@ typedef struct Observer {
         const Sandbox *sandbox;  /* NULL for the manager itself */
         const char *unit_cgroup; /* NULL likewise */
         uint64_t start_usec;     /* when it got its sandbox, by CLOCK_BOOTTIME */
-        bool has_own_root;       /* The unit's paths mean nothing there. */
+        bool has_own_root;       /* It has changed its root, so the unit's paths do not apply. */
         bool read_filters;
         Peers *peers; /* NULL leaves ASK_PEERS unanswered. */
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Works out what the kernel's ptrace_may_access() would say. What a security module adds is not seen.
- * A machine may have very many processes, so each fact about one is read only if the cheaper ones leave the
+/* Works out what the kernel's ptrace_may_access() would say. What a security module adds is not seen. */
+
+/* A machine may have very many processes, so each fact about one is read only if the cheaper ones leave the
  * answer open, and at most once. */
 
 #include <fcntl.h>
@@ -32,21 +33,19 @@ typedef struct Owner {
         uint64_t uid, gid;
 } Owner;
 
-/* What decides who may enter a process's /proc/PID/root. Namespaces go by their inodes, and are 0 if
- * unknown.
- */
+/* What decides who may enter a process's /proc/PID/root. A namespace is its inode, or 0 if unknown. */
 struct Peer {
         pid_t pid;
         uint64_t users, mounts;
         uint64_t capabilities; /* permitted */
-        uint64_t parent_users; /* In this namespace, the next has every capability over the process. */
+        uint64_t parent_users; /* In this namespace, users_owner has every capability over the process. */
         uid_t users_owner;
 
         Owner of_directory, of_files;
         bool ids_are_read, has_only_those_ids;
 };
 
-/* Who wants to enter. */
+/* The service's process, which would enter. */
 typedef struct Visitor {
         uint64_t uid, gid, effective_uid;
         uint64_t capabilities;
@@ -199,7 +198,7 @@ char *peers_open_to(Peers *peers, const HeldProcess *p, const HeldProcess *manag
                 .in_host_users = users == held_process_namespace(manager, "user").inode,
         };
 
-        /* Its own, and then one process for each, as the probe has it. */
+        /* Like the probe, list one process for each mount namespace other than the service's own. */
         uint64_t seen[1 + PEERS_MAX] = { held_process_namespace(p, "mnt").inode };
         size_t n_seen = 1;
         Buffer pids = { 0 };

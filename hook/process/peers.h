@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The processes whose /proc/PID/root a service may enter. */
+
 #pragma once
 
 #include <dirent.h>

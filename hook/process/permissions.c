@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Repeats the kernel's check of modes, ACLs, capabilities and mount flags. */
+
 #include <endian.h>
 #include <inttypes.h>
 #include <linux/capability.h>

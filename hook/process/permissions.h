@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: MIT */
+
+/* What access() would tell another process. What a security module adds is not seen. */
+
 #pragma once
 
 #include "root-walk.h"
 
-/* Works out what the kernel would let another process do, from its credentials, the modes, the ACLs and the
- * mount flags. What a security module adds is not seen. */
-
+/* The credentials of a process. */
 typedef struct Accessor {
         uint64_t uid, gid;
         Strv groups;

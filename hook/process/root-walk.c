@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Resolves a path one name at a time below /proc/PID/root. */
+
 #include <fcntl.h>
 #include <inttypes.h>
 #include <linux/openat2.h>

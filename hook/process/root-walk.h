@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Looks paths up as another process would. */
+
 #pragma once
 
 #include <sys/stat.h>
@@ -6,8 +9,8 @@
 #include "held-process.h"
 #include "probe/evidence/mount-table.h"
 
-/* Looks paths up as another process would, in a tree that this process controls. Each step opens one name
- * with O_PATH, follows no link by itself, and enters only a mount that is known not to block. */
+/* The process may be hostile, and controls its tree. So each step opens one name with O_PATH, follows no
+ * link by itself, and enters only a mount that is known not to block. */
 
 typedef struct Inode Inode;
 struct Inode {

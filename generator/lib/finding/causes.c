@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* One cause gives one FAIL. */
+/* One cause gives one FAIL: a missing memory controller fails MemoryMax=, and MemoryHigh= follows. */
 
 #include "causes.h"
 #include "generator/lib/basic/map.h"
@@ -73,7 +73,7 @@ static char *name_cause(const Finding *f) {
         return xformat("%s %s", codes[f->code].name, which);
 }
 
-/* The first kind that has a FAIL stands for the cause: a requirement is unmet because its line was dropped,
+/* A cause keeps the FAIL of the first of these kinds: a requirement is unmet because its line was dropped,
  * and not the other way round. */
 typedef enum Kind {
         KIND_WRITTEN,
@@ -89,7 +89,7 @@ static Kind kind_of(const Finding *f) {
         return f->implied ? KIND_IMPLIED : KIND_WRITTEN;
 }
 
-/* For each FAIL, the one that stands for its cause, which may be itself. */
+/* For each FAIL, the one that is kept for its cause, which may be itself. */
 static void find_causes(Report *report, Finding **cause_of) {
         _cleanup_(map_done) Map by_name = { 0 }, by_directive = { 0 };
 

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Groups the FAILs that have one cause. */
+
 #pragma once
 
 #include "report.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Completes a finding with its directive, file and line. */
+
 #include "cite.h"
 
 void report_citev(Report *report, const Citation *c, const Finding *f, const char *format, va_list ap) {

@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Findings about one directive, which point to the line that set it. */
+
 #pragma once
 
 #include "generator/lib/model/sandbox.h"
 #include "report.h"
 
-/* What a finding about one directive has besides its words. */
+/* What a finding is about. */
 typedef struct Citation {
         const Sandbox *sandbox;
         const Directive *directive;

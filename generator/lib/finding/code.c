@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Builds the table of codes from the rows in codes/. */
+
 #include "code.h"
 #include "generator/lib/basic/text.h"
 

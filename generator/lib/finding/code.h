@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The stable codes of findings, with the text that "explain" prints. */
+
 #pragma once
 
 #include "generator/lib/basic/macro.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Stores findings as printable text, counts them and formats their lines. */
+
 #include "report.h"
 #include "generator/lib/basic/escape.h"
 

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* A finding, and the report that collects them. */
+
 #pragma once
 
 #include "code.h"

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Whether a service has a sandbox at all. */
+
 #pragma once
 
 #include "generator/lib/model/sandbox.h"
 
-/* Whether a service has a sandbox at all: a setting that takes away something that its user could do. */
+/* Whether some setting takes away something that the service's user could do. */
 bool sandbox_confines(const Sandbox *s);

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Logs a report, and keeps a hash of it under /run to tell when it changes. */
+
 #define SD_JOURNAL_SUPPRESS_LOCATION
 
 #include <fcntl.h>
@@ -23,7 +25,7 @@ static char *state_dir(Scope scope) {
         return path_join(runtime, INSPECT_NAME);
 }
 
-/* Not of the words, which may name a PID. */
+/* Leaves out the messages, which may name a PID. */
 static char *digest(const Report *report, const char *invocation_id) {
         uint64_t sum = 0;
 

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The journal entries of "inspect --journal". */
+
 #pragma once
 
 #include "generator/lib/unit/scope.h"

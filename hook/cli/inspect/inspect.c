@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* The verb "inspect": judges each service, and then prints the reports or the tables of --all. */
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -11,7 +13,6 @@
 #include "hook/cli/output/terminal.h"
 #include "hook/cli/verbs.h"
 #include "hook/files/subject.h"
-#include "hook/trial/temporary-unit.h"
 #include "inspection.h"
 
 #define WORDS_SHOWN 3

@@ -5,7 +5,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "generator/lib/basic/layout.h"
 #include "hook/manager/loaded-text.h"
 #include "hook/planning/planner.h"
 #include "inspection.h"
@@ -90,7 +89,7 @@ static int verify_state(const Inspector *inspector, const char *name, const Tabl
         return table_is(&now, "ActiveState", "deactivating") ? -EAGAIN : 0;
 }
 
-/* Where the manager knows no main process, the oldest stands in. -ESRCH if there is none. */
+/* Where the manager knows no main process, take the oldest. -ESRCH if there is none. */
 static int hold_main_process(const Table *state, const Pids *members, HeldProcess *ret) {
         pid_t pid = (pid_t) table_get_u64(state, "MainPID");
 

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Inspects one running service. */
+
 #pragma once
 
 #include "hook/cli/options.h"

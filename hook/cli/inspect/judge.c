@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Runs the rules on the main process, and on one process of each other sandbox in the service. */
+
 #include "judge.h"
 #include "confinement.h"
 #include "generator/lib/basic/path.h"
@@ -70,8 +72,8 @@ static void leave_out_lifted(const LoadedUnit *unit, Sandbox *s) {
                                 setting->on = setting->on && !setting->escaped;
 }
 
-/* These give the first process a starting point, from which a daemon moves its children as it sees fit. */
-static void leave_out_starting_points(Sandbox *s) {
+/* These are initial values, which a daemon may change for its children. */
+static void leave_out_initial_values(Sandbox *s) {
         FOREACH_ELEMENT(setting,
                         ((Setting *[]){ &s->umask, &s->oom_score_adjust, &s->ambient_capabilities,
                                         &s->supplementary_groups, &s->apparmor_profile, &s->selinux_context,
@@ -94,8 +96,8 @@ static bool is_new_failure(const Finding *f, Map *known) {
         return f->status == STATUS_FAIL && map_add_key(known, key);
 }
 
-/* A child that shuts itself in gives up what the unit grants, and furnishes its namespaces as it likes. */
-static bool is_childs_own_affair(const Finding *f) {
+/* A child that sandboxes itself may give up what the unit grants, and add devices to its own network. */
+static bool is_allowed_for_child(const Finding *f) {
         return f->code == CODE_GRANT_LOST || f->code == CODE_NETWORK_DEVICE ||
                 STR_IN_SET(f->directive, "ReadWritePaths", "ExecPaths", "BindPaths");
 }
@@ -106,10 +108,10 @@ static void add_failures(const HeldProcess *p, const Report *own, Map *known, Re
         FOREACH_FINDING(f, own) {
                 Finding copy = *f;
 
-                if (is_childs_own_affair(f) || !is_new_failure(f, known))
+                if (is_allowed_for_child(f) || !is_new_failure(f, known))
                         continue;
 
-                /* No directive but NoNewPrivileges= promises that sudo will not work. */
+                /* No directive but NoNewPrivileges= keeps sudo from working. */
                 if (may_gain_privileges && STR_IN_SET(f->directive, "User", "Group")) {
                         copy.status = STATUS_WARN;
                         copy.code = CODE_CHILD_CHANGED_USER;
@@ -200,7 +202,7 @@ static void warn_of_moved_process(const Service *service, Plan *plan) {
 }
 
 int judge_service(const Service *service, Plan *plan) {
-        Sandbox s = plan->sandbox; /* It shares all but the switches. */
+        Sandbox s = plan->sandbox; /* A shallow copy, in which settings can be switched off. */
 
         leave_out_lifted(service->unit, &s);
         int r = judge_process(service, plan, &s, service->main, &plan->report);
@@ -208,7 +210,7 @@ int judge_service(const Service *service, Plan *plan) {
                 return r;
 
         warn_of_moved_process(service, plan);
-        leave_out_starting_points(&s);
+        leave_out_initial_values(&s);
         FOREACH_ELEMENT(setting, s.settings)
                 if (setting->on && service->members->n > 1)
                         return judge_others(service, plan, &s);

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Judges the processes of a running service against its plan. */
+
 #pragma once
 
 #include "hook/manager/loaded-unit.h"

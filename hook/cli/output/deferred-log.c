@@ -2,12 +2,16 @@
 
 /* Keeps messages back while the program must not wait for its reader. */
 
+#include <assert.h>
+
 #include "deferred-log.h"
 #include "result.h"
 
 static DeferredLog *current;
 
 static void keep_message(int priority, const char *text) {
+        assert(current);
+
         /* The program is out of memory, and about to end. */
         if (priority <= LOG_CRIT)
                 result_log_target(priority, text);

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Log messages that are printed later. */
+
 #pragma once
 
 #include <stddef.h>

@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Writes results as one line of JSON. */
+
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "generator/lib/basic/escape.h"
 #include "json.h"
 
-void json_print_string(const char *s) {
+static void print_string(const char *s) {
         _cleanup_free_ char *valid = utf8_is_valid(s) ? xstrdup(s) : escape_unprintable(s);
 
         putchar('"');
@@ -23,7 +25,7 @@ void json_print_string(const char *s) {
 void json_print_member(const char *before, const char *name, const char *value) {
         printf("%s\"%s\":", before, name);
         if (value)
-                json_print_string(value);
+                print_string(value);
         else
                 fputs("null", stdout);
 }
@@ -95,7 +97,7 @@ static void print_waivers(const WaiverList *list) {
                 STRV_FOREACH(unit, &w->units) {
                         if (unit != w->units.items)
                                 putchar(',');
-                        json_print_string(*unit);
+                        print_string(*unit);
                 }
                 fputs("]}", stdout);
         }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Prints each report as it is finished, and works out the exit status. */
+
+#include <assert.h>
 #include <stdio.h>
 
 #include "listing.h"
@@ -22,6 +25,8 @@ static void print_result(const Result *result, bool first) {
 }
 
 void listing_conclude(const Options *options, Results *results, int outcome) {
+        assert(results->n > 0);
+
         Result *result = results->items + results->n - 1;
 
         result->reported = outcome >= 0;

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Picks the formatter for --output=. */
+
 #include "output.h"
 #include "json.h"
 #include "prometheus.h"

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Prints results in the formats that programs read. */
+
 #pragma once
 
 #include "hook/cli/options.h"
 #include "result.h"
 
-/* Prints the formats that programs read. Text is left to each verb. */
+/* Text is left to each verb. */
 void results_print(Output output, const Results *results);

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Writes a line of progress, and erases it on a terminal. */
+
 #include <stdio.h>
 #include <unistd.h>
 

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The line "Checking 2 of 9" on standard error. */
+
 #pragma once
 
 #include "generator/lib/basic/macro.h"

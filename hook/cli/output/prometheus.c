@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Writes results as gauges, each with one series for a unit or a waiver. */
+
 #include <inttypes.h>
 #include <stdio.h>
 

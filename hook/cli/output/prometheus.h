@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The format of --output=prometheus. */
+
 #pragma once
 
 #include "result.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Derives a unit's verdict and exit status from its report, error and notes. */
+
 #include <stdio.h>
 
 #include "generator/lib/basic/escape.h"

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* What a verb has found for each unit, before it is formatted. */
+
 #pragma once
 
 #include "generator/lib/finding/report.h"

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Writes results as one SARIF run, with the codes as its rules. */
+
+#include <assert.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -61,6 +64,8 @@ static void print_locations(const char *base, const char *unit, const char *file
 }
 
 static void print_finding(const char *base, const Result *result, const Finding *f) {
+        assert(levels[f->status]);
+
         _cleanup_free_ char *text = xformat("%s (%s): %s.%s%s", result->unit, f->directive, f->seen,
                                             f->fix ? " " : "", f->fix ?: "");
 

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The format of --output=sarif. */
+
 #pragma once
 
 #include "result.h"

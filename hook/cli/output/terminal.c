@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Prints reports and aligned tables, with ANSI colours. */
+
+#include <assert.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -94,7 +97,9 @@ void grid_print(const Grid *grid) {
                         widths[i] = MAX(widths[i], strlen(strv_get(row, i)));
 
         FOREACH_ARRAY(row, grid->rows, grid->n_rows) {
-                for (size_t i = 0; i < MIN(row->n, COLUMNS_MAX); i++) {
+                assert(row->n <= COLUMNS_MAX);
+
+                for (size_t i = 0; i < row->n; i++) {
                         if (i > 0)
                                 printf("%*s", (int) (widths[i - 1] - strlen(row->items[i - 1]) + 2), "");
                         print_in(row == grid->rows ? ANSI_BOLD : colour_of(row->items[i]), row->items[i]);

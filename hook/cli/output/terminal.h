@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Output for people. It has colour only on a terminal, and not under $NO_COLOR. */
+
 #pragma once
 
 #include "progress.h"
 #include "result.h"
-
-/* Output for people. It has colour only on a terminal, and not under $NO_COLOR. */
 
 void print_heading(const Result *result);
 void print_findings(const Report *report, Status mildest);

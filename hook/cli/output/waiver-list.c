@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Merges the waivers that several units get from one line. */
+
 #include "waiver-list.h"
 
 void waiver_list_add(WaiverList *list, const char *unit, const Waiver *w) {

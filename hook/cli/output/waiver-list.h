@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The waivers that "status" lists. */
+
 #pragma once
 
 #include "generator/lib/basic/map.h"
