@@ -104,6 +104,16 @@ bool place_is_masked(const FileTree *tree, const Place *place) {
         return false;
 }
 
+bool is_read_only_on_host(const Place *place, const HostPath *host) {
+        return host->read_only || host->file_system_read_only ||
+                (place->mount && place->mount->file_system_read_only);
+}
+
+bool place_is_fresh_tmpfs(const FileTree *tree, const Place *place) {
+        return place->is_tmpfs && (!place->mount || place->is_mount_point) && tree->own_namespace != 0 &&
+                !place_is_hosts(place);
+}
+
 /* Without allow_other, FUSE lets nobody in but who mounted it, not even root. */
 static bool is_closed_fuse(const FileTree *tree, const Mount *m) {
         if (!strstr(m->super_options, ",user_id=") || has_option(m->super_options, "allow_other"))

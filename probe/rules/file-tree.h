@@ -46,5 +46,11 @@ static inline bool place_is_hosts(const Place *place) {
 /* Whether an inaccessible node covers it or a directory above it. Plain permissions do not count. */
 bool place_is_masked(const FileTree *tree, const Place *place);
 
+/* Whether the file system, or the host's mount of it, is read-only without the sandbox too. */
+bool is_read_only_on_host(const Place *place, const HostPath *host);
+
+/* Whether it is a tmpfs that was mounted for this sandbox. */
+bool place_is_fresh_tmpfs(const FileTree *tree, const Place *place);
+
 /* Whether this service can write to a path or to something directly in it. */
 bool service_can_write(const FileTree *tree, const char *path);

@@ -2,7 +2,7 @@
 
 /* Paths that the service must not see. */
 
-#include "checks.h"
+#include "index.h"
 #include "path-entries.h"
 
 Outcome test_inaccessible(Check *c, const Covered *entry) {
@@ -36,11 +36,6 @@ void check_inaccessible_paths(Check *c) {
         warn_of_second_routes(c, RULE_INACCESSIBLE, is_visible);
 }
 
-bool place_is_fresh_tmpfs(const Check *c, const Place *place) {
-        return place->is_tmpfs && (!place->mount || place->is_mount_point) && c->tree->own_namespace != 0 &&
-                !place_is_hosts(place);
-}
-
 static Outcome test_empty_home(Check *c, const Covered *entry) {
         const Place *place = &entry->place;
 
@@ -48,7 +43,7 @@ static Outcome test_empty_home(Check *c, const Covered *entry) {
                 return OUTCOME_HOLDS_ANYWAY;
         if (!entry_has_flags(c, entry))
                 return OUTCOME_NOTHING;
-        if (!place_is_fresh_tmpfs(c, place))
+        if (!place_is_fresh_tmpfs(c->tree, place))
                 return entry_fail(c, entry, "not replaced by an empty tmpfs");
 
         if (!place->read_only && service_can_write(c->tree, place->path))
@@ -100,7 +95,7 @@ static Outcome test_private_tmp(Check *c, const Covered *entry) {
         if (!shared && !bound_over &&
             (!place->mount || (place->is_mount_point && strstr(place->mount->root, "/systemd-private-")) ||
              ((streq(c->setting->word, "disconnected") || c->evidence->running) &&
-              place_is_fresh_tmpfs(c, place))))
+              place_is_fresh_tmpfs(c->tree, place))))
                 return OUTCOME_HOLDS;
 
         if (streq(entry->path, "/var/tmp") && streq(c->setting->word, "disconnected") && !bound_over &&

@@ -5,8 +5,8 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "checks.h"
-#include "conflicts.h"
+#include "index.h"
+#include "probe/rules/conflicts.h"
 #include "generator/lib/basic/path.h"
 
 #define CGROUP_ROOT "/sys/fs/cgroup"

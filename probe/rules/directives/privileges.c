@@ -6,8 +6,8 @@
 
 #include <linux/securebits.h>
 
-#include "checks.h"
-#include "conflicts.h"
+#include "index.h"
+#include "probe/rules/conflicts.h"
 
 /* The hook takes the names from libcap. The probe cannot link it: its constructor calls prctl() before
  * main(), which a unit's filter may kill for. */

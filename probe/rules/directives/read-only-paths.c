@@ -5,7 +5,7 @@
 
 #include <linux/capability.h>
 
-#include "checks.h"
+#include "index.h"
 #include "generator/lib/basic/path.h"
 #include "path-entries.h"
 
@@ -218,27 +218,6 @@ void check_implied_read_only(Check *c) {
 
         test_implied_paths(c, RULE_READ_ONLY, test_read_only, &tally);
         report_read_only(c, &tally);
-}
-
-bool grant_is_taken_away(Check *c, const char *path, const Place *place) {
-        if (!place_is_masked(c->tree, place))
-                return false;
-
-        const MountRule *mask = mount_rules_decide(&c->tree->rules, place->path, RULE_INACCESSIBLE);
-        _cleanup_free_ char *fix = mask && mask->from == directives + DIRECTIVE_protect_home ?
-                xstrdup("Use ProtectHome=read-only, or ProtectHome=tmpfs with BindPaths=.") :
-                xformat("Hide its siblings instead, or use TemporaryFileSystem= on the parent with "
-                        "BindPaths=%s.",
-                        path);
-
-        check_fail(c, CODE_GRANT_LOST, fix, "%s is granted, but %s is inaccessible", path,
-                   mask ? mask->path : "it");
-        return true;
-}
-
-bool is_read_only_on_host(const Place *place, const HostPath *host) {
-        return host->read_only || host->file_system_read_only ||
-                (place->mount && place->mount->file_system_read_only);
 }
 
 static Outcome test_writable(Check *c, const Covered *entry) {

@@ -6,11 +6,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "checks.h"
-
+#include "index.h"
 #include "path-entries.h"
 #include "probe/rules/bypass/restrictions.h"
-#include "proc-bypass.h"
+#include "probe/rules/proc-bypass.h"
 
 #define SYSTEM_BUS "/run/dbus/system_bus_socket"
 

@@ -2,8 +2,8 @@
 
 /* What may be executed. */
 
-#include "checks.h"
-#include "conflicts.h"
+#include "index.h"
+#include "probe/rules/conflicts.h"
 #include "generator/lib/basic/path.h"
 #include "path-entries.h"
 

@@ -9,8 +9,8 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include "checks.h"
-#include "conflicts.h"
+#include "index.h"
+#include "probe/rules/conflicts.h"
 #include "generator/lib/basic/path.h"
 
 typedef struct Node {
@@ -83,7 +83,7 @@ void check_private_devices(Check *c) {
                         return;
                 }
 
-        if (dev.flags_error == 0 && !place_is_fresh_tmpfs(c, &dev))
+        if (dev.flags_error == 0 && !place_is_fresh_tmpfs(c->tree, &dev))
                 check_not_enforced(c, "/dev is not a private one");
         else if (!look_at_node(c, "/dev/null", &node))
                 fail_hidden_null(c);

@@ -2,7 +2,7 @@
 
 /* File systems that the sandbox gets from elsewhere: images, extensions and a BPF file system of its own. */
 
-#include "checks.h"
+#include "index.h"
 #include "path-entries.h"
 
 void check_mount_images(Check *c) {

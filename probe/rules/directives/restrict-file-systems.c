@@ -2,7 +2,7 @@
 
 /* RestrictFileSystems=. */
 
-#include "checks.h"
+#include "index.h"
 
 static bool file_system_is_denied(const Setting *list, const char *type) {
         /* The filter goes by magic number, and these share theirs. */

@@ -4,7 +4,7 @@
 
 #include <sys/stat.h>
 
-#include "conflicts.h"
+#include "probe/rules/conflicts.h"
 #include "generator/lib/basic/path.h"
 #include "path-entries.h"
 
@@ -219,4 +219,20 @@ bool entry_has_flags(Check *c, const Covered *entry) {
         else
                 return true;
         return false;
+}
+
+bool grant_is_taken_away(Check *c, const char *path, const Place *place) {
+        if (!place_is_masked(c->tree, place))
+                return false;
+
+        const MountRule *mask = mount_rules_decide(&c->tree->rules, place->path, RULE_INACCESSIBLE);
+        _cleanup_free_ char *fix = mask && mask->from == directives + DIRECTIVE_protect_home ?
+                xstrdup("Use ProtectHome=read-only, or ProtectHome=tmpfs with BindPaths=.") :
+                xformat("Hide its siblings instead, or use TemporaryFileSystem= on the parent with "
+                        "BindPaths=%s.",
+                        path);
+
+        check_fail(c, CODE_GRANT_LOST, fix, "%s is granted, but %s is inaccessible", path,
+                   mask ? mask->path : "it");
+        return true;
 }

@@ -5,7 +5,7 @@
 
 #include <linux/bpf.h>
 
-#include "checks.h"
+#include "index.h"
 
 void check_programs(Check *c) {
         uint64_t hooks = UINT64_MAX;

@@ -10,7 +10,7 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 
-#include "checks.h"
+#include "index.h"
 #include "generator/lib/unit/address-families.h"
 
 #define INVALID UINT64_MAX

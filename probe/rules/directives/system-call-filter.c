@@ -2,7 +2,7 @@
 
 /* SystemCallFilter=, SystemCallErrorNumber= and SystemCallArchitectures=. */
 
-#include "checks.h"
+#include "index.h"
 
 #define CALLS_NAMED_MAX 5
 

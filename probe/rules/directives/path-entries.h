@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "check.h"
+#include "probe/rules/check.h"
 
 /* One path that a directive covers. */
 typedef struct Covered {
@@ -60,3 +60,6 @@ void report_late_mount(Check *c, const Mount *m, const char *state);
 
 /* For a running process: fails if what is mounted on this place has since been removed from the host. */
 bool source_is_gone(Check *c, const char *path, const Place *place);
+
+/* Fails if a path that the unit grants is inaccessible. */
+bool grant_is_taken_away(Check *c, const char *path, const Place *place);

@@ -5,8 +5,8 @@
 #include <arpa/inet.h>
 #include <sys/socket.h>
 
-#include "checks.h"
-#include "conflicts.h"
+#include "index.h"
+#include "probe/rules/conflicts.h"
 #include "probe/rules/bypass/restrictions.h"
 
 static const Prefix loopback4 = { .family = AF_INET, .bytes = { 127, 0, 0, 1 }, .length = 32 };

@@ -4,8 +4,8 @@
 
 #include <linux/capability.h>
 
-#include "checks.h"
-#include "conflicts.h"
+#include "index.h"
+#include "probe/rules/conflicts.h"
 #include "generator/lib/basic/path.h"
 #include "path-entries.h"
 
@@ -227,7 +227,7 @@ void check_temporary_file_system(Check *c) {
                                    "%s is inaccessible, so it gets no tmpfs", path);
                 else if (place.flags_error < 0 && !place_is_absent(&place))
                         check_unverified(c, place.flags_error, "cannot look at %s", path);
-                else if (replaced || !place_is_fresh_tmpfs(c, &place)) {
+                else if (replaced || !place_is_fresh_tmpfs(c->tree, &place)) {
                         /* The private directory wins, and hides the host's just as well. */
                         if (!replaced && place.is_mount_point &&
                             strstr(place.mount->root, "/systemd-private-"))

@@ -2,7 +2,7 @@
 
 /* The label that a security module gave the process, and whether the module enforces it. */
 
-#include "checks.h"
+#include "index.h"
 
 #define APPARMOR_STACK_SEPARATOR "//&"
 

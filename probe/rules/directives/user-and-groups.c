@@ -6,10 +6,11 @@
 #include <inttypes.h>
 #include <linux/capability.h>
 
-#include "checks.h"
+#include "index.h"
 
 #define ID_UNKNOWN UINT64_MAX
-#define OVERFLOW_ID "65534"
+#define OVERFLOW_ID 65534
+#define OVERFLOW_ID_TEXT "65534"
 
 /* The files may have changed since the hook read them, so what the process sees in them now comes first.
  * Below another root those are other files. */
@@ -123,7 +124,7 @@ void check_supplementary_groups(Check *c) {
                         continue;
                 if (id_of(c, *name, /* is_group= */ true) == ID_UNKNOWN)
                         check_unverified(c, 0, "the group %s is in no local file", *name);
-                else if (strv_contains(&groups, OVERFLOW_ID) && process_has_own_namespace(c, "user") != 0)
+                else if (strv_contains(&groups, OVERFLOW_ID_TEXT) && process_has_own_namespace(c, "user") != 0)
                         check_unverified(c, 0, "the user namespace hides whether %s is among the groups",
                                          *name);
                 else if (may_have_switched(c, CAP_SETGID)) {
@@ -134,4 +135,49 @@ void check_supplementary_groups(Check *c) {
         }
 
         check_pass(c, "the service is in all %zu groups", c->setting->words.n);
+}
+
+static char *name_group(const Run *run, uint64_t id) {
+        if (id == OVERFLOW_ID && run->sandbox->private_users.on)
+                return xstrdup("what PrivateUsers= shows as nogroup");
+
+        FOREACH_ARRAY(known, run->host->ids, run->host->n_ids)
+                if (known->is_group && known->id == id)
+                        return xstrdup(known->name);
+        return xformat("group %" PRIu64, id);
+}
+
+/* An empty SupplementaryGroups= reads like "no groups", but systemd always adds those of the user. */
+void warn_of_kept_groups(Run *run) {
+        const Directive *d = directives + DIRECTIVE_supplementary_groups;
+        const Source *line = &run->sandbox->empty_groups;
+        _cleanup_(strv_done) Strv ids = { 0 }, names = { 0 };
+
+        if (line->line == 0)
+                return;
+
+        _cleanup_(answer_done) Answer groups = ask(run->evidence, ASK_GROUPS, NULL);
+        uint64_t primary = ask(run->evidence, ASK_GID, NULL).value, id;
+
+        strv_split(&ids, groups.text ?: "", " ");
+        STRV_FOREACH(word, &ids)
+                if (parse_u64(*word, 10, &id) >= 0 && id != primary) {
+                        _cleanup_free_ char *name = name_group(run, id);
+
+                        strv_add_unique(&names, name);
+                }
+        if (names.n == 0)
+                return;
+
+        _cleanup_free_ char *list = strv_join(&names, ", ");
+        report_add(run->report,
+                   &(Finding){ .status = STATUS_WARN,
+                               .code = CODE_GROUPS_KEPT,
+                               .name = d->name,
+                               .directive = d->key,
+                               .file = line->file,
+                               .line = line->line,
+                               .fix = codes[CODE_GROUPS_KEPT].fix },
+                   "an empty value drops none of the user's own groups, so the service is still in %s",
+                   list);
 }

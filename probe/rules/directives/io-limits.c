@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-#include "checks.h"
+#include "index.h"
 
 typedef struct Devices {
         unsigned n_equal, n_stricter;

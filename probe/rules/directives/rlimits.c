@@ -6,7 +6,7 @@
 #include <linux/capability.h>
 #include <sys/resource.h>
 
-#include "checks.h"
+#include "index.h"
 
 static char *format_limits(uint64_t soft, uint64_t hard) {
         Buffer b = { 0 };

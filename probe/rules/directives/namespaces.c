@@ -2,7 +2,7 @@
 
 /* Namespaces other than the mount tree's content. The evidence is their identity, against the manager's. */
 
-#include "checks.h"
+#include "index.h"
 
 bool expect_own_namespace(Check *c, const char *type) {
         const Sandbox *s = c->sandbox;
