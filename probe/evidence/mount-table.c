@@ -172,9 +172,7 @@ bool mount_is_inaccessible(const Mount *m) {
 }
 
 bool mount_may_block(const Mount *m) {
-        return startswith(m->type, "fuse") ||
-                word_in(m->type,
-                        "autofs nfs nfs4 cifs smb3 ceph 9p afs glusterfs lustre ocfs2 gfs2 virtiofs");
+        return file_system_may_block(m->type);
 }
 
 bool mount_is_kernel_api(const Mount *m) {

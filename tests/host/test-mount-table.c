@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
+#include "generator/lib/basic/fileio.h"
 #include "probe/evidence/mount-table.h"
 #include "tap.h"
 
@@ -33,5 +34,10 @@ int main(void) {
         ok(mount_is_self_bind(mount_table_find(&t, "/srv")) &&
                    !mount_is_self_bind(mount_table_find(&t, "/run-away")),
            "a bind onto itself is told from one that relocates");
+
+        FOREACH_STRING(type, "autofs", "nfs4", "fuse.sshfs", "virtiofs", "gfs2")
+                is(xstrdup(file_system_may_block(type) ? "may block" : "local"), "may block", type);
+        FOREACH_STRING(type, "ext4", "tmpfs", "nfsd")
+                is(xstrdup(file_system_may_block(type) ? "may block" : "local"), "local", type);
         return 0;
 }

@@ -111,3 +111,8 @@ int read_attribute(const char *path, char **ret) {
         *ret = xstrdup(strip_whitespace(b.text));
         return 0;
 }
+
+bool file_system_may_block(const char *type) {
+        return startswith(type, "fuse") ||
+                word_in(type, "autofs nfs nfs4 cifs smb3 ceph 9p afs glusterfs lustre ocfs2 gfs2 virtiofs");
+}

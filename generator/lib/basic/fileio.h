@@ -33,3 +33,6 @@ int replace_file(const char *path, const char *data, size_t size, mode_t mode);
 
 /* The manager notices new files by a directory's time, which the kernel itself keeps too coarsely. */
 int touch_directory(const char *path);
+
+/* Whether a look into a file system of this type may wait for a server, or mount something. */
+bool file_system_may_block(const char *type);

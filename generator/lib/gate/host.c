@@ -63,8 +63,7 @@ static bool may_block(const char *path) {
 
         for (const struct mntent *m; !remote && (m = getmntent(mounts));)
                 remote = !streq(m->mnt_dir, "/") && path_below(path, m->mnt_dir) &&
-                        (word_in(m->mnt_type, "autofs nfs nfs4 cifs smb3 ceph 9p afs") ||
-                         startswith(m->mnt_type, "fuse"));
+                        file_system_may_block(m->mnt_type);
         endmntent(mounts);
         return remote;
 }

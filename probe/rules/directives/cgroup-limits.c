@@ -5,9 +5,9 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "generator/lib/basic/path.h"
 #include "index.h"
 #include "probe/rules/conflicts.h"
-#include "generator/lib/basic/path.h"
 
 #define CGROUP_ROOT "/sys/fs/cgroup"
 #define CPU_WEIGHT_IDLE 0

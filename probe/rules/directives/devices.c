@@ -9,9 +9,9 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include "generator/lib/basic/path.h"
 #include "index.h"
 #include "probe/rules/conflicts.h"
-#include "generator/lib/basic/path.h"
 
 typedef struct Node {
         bool block;

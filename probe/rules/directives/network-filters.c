@@ -6,8 +6,8 @@
 #include <sys/socket.h>
 
 #include "index.h"
-#include "probe/rules/conflicts.h"
 #include "probe/rules/bypass/restrictions.h"
+#include "probe/rules/conflicts.h"
 
 static const Prefix loopback4 = { .family = AF_INET, .bytes = { 127, 0, 0, 1 }, .length = 32 };
 

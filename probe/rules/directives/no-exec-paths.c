@@ -2,10 +2,10 @@
 
 /* What may be executed. */
 
-#include "index.h"
-#include "probe/rules/conflicts.h"
 #include "generator/lib/basic/path.h"
+#include "index.h"
 #include "path-entries.h"
+#include "probe/rules/conflicts.h"
 
 static void judge_executable_submount(Check *c, const Covered *entry, const Mount *m) {
         const MountRule *decisive =

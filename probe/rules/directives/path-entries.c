@@ -4,9 +4,9 @@
 
 #include <sys/stat.h>
 
-#include "probe/rules/conflicts.h"
 #include "generator/lib/basic/path.h"
 #include "path-entries.h"
+#include "probe/rules/conflicts.h"
 
 #define PATHS_NAMED_MAX 4
 

@@ -5,8 +5,8 @@
 
 #include <linux/capability.h>
 
-#include "index.h"
 #include "generator/lib/basic/path.h"
+#include "index.h"
 #include "path-entries.h"
 
 /* The mounts below a read-only path that systemd leaves writable by itself, by the fix that they need. */

@@ -10,8 +10,8 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 
-#include "index.h"
 #include "generator/lib/unit/address-families.h"
+#include "index.h"
 
 #define INVALID UINT64_MAX
 #define TRY(c, name, ...) \

@@ -4,10 +4,10 @@
 
 #include <linux/capability.h>
 
-#include "index.h"
-#include "probe/rules/conflicts.h"
 #include "generator/lib/basic/path.h"
+#include "index.h"
 #include "path-entries.h"
+#include "probe/rules/conflicts.h"
 
 static bool has_left_host_root(Check *c, Place *root) {
         place_inspect(c->tree, "/", root);

@@ -124,7 +124,8 @@ void check_supplementary_groups(Check *c) {
                         continue;
                 if (id_of(c, *name, /* is_group= */ true) == ID_UNKNOWN)
                         check_unverified(c, 0, "the group %s is in no local file", *name);
-                else if (strv_contains(&groups, OVERFLOW_ID_TEXT) && process_has_own_namespace(c, "user") != 0)
+                else if (strv_contains(&groups, OVERFLOW_ID_TEXT) &&
+                         process_has_own_namespace(c, "user") != 0)
                         check_unverified(c, 0, "the user namespace hides whether %s is among the groups",
                                          *name);
                 else if (may_have_switched(c, CAP_SETGID)) {
