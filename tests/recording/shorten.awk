@@ -8,6 +8,7 @@ function read_mounts(text,    lines, n, i, f, m, j, depth, id, super) {
     sub(/"$/, "", text)
     n = split(text, lines, /\\x0a/)
     for (i = 1; i <= n; i++) {
+        gsub(/\\x1b/, "\\033", lines[i])
         gsub(/\\"/, "\"", lines[i])
         gsub(/\\\\/, "\\", lines[i])
         split(lines[i], f, " ")
@@ -54,6 +55,8 @@ function print_mounts(text,    lines, n, i, f, now) {
         if (line ~ /^(\[End\]|Checksum=|Plan=|$)/) continue
         sub(/^Evidence.exchanges=(question=)?/, "? ", line)
         sub(/file=\/run\/[^ ]*\//, "file=", line)
+        sub(/^\? predates:\/run\/[^ ]*\//, "? predates:", line)
+        if (line ~ /^\? peer-mounts/) gsub(/ (shared|master):[0-9]+|,(no(suid|dev|atime)|relatime|inode64|(size|nr_inodes|mode)=[0-9k]+)/, "", line)
         if (line ~ /^\? mounts has_text/) { read_mounts(line); line = "? mounts has_text" }
         body[n_cases] = body[n_cases] line "\n"
         if (!count[line]++) order[++n_lines] = line
