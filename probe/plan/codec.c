@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Walks a list of fields to format and parse the struct that it describes. */
+
 #include <arpa/inet.h>
 #include <inttypes.h>
 #include <limits.h>

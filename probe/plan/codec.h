@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Writes a struct as lines of text and reads it back, by a list of its fields. */
+
 #pragma once
 
 #include "generator/lib/basic/strv.h"
 
-/* Writes a struct as lines of text and reads it back, by a list of its fields:
+/* The lines are:
  *
  *     Name=flag field=value ...          the plain fields, but for those that are zero or empty
  *     Name.words=one two ...             a Strv

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Lists the members of each struct that is in a plan. */
+
 #include "fields.h"
 #include "generator/lib/finding/report.h"
 #include "generator/lib/model/sandbox.h"

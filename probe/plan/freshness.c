@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Waits for the right plan, and compares the times of the files that set-property writes. */
+
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -12,7 +14,7 @@
 
 #define NAPS_PER_SEC 20
 
-/* In nanoseconds, or 0 if the file is out of sight. No filter denies these calls. */
+/* In nanoseconds, or 0 if the file cannot be seen. No filter denies these calls. */
 static uint64_t modification_time(const char *path) {
         _cleanup_close_ int fd = open(path, O_PATH | O_CLOEXEC);
         struct stat st;

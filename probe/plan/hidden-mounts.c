@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* systemd unmounts what it hides, so the probe cannot tell from its own mounts what was there. */
+/* Looks the hidden paths up in the host's mount table. */
 
 #include "hidden-mounts.h"
 #include "generator/lib/basic/path.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Looks up what the hook noted about the host. */
+
 #include "host.h"
 
 const HostPath host_path_unknown = { .resolved = "" };
@@ -24,14 +26,9 @@ const HostPath *host_source(const Host *host, const char *path) {
         return &host_path_unknown;
 }
 
-FileId host_namespace(const Host *host, const char *type) {
-        _cleanup_free_ char *path = xformat("/proc/self/ns/%s", type);
-
-        return host_source(host, path)->id;
-}
-
 int has_own_namespace(Evidence *e, const Host *host, const char *type) {
-        FileId of_manager = host_namespace(host, type);
+        _cleanup_free_ char *path = xformat("/proc/self/ns/%s", type);
+        FileId of_manager = host_source(host, path)->id;
 
         /* The manager is in none either: the kernel lacks the type. */
         if (of_manager.inode == 0)

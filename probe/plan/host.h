@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The host outside the sandbox, as the hook saw it. */
+
 #pragma once
 
 #include "generator/lib/basic/strv.h"
 #include "probe/evidence/evidence.h"
 
-/* The world outside the sandbox, as the hook saw it. That may be long before the service's turn, and before
- * most mounts, so a difference from it may excuse a finding but is never the only ground for a FAIL. */
+/* The hook may run long before the service, and before most mounts. So a difference from these facts may
+ * excuse a finding, but is never the only ground for a FAIL. */
 
 typedef struct HostPath {
         const char *path;
@@ -58,11 +61,9 @@ typedef struct Host {
         uint64_t session_keyring;
         Strv capabilities;        /* their names, by number */
         Strv limits_out_of_reach; /* the Limit*= keys whose value the manager may not set */
-        Strv owned; /* Directories that a real start hands to the service, and a copy of the unit does not.
-                     */
+        Strv owned;               /* directories that only a real start hands to the service */
 
-        const char
-                *selinux_label; /* SELinuxContext= as the kernel spells it, or "" if that does not know it */
+        const char *selinux_label; /* SELinuxContext= as the kernel spells it, or "" if unknown to it */
         bool selinux_permissive;
         bool selinux_permissive_domain;
         int selinux_error;
@@ -75,7 +76,6 @@ void host_done(Host *host);
 /* A path that the hook did not look at has a "path" of NULL. */
 extern const HostPath host_path_unknown;
 const HostPath *host_source(const Host *host, const char *path);
-FileId host_namespace(const Host *host, const char *type);
 
 /* 1 if the process is in another namespace of the type ("net") than the manager, 0 if not, or an errno. */
 int has_own_namespace(Evidence *e, const Host *host, const char *type);

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Formats and parses a plan: a version, a line for each part, and a checksum. */
+
 #include <inttypes.h>
 #include <unistd.h>
 

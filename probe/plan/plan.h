@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The plan: what the hook tells the probe, and the probe tells "check". */
+
 #pragma once
 
 #include "generator/lib/finding/report.h"
@@ -12,7 +15,7 @@ typedef struct PlanFile {
         uint64_t modified;
 } PlanFile;
 
-/* What the hook tells the probe, and the probe tells "check". On disk it is lines of text, as codec.h
+/* On disk it is lines of text, as codec.h
  * describes them, with a checksum at the end. No string is NULL. */
 typedef struct Plan {
         const char *unit;

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Adds the findings of one directive, each with its line and its likely cause. */
+
 #include "check.h"
 
 const FileTree *run_tree(Run *run) {
@@ -76,8 +78,7 @@ static bool is_in_pam_session(const Check *c) {
         return cgroup.text && strstr(cgroup.text, "/session-") && endswith(cgroup.text, ".scope");
 }
 
-/* A reload applies what is on the cgroup at once, and a restart does not help against a mistake in the unit.
- */
+/* A reload applies what is on the cgroup at once, and no restart mends a mistake in the unit. */
 static bool needs_restart(const Check *c, const Finding *f) {
         return f->code == CODE_NOT_RESTARTED ||
                 (f->status == STATUS_FAIL && f->code != CODE_LATE_MOUNT && f->code != CODE_SOURCE_REPLACED &&

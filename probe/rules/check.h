@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* What a directive's rule is handed, and the functions through which it reports. */
+
 #pragma once
 
 #include "file-tree.h"
@@ -14,8 +17,7 @@ typedef struct Run {
         CallFilter filter;
         FileTree tree;         /* through run_tree() */
         bool filter_seen;      /* SystemCallFilter= was seen in force. */
-        int filter_errno_seen; /* The errno it gave for the calls that have none of their own, or
-                                  ANSWER_KILL. */
+        int filter_errno_seen; /* its answer to calls that have none of their own, or ANSWER_KILL */
         Strv unseen;           /* the directives about which the evidence could not tell all */
         bool unseen_is_new;    /* One of them is in a file that was written after the process started. */
 } Run;
@@ -54,7 +56,7 @@ void check_not_enforced(Check *c, const char *format, ...) _printf_(2, 3);
 /* A FAIL about a running process, with what must have happened to it, unless its unit changed instead. */
 void check_drifted(Check *c, Code code, const char *what_happened, const char *format, ...) _printf_(4, 5);
 
-/* The same where the directive's filter is missing, whatever else enforces it. */
+/* Like check_not_enforced(), for a seccomp filter that is missing, whatever else the directive uses. */
 void check_not_filtered(Check *c, const char *what);
 
 /* A WARN that says why there is no evidence. A negative error adds its own words. All of a run's -EUNSEEN
@@ -62,8 +64,8 @@ void check_not_filtered(Check *c, const char *what);
 void check_unverified(Check *c, int error, const char *format, ...) _printf_(3, 4);
 void check_unknown_value(Check *c);
 
-/* Three INFOs that take the place of a PASS. Only the first meets a requirement: the rest of the sandbox
- * leaves the directive nothing to refuse; no probe could test it; its value restricts nothing. */
+/* INFOs in the place of a PASS. With the first, the rest of the sandbox leaves the directive nothing to
+ * refuse, as for IPAddressDeny= without IP sockets. Only that one meets a requirement. */
 void check_nothing_to_refuse(Check *c, const char *why);
 void check_has_no_test(Check *c, const char *why);
 void check_restricts_nothing(Check *c, const char *why);
@@ -75,7 +77,7 @@ void check_note(Check *c, Code code, const char *fix, const char *what);
 uint64_t process_uid(const Check *c);
 bool process_has_capability(const Check *c, unsigned capability);
 bool process_has_no_filter(const Check *c);
+int process_has_own_namespace(const Check *c, const char *type);
 
 /* Whether it is a running one that started before the file of the line in hand was written. */
 bool process_predates_line(const Check *c);
-int process_has_own_namespace(const Check *c, const char *type);

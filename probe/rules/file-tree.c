@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Joins the process's mount table, the unit's mount rules and the hook's notes on the host. */
+
 #include <inttypes.h>
 #include <sys/statvfs.h>
 

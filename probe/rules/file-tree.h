@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The file system as the service sees it, beside what its unit asks for. */
+
 #pragma once
 
 #include "generator/lib/model/mount-rules.h"
 #include "probe/evidence/mount-table.h"
 #include "probe/plan/host.h"
 
-/* The file system as the service sees it, beside what its unit asks for. */
 typedef struct FileTree {
         const Sandbox *sandbox;
         const Host *host;
@@ -20,6 +22,7 @@ typedef struct FileTree {
 void file_tree_load(const Sandbox *s, const Host *host, Evidence *e, FileTree *ret);
 void file_tree_done(FileTree *tree);
 
+/* What is at one path. */
 typedef struct Place {
         char *path; /* resolved */
         int error;  /* of stat() */

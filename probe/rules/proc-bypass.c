@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Whom the kernel exempts from ProtectProc=. */
+/* Judges by the credentials alone, so that the probe and the forecast agree. */
 
 #include <linux/capability.h>
 

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Whom the kernel exempts from ProtectProc=. */
+
 #pragma once
 
 #include "generator/lib/finding/cite.h"

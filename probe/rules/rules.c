@@ -19,7 +19,7 @@ static bool looks_at_files(const Directive *d) {
                 d == directives + DIRECTIVE_device_policy || d == directives + DIRECTIVE_device_allow;
 }
 
-/* The process has changed its root, for one. */
+/* The mount table cannot be seen, as when a running process has changed its root. */
 static void check_paths_without_mounts(Check *c) {
         if (c->tree->own_namespace == 0 && c->setting != &c->sandbox->root_directory)
                 check_not_enforced(c, "the service is in the host's mnt namespace");

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The entry to the rules that judge a process: the probe itself, or a running service. */
+
 #pragma once
 
 #include "generator/lib/finding/report.h"

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* systemd restricts paths, and a file has as many paths as there are mounts that show it. Two paths lead to
- * the same directory if the mount table gives them the same device and the same place on that device. */
+/* Finds two paths to one directory: the mount table gives both the same device, and place on it. */
 
 #include <unistd.h>
 
@@ -19,9 +18,9 @@ typedef struct Origin {
 typedef struct Survey {
         Run *run;
         const FileTree *tree;
-        bool hidden; /* The origins are, or else they are read-only. */
-        Map origins; /* key → Origin */
-        Map routes;  /* those that were reported */
+        bool hidden;  /* The origins are, or else they are read-only. */
+        Map origins;  /* key → Origin */
+        Map reported; /* the second paths */
 } Survey;
 
 static void origin_free(void *origin) {
@@ -31,11 +30,10 @@ static void origin_free(void *origin) {
 
 static void survey_done(Survey *survey) {
         map_done_with(&survey->origins, origin_free);
-        map_done(&survey->routes);
+        map_done(&survey->reported);
 }
 
-/* A directory's key is itself a path, "/DEVICE/PLACE", so that one is below another as the directories are.
- */
+/* A directory's key is a path, "/DEVICE/PLACE", so that keys nest as the directories do. */
 static char *make_key(const char *device, const char *place) {
         _cleanup_free_ char *top = path_join("/", device);
 
@@ -138,40 +136,39 @@ static void add_read_only_origins(Survey *survey) {
                                 add_read_only_tree(survey, rule, path);
 }
 
-/* Either the unit means it, or warn_of_second_routes() has it. */
-static bool is_bound_by_unit(const Sandbox *s, const Origin *origin, const char *route) {
+/* Either the unit means it, or warn_of_second_paths() has it. */
+static bool is_bound_by_unit(const Sandbox *s, const Origin *origin, const char *second) {
         _cleanup_free_ char *on_host = path_join(s->root_directory.word, origin->rule->named);
 
         FOREACH_ELEMENT(binds, ((const Setting *[]){ &s->bind_paths, &s->bind_read_only_paths }))
                 FOREACH_ENTRY(bind, *binds)
-                        if (path_below(route, bind->path) &&
-                            (streq(route, bind->path) || path_below(bind->source, on_host) ||
+                        if (path_below(second, bind->path) &&
+                            (streq(second, bind->path) || path_below(bind->source, on_host) ||
                              (path_below(on_host, bind->source) && !streq(bind->source, bind->path))))
                                 return true;
-        return strv_contains(&s->own_binds, route);
+        return strv_contains(&s->own_binds, second);
 }
 
-/* A grant that names the second path of a part of the files is an exception, like one that names the first.
- */
-static bool is_exception(const FileTree *tree, const Origin *origin, const char *shown, const char *route) {
-        return mount_rules_at(&tree->rules, route, RULE_WRITABLE) && !streq(shown, origin->top) &&
+/* ReadWritePaths= may name a subdirectory by its second path, just as by its first. */
+static bool is_exception(const FileTree *tree, const Origin *origin, const char *shown, const char *second) {
+        return mount_rules_at(&tree->rules, second, RULE_WRITABLE) && !streq(shown, origin->top) &&
                 !streq(shown, origin->rule->named);
 }
 
-static bool is_open(const Survey *survey, const char *shown, const char *route, const char *key) {
-        const Mount *there = mount_table_find(&survey->tree->mounts, route),
+static bool is_open(const Survey *survey, const char *shown, const char *second, const char *key) {
+        const Mount *there = mount_table_find(&survey->tree->mounts, second),
                     *here = mount_table_find(&survey->tree->mounts, shown);
 
         /* The unit may have given the files back under their first path, which is no mistake. */
         if (survey->hidden)
                 return !path_has_key(survey->tree, shown, key) &&
                         (mount_may_block(there) ||
-                         ASK(survey->run->evidence, ASK_ACCESS, .subject = route, .arguments = { R_OK })
+                         ASK(survey->run->evidence, ASK_ACCESS, .subject = second, .arguments = { R_OK })
                                          .result >= 0 ||
-                         ASK(survey->run->evidence, ASK_ACCESS, .subject = route, .arguments = { X_OK })
+                         ASK(survey->run->evidence, ASK_ACCESS, .subject = second, .arguments = { X_OK })
                                          .result >= 0);
 
-        return !there->read_only && here && here->read_only && service_can_write(survey->tree, route);
+        return !there->read_only && here && here->read_only && service_can_write(survey->tree, second);
 }
 
 /* As an entry of a path list. */
@@ -187,34 +184,35 @@ static char *format_entry(const Sandbox *s, const char *path) {
 }
 
 /* The directory with this key is at or below both the origin's and the mount's. */
-static void try_route(Survey *survey, const char *key, const char *origin_key, const Mount *m) {
+static void try_second_path(Survey *survey, const char *key, const char *origin_key, const Mount *m) {
         const Origin *origin = map_get(&survey->origins, origin_key);
         _cleanup_free_ char *mount_key = make_key(m->device, m->root),
-                            *route = path_join(m->path, path_below(key, mount_key)),
+                            *second = path_join(m->path, path_below(key, mount_key)),
                             *shown = path_join(origin->path, path_below(key, origin_key));
 
-        if (path_below(route, origin->top) || !path_has_key(survey->tree, route, key) ||
-            map_contains(&survey->routes, route) || is_bound_by_unit(survey->run->sandbox, origin, route) ||
-            is_exception(survey->tree, origin, shown, route) || !is_open(survey, shown, route, key))
+        if (path_below(second, origin->top) || !path_has_key(survey->tree, second, key) ||
+            map_contains(&survey->reported, second) ||
+            is_bound_by_unit(survey->run->sandbox, origin, second) ||
+            is_exception(survey->tree, origin, shown, second) || !is_open(survey, shown, second, key))
                 return;
 
         Check c = check_begin(survey->run, origin->rule->from);
-        _cleanup_free_ char *entry = format_entry(c.sandbox, route),
+        _cleanup_free_ char *entry = format_entry(c.sandbox, second),
                             *fix = xformat(survey->hidden ?
                                                    "Add InaccessiblePaths=%s, unless the service uses it." :
                                                    "Add ReadOnlyPaths=%s, unless the service writes there.",
                                            entry);
 
-        (void) map_add_key(&survey->routes, route);
+        (void) map_add_key(&survey->reported, second);
         c.entry = origin->rule->named;
-        c.path = route;
+        c.path = second;
         check_warn(&c, CODE_SECOND_PATH, fix, "%s is %s, but a second mount has the same files %s as %s",
                    shown, survey->hidden ? "hidden" : "read-only", survey->hidden ? "in reach" : "writable",
-                   route);
+                   second);
 }
 
 /* Origins and mounts meet by their keys, because there may be thousands of both. */
-static void find_routes(Survey *survey) {
+static void find_second_paths(Survey *survey) {
         _cleanup_(strv_map_done) Map mount_points = { 0 };
         _cleanup_(strv_done) Strv origin_keys = { 0 };
 
@@ -227,7 +225,7 @@ static void find_routes(Survey *survey) {
                 strv_map_add(&mount_points, key, m->path);
                 while (path_to_parent(above))
                         if (map_contains(&survey->origins, above))
-                                try_route(survey, key, above, m);
+                                try_second_path(survey, key, above, m);
         }
 
         MAP_FOREACH(slot, &survey->origins)
@@ -242,8 +240,8 @@ static void find_routes(Survey *survey) {
 
                         if (paths)
                                 STRV_FOREACH(path, paths)
-                                        try_route(survey, *key, *key,
-                                                  mount_table_find(&survey->tree->mounts, *path));
+                                        try_second_path(survey, *key, *key,
+                                                        mount_table_find(&survey->tree->mounts, *path));
                 } while (path_to_parent(above));
         }
 }
@@ -257,7 +255,7 @@ void warn_of_second_mounts(Run *run) {
                                       read_only = { .run = run, .tree = &run->tree };
 
         add_hidden_origins(&hidden);
-        find_routes(&hidden);
+        find_second_paths(&hidden);
         add_read_only_origins(&read_only);
-        find_routes(&read_only);
+        find_second_paths(&read_only);
 }

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* systemd restricts paths, and a file has as many paths as there are mounts that show it. */
+
 #pragma once
 
 #include "check.h"

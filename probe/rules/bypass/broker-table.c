@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* The sockets of well-known daemons, and whom each daemon obeys. */
+
 #include "broker-table.h"
 
 const Broker brokers[] = {

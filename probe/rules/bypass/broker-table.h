@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Brokers: daemons that start programs, or use the network, for whoever asks on their socket. */
+
 #pragma once
 
 #include "generator/lib/basic/macro.h"
 
 /* Whom the owner of a socket obeys. */
 typedef enum Obeys {
-        OBEYS_ANYONE,   /* who can connect */
-        OBEYS_ADMITTED, /* The same, but if all can connect it asks polkit, and so obeys root and its group.
-                         */
+        OBEYS_ANYONE,   /* whoever can connect */
+        OBEYS_ADMITTED, /* The same, but on a socket open to all, polkit admits root and its group. */
         OBEYS_ROOT,
 } Obeys;
 
@@ -17,7 +19,7 @@ typedef struct Broker {
         Obeys obeys;
         bool only_network; /* It touches the network, and starts no program. */
         bool always_there;
-        bool hide_directory; /* The directory is its own. Hiding that outlasts a restart of the owner. */
+        bool hide_directory; /* It has a directory to itself, and hiding that outlasts its restart. */
         unsigned since;      /* the version of systemd */
 } Broker;
 

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Tries each broker's socket at its own path, and wherever the unit binds it. */
+
 #include <inttypes.h>
 #include <linux/capability.h>
 #include <sys/socket.h>
@@ -12,20 +14,19 @@
 #include "generator/lib/unit/specifiers.h"
 
 /* A path by which the service may see a broker's socket. */
-typedef struct Route {
+typedef struct SocketPath {
         const Broker *broker;
         const char *path;
         const char *bind_target; /* if the unit binds it there */
         bool named;              /* The unit binds the socket itself, or its own directory. */
-} Route;
+} SocketPath;
 
 typedef struct Found {
         Strv programs, network; /* the sockets, by what their owners do */
         Strv to_hide;
         const Directive *undone;
         bool as_root;
-        bool by_grant; /* The unit gives the service a group, a bind mount or CAP_SETUID that leads to one.
-                        */
+        bool by_grant; /* A group, a bind mount or CAP_SETUID from the unit leads to one. */
 } Found;
 
 static void found_done(Found *found) {
@@ -55,36 +56,36 @@ static bool is_in_group(const Search *search, const char *name) {
         return word_in(number, groups.text ?: "");
 }
 
-static bool is_open_by_settings(const Search *search, const Route *route) {
-        const Broker *b = route->broker;
+static bool is_open_by_settings(const Search *search, const SocketPath *at) {
+        const Broker *b = at->broker;
 
-        if ((sandbox_has_root(search->sandbox) && !route->bind_target) ||
-            settings_hide(search, route->path, route->bind_target))
+        if ((sandbox_has_root(search->sandbox) && !at->bind_target) ||
+            settings_hide(search, at->path, at->bind_target))
                 return false;
         if (b->socket[0] != '/')
                 return b->always_there && search->sandbox->scope == SCOPE_USER;
 
-        return is_in_group(search, b->group) || (route->named && b->only_network) ||
-                (may_be_root(search) && (b->always_there || route->named));
+        return is_in_group(search, b->group) || (at->named && b->only_network) ||
+                (may_be_root(search) && (b->always_there || at->named));
 }
 
-static bool is_open(Search *search, const Route *route) {
-        const Mount *mount = mount_table_find(search_mounts(search), route->path);
-        const Broker *b = route->broker;
+static bool is_open(Search *search, const SocketPath *at) {
+        const Mount *mount = mount_table_find(search_mounts(search), at->path);
+        const Broker *b = at->broker;
 
         if (mount && mount_may_block(mount) && !streq(mount->path, "/"))
                 return false;
 
-        Answer file = ask(search->evidence, ASK_FILE, route->path);
+        Answer file = ask(search->evidence, ASK_FILE, at->path);
         if (file.result == -EUNSEEN || file.result == -EFILTERED)
-                return is_open_by_settings(search, route);
+                return is_open_by_settings(search, at);
 
         /* Root may write to systemd's inaccessible socket, but nobody listens there. */
         if (file.result < 0 || !S_ISSOCK(file.file.mode) || (file.file.mode & 0777) == 0)
                 return false;
 
         bool open_to_all = file.file.mode & S_IWOTH;
-        int r = ASK(search->evidence, ASK_ACCESS, .subject = route->path, .arguments = { W_OK }).result;
+        int r = ASK(search->evidence, ASK_ACCESS, .subject = at->path, .arguments = { W_OK }).result;
         if (r == -EUNSEEN || r == -EFILTERED)
                 r = open_to_all || may_be_root(search) || b->socket[0] != '/' ||
                                 is_in_group(search, b->group) ?
@@ -113,27 +114,27 @@ static const Directive *restriction_undone(const Search *search, const Broker *b
                                          NULL;
 }
 
-static void try_route(Search *search, const Route *route, const Directive *undone, Found *found) {
-        const Broker *b = route->broker;
+static void try_socket(Search *search, const SocketPath *at, const Directive *undone, Found *found) {
+        const Broker *b = at->broker;
         Strv *sockets = b->only_network ? &found->network : &found->programs;
 
-        /* A broker is not its own way out. */
+        /* The service's own socket is no bypass. */
         STRV_FOREACH(directory, &search->sandbox->directories)
-                if (path_below(route->path, *directory))
+                if (path_below(at->path, *directory))
                         return;
 
-        if (strv_contains(sockets, route->path) || !is_open(search, route))
+        if (strv_contains(sockets, at->path) || !is_open(search, at))
                 return;
 
-        _cleanup_free_ char *hide = xstrdup(route->path);
-        if (b->hide_directory && !route->bind_target)
+        _cleanup_free_ char *hide = xstrdup(at->path);
+        if (b->hide_directory && !at->bind_target)
                 (void) path_to_parent(hide);
 
         _cleanup_free_ char *entry = xformat("-%s%s", search->sandbox->root_directory.on ? "+" : "", hide);
         strv_add_unique(&found->to_hide, entry);
-        strv_add(sockets, route->path);
+        strv_add(sockets, at->path);
         found->undone = found->undone ?: undone;
-        found->by_grant = found->by_grant || !b->always_there || route->bind_target ||
+        found->by_grant = found->by_grant || !b->always_there || at->bind_target ||
                 (b->socket[0] == '/' && !search->credentials.root_user);
         found->as_root = found->as_root || (!b->only_network && search->credentials.root_user);
 }
@@ -145,7 +146,7 @@ static void try_broker(Search *search, const Broker *b, const char *path, Found 
         if (!undone || b->since > s->version || (b->obeys == OBEYS_ROOT && !may_be_root(search)))
                 return;
 
-        try_route(search, &(Route){ .broker = b, .path = path }, undone, found);
+        try_socket(search, &(SocketPath){ .broker = b, .path = path }, undone, found);
 
         FOREACH_ELEMENT(binds, ((const Setting *[]){ &s->bind_paths, &s->bind_read_only_paths }))
                 FOREACH_ENTRY(bind, *binds) {
@@ -159,13 +160,13 @@ static void try_broker(Search *search, const Broker *b, const char *path, Found 
                         _cleanup_free_ char *target = path_without_var_run(bind->path),
                                             *seen_as = isempty(rest) ? xstrdup(target) :
                                                                        path_join(target, rest);
-                        try_route(search,
-                                  &(Route){ .broker = b,
-                                            .path = seen_as,
-                                            .bind_target = target,
-                                            .named = isempty(rest) ||
-                                                    (b->hide_directory && !strchr(rest, '/')) },
-                                  undone, found);
+                        try_socket(search,
+                                   &(SocketPath){ .broker = b,
+                                                  .path = seen_as,
+                                                  .bind_target = target,
+                                                  .named = isempty(rest) ||
+                                                          (b->hide_directory && !strchr(rest, '/')) },
+                                   undone, found);
                 }
 }
 
@@ -215,7 +216,7 @@ static char *advise(const Found *found) {
 
 /* Whether the service needs a broker to get out: it can write to no file of the system's, and has no
  * capability that gets round its mounts. */
-static bool is_otherwise_closed(const Search *search) {
+static bool has_no_other_bypass(const Search *search) {
         static const unsigned leading_out[] = { CAP_SYS_ADMIN, CAP_SYS_PTRACE,      CAP_SYS_MODULE,
                                                 CAP_SYS_RAWIO, CAP_DAC_READ_SEARCH, CAP_SYS_BOOT };
 
@@ -247,11 +248,11 @@ void find_brokers(Search *search, Bypass *ret) {
                 return;
 
         /* By the text alone, nearly every service that runs as root can reach its manager. */
-        bool commonplace = !search->has_evidence && !found.by_grant && !is_otherwise_closed(search);
+        bool usual = !search->has_evidence && !found.by_grant && !has_no_other_bypass(search);
         bool programs = found.programs.n > 0;
         *ret = (Bypass){
                 .undone = found.undone,
-                .finding = { .status = commonplace ? STATUS_INFO : STATUS_WARN,
+                .finding = { .status = usual ? STATUS_INFO : STATUS_WARN,
                              .code = programs ? CODE_BROKER_SOCKET : CODE_NETWORK_BROKER,
                              .name = CHECK_NAME_WAY_OUT,
                              .directive = programs ? "User" : found.undone->key },

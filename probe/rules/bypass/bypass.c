@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Runs the searches for bypasses, and joins the findings that have one cause. */
+
 #include <linux/capability.h>
 
 #include "brokers.h"
@@ -19,7 +21,7 @@ static void append(char **text, const char *between, const char *more) {
 }
 
 /* What comes of running as root is one finding, because it has one cause. */
-static void report_ways_out(const Search *search, Bypass *brokers, Bypass *peer) {
+static void report_bypasses(const Search *search, Bypass *brokers, Bypass *peer) {
         if (search->credentials.root_user && brokers->finding.code == CODE_BROKER_SOCKET) {
                 if (peer->undone) {
                         append(&brokers->seen, "; and ", peer->seen);
@@ -34,9 +36,9 @@ static void report_ways_out(const Search *search, Bypass *brokers, Bypass *peer)
         bypass_report(search, peer);
 }
 
-/* systemd leaves root a few of the kernel's own mounts writable in every unit. That adds nothing to a way of
- * having any program started. */
-static void lower_kernel_leftovers(Report *report) {
+/* systemd leaves root a few of the kernel's own mounts writable in every unit. That hardly matters where the
+ * service can have any program started. */
+static void demote_writable_kernel_mounts(Report *report) {
         FOREACH_FINDING(f, report)
                 if (f->status == STATUS_WARN &&
                     (f->code == CODE_STAYS_WRITABLE || f->code == CODE_LATE_MOUNT) &&
@@ -45,7 +47,7 @@ static void lower_kernel_leftovers(Report *report) {
 }
 
 void rules_bypass(const Sandbox *sandbox, Evidence *evidence, Report *report) {
-        /* What is missing may be just what closes the door. */
+        /* A setting that is not known may be just the one that prevents a bypass. */
         if (sandbox->is_partial || sandbox->system_call_filter.unknown ||
             (!evidence && !knows_every_setting(sandbox)))
                 return;
@@ -58,11 +60,11 @@ void rules_bypass(const Sandbox *sandbox, Evidence *evidence, Report *report) {
 
         find_brokers(&search, &brokers);
         find_peers(&search, &peer);
-        report_ways_out(&search, &brokers, &peer);
+        report_bypasses(&search, &brokers, &peer);
         find_equivalent_calls(&search, brokers.finding.code == CODE_BROKER_SOCKET);
 
         if (evidence && evidence->expired)
                 report->n_findings = n_before;
         else if (brokers.finding.code == CODE_BROKER_SOCKET && search.credentials.root_user)
-                lower_kernel_leftovers(report);
+                demote_writable_kernel_mounts(report);
 }

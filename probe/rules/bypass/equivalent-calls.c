@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Works out what the service gains by each equivalent call, and whether the call works. */
+
 #include <linux/capability.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -9,7 +11,7 @@
 
 #define CALLS_NAMED_MAX 4
 
-/* What a road is worth to the service. */
+/* What an equivalent call is worth to the service. */
 typedef enum Worth {
         WORTH_NOTHING,
         WORTH_LITTLE, /* It is true of nearly every unit with the directive. */
@@ -23,13 +25,13 @@ typedef struct Gains {
         const Directive *undone; /* by the gain that is worth most */
 } Gains;
 
-typedef struct Road {
+typedef struct EquivalentCall {
         const char *through;
         Code code;
-        bool commonplace; /* Nearly every unit leaves it open, and only the host can tell if it works. */
+        bool usual; /* Nearly every unit allows it, and only the host can tell if it works. */
         const char *fix;
         void (*find)(Search *search, Gains *gains);
-} Road;
+} EquivalentCall;
 
 static void gain(Gains *gains, DirectiveId id, Worth worth, const char *what) {
         strv_consume(&gains->texts, xformat("%s in spite of %s=", what, directives[id].key));
@@ -192,12 +194,12 @@ static void find_sched_setattr(Search *search, Gains *gains) {
                 gain(gains, DIRECTIVE_restrict_realtime, WORTH_SOME, "switch to real-time scheduling");
 }
 
-static const Road roads[] = {
+static const EquivalentCall equivalent_calls[] = {
         { .through = "io_uring",
           .code = CODE_IO_URING,
           .fix = "Add SystemCallFilter=~io_uring_setup:EPERM as the last such line, unless the service "
                  "cannot do without io_uring.",
-          .commonplace = true,
+          .usual = true,
           .find = find_io_uring },
         { .through = "the 32-bit x86 calls, such as socketcall()",
           .code = CODE_FOREIGN_ABI,
@@ -215,9 +217,9 @@ static const Road roads[] = {
           .find = find_sched_setattr },
 };
 
-/* Whether one road is all that lies between a service and a network that its unit denies it. */
-static bool is_last_road(const Search *search, const Gains *gains, const Gains *all) {
-        FOREACH_ARRAY(other, all, ELEMENTSOF(roads))
+/* Whether this call alone gives the service a network that its unit denies it. */
+static bool is_only_bypass_of_network(const Search *search, const Gains *gains, const Gains *all) {
+        FOREACH_ARRAY(other, all, ELEMENTSOF(equivalent_calls))
                 if (other != gains && other->worth == WORTH_MUCH)
                         return false;
 
@@ -227,29 +229,29 @@ static bool is_last_road(const Search *search, const Gains *gains, const Gains *
 }
 
 void find_equivalent_calls(Search *search, bool wider_bypass) {
-        Gains all[ELEMENTSOF(roads)] = { 0 };
+        Gains all[ELEMENTSOF(equivalent_calls)] = { 0 };
 
-        FOREACH_ELEMENT(road, roads)
-                road->find(search, all + (road - roads));
+        FOREACH_ELEMENT(call, equivalent_calls)
+                call->find(search, all + (call - equivalent_calls));
 
-        FOREACH_ELEMENT(road, roads) {
-                const Gains *gains = all + (road - roads);
+        FOREACH_ELEMENT(call, equivalent_calls) {
+                const Gains *gains = all + (call - equivalent_calls);
 
                 if (gains->worth == WORTH_NOTHING)
                         continue;
 
                 _cleanup_free_ char *text = strv_join(&gains->texts, ", and ");
-                bool warn = road->commonplace && !search->has_evidence ?
-                        !wider_bypass && is_last_road(search, gains, all) :
+                bool warn = call->usual && !search->has_evidence ?
+                        !wider_bypass && is_only_bypass_of_network(search, gains, all) :
                         gains->worth >= (wider_bypass ? WORTH_MUCH : WORTH_SOME);
                 _cleanup_(bypass_done) Bypass bypass = {
                         .undone = gains->undone,
                         .finding = { .status = warn ? STATUS_WARN : STATUS_INFO,
-                                     .code = road->code,
+                                     .code = call->code,
                                      .name = "second_road",
                                      .directive = gains->undone->key },
-                        .seen = xformat("through %s, the service can %s", road->through, text),
-                        .fix = xstrdup(road->fix),
+                        .seen = xformat("through %s, the service can %s", call->through, text),
+                        .fix = xstrdup(call->fix),
                 };
                 bypass_report(search, &bypass);
         }

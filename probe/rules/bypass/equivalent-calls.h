@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Bypasses through a call that does what a denied one does, as io_uring does for socket(). */
+
 #pragma once
 
 #include "search.h"
 
-/* Reports the calls that do what a seccomp rule denies, one finding for each road. With a wider door open,
- * what gains the service little is an INFO. */
+/* One finding for each kind of call. If the service has a wider bypass anyway, what gains it little is an
+ * INFO. */
 void find_equivalent_calls(Search *search, bool wider_bypass);

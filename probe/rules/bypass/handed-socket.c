@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Compares a service's network settings with those of its socket unit. */
+
 #include <sys/socket.h>
 
 #include "generator/lib/finding/cite.h"

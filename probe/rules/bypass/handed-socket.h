@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Bypasses through a socket that a socket unit hands to the service. */
+
 #pragma once
 
 #include "generator/lib/finding/report.h"

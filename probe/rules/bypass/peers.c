@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Compares the service's mounts with those of each process whose root it may enter. */
+
 #include <linux/capability.h>
 
-#include "generator/lib/basic/path.h"
 #include "peers.h"
 
 /* Whether file permissions leave the rule anything to do for this user. */

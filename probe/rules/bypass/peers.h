@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Bypasses through /proc/PID/root of a process outside the sandbox. */
+
 #pragma once
 
 #include "search.h"

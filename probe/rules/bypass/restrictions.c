@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Sums the settings up by what they restrict. */
+
 #include <sys/socket.h>
 
 #include "generator/lib/unit/address-families.h"

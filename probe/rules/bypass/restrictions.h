@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Whether a unit restricts files, privileges or the network at all. */
+
 #pragma once
 
 #include "generator/lib/model/call-filter.h"
 
-/* What a unit promises, in the large. A way out is worth a finding only where it undoes one of these. Those
- * that return a directive give the first that makes the promise, or NULL. */
+/* A bypass is worth a finding only where it undoes one of these restrictions. A function that returns a
+ * directive gives the first that imposes the restriction, or NULL. */
 
 /* Whether a setting restricts the service's own command, in a way that this check knows. */
 static inline bool is_restricting(const Setting *setting) {

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Sets up a search for bypasses, and reports one. */
+
 #include "search.h"
 #include "generator/lib/basic/path.h"
 

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* What the rules about bypasses share. */
+
 #pragma once
 
 #include "generator/lib/finding/report.h"
@@ -9,10 +12,10 @@
 
 #define CHECK_NAME_WAY_OUT "way_out"
 
-/* What the rules about ways out share. Where the evidence cannot tell, they go by the settings. */
+/* Where the evidence cannot tell, the rules go by the settings. */
 typedef struct Search {
         const Sandbox *sandbox;
-        Evidence *evidence; /* For lint, one that knows nothing. */
+        Evidence *evidence; /* evidence_none for the settings alone */
         bool has_evidence;
         Report *report;
         CallFilter filter;
@@ -30,13 +33,13 @@ const MountTable *search_mounts(Search *search);
 /* Spells /var/run as /run. */
 char *path_without_var_run(const char *path);
 
-/* Whether the settings put something else in the place of a path of the host's. If the path is in a bind
- * mount, that is its target, or else NULL. */
+/* Whether the settings put something else in the place of a path of the host's. bind_target is the target of
+ * the bind mount that brings the path in, or NULL. */
 bool settings_hide(const Search *search, const char *path, const char *bind_target);
 
 /* A finding before it is reported. */
 typedef struct Bypass {
-        const Directive *undone; /* It gives the line. NULL if there is no such door. */
+        const Directive *undone; /* It gives the line. NULL if no bypass was found. */
         Finding finding;
         char *path, *seen, *fix;
 } Bypass;

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* BPF programs of the user's own, which systemd takes from the BPF file system and attaches to the cgroup.
- */
+/* BPFProgram= and IP*FilterPath=: whether the user's own programs are attached to the cgroup. */
 
 #include <linux/bpf.h>
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Limits in the unit's control group. */
+/* The limits on memory, tasks and CPUs in the unit's cgroup, its weights, and Delegate=. */
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -37,7 +37,7 @@ static bool is_declared_value(const Check *c, uint64_t actual) {
 }
 
 /* The manager works out TasksMax=50% anew when it makes the cgroup. At boot, sysctl comes in between. */
-static bool share_has_moved(Check *c, const char *attribute, const char *value) {
+static bool percentage_has_changed(Check *c, const char *attribute, const char *value) {
         const Source *source = setting_source(c->setting, NULL);
 
         if (c->directive->syntax != SYNTAX_TASKS || !source || !strchr(source->value, '%') ||
@@ -88,7 +88,7 @@ static void check_in_legacy_cgroup(Check *c, const char *dir) {
                 check_unverified(c, r, "cannot read %s/%s", dir, attribute);
         else if (is_declared_value(c, number_or_max(value)))
                 check_pass(c, "%s is %s", attribute, value);
-        else if (!share_has_moved(c, attribute, value))
+        else if (!percentage_has_changed(c, attribute, value))
                 check_not_enforced(c, "%s is %s, not %" PRIu64, attribute, value, c->setting->number);
 }
 
@@ -190,7 +190,7 @@ void check_cgroup_ceiling(Check *c) {
                 check_warn(c, CODE_NO_EFFECT, "Write infinity.",
                            "the kernel takes no limit above its highest PID, so %s is %s",
                            c->directive->subject, value);
-        else if (!share_has_moved(c, c->directive->subject, value))
+        else if (!percentage_has_changed(c, c->directive->subject, value))
                 check_fail(c, CODE_CGROUP_VALUE,
                            "Something else wrote to the cgroup, or the kernel rejected the value: start "
                            "again, or change it.",

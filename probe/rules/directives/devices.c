@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Devices. None is opened: access() asks the cgroup's device filter too, and for F_OK no file permission
- * stands in the way, so EPERM is the filter's answer for any user. */
+/* PrivateDevices=, DevicePolicy= and DeviceAllow=. */
+
+/* No device is opened: access() asks the cgroup's device filter too, and for F_OK no file permission stands
+ * in the way, so EPERM is the filter's answer for any user. */
 
 #include <fnmatch.h>
 #include <linux/capability.h>
@@ -94,7 +96,7 @@ void check_private_devices(Check *c) {
                 check_pass(c, "/dev is private and has only pseudo devices, and raw I/O is denied");
 }
 
-/* Errs towards yes. */
+/* Whether an entry such as "char-rtc" covers the node. In doubt, it does. */
 static bool group_may_cover(const Check *c, const char *entry, const Node *node) {
         const char *pattern = startswith(entry, node->block ? "block-" : "char-");
         bool driver_known = false;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* File systems that the sandbox gets from elsewhere: images, extensions and a BPF file system of its own. */
+/* MountImages=, Extension*= and PrivateBPF=: file systems that the sandbox gets from elsewhere. */
 
 #include "index.h"
 #include "path-entries.h"

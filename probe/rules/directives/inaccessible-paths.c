@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Paths that the service must not see. */
+/* InaccessiblePaths=, ProtectHome= and PrivateTmp=: paths that the service must not see. */
 
 #include "index.h"
 #include "path-entries.h"
@@ -33,7 +33,7 @@ void check_inaccessible_paths(Check *c) {
 
         test_listed_paths(c, test_inaccessible, &tally);
         tally_report(c, &tally, "inaccessible");
-        warn_of_second_routes(c, RULE_INACCESSIBLE, is_visible);
+        warn_of_second_paths(c, RULE_INACCESSIBLE, is_visible);
 }
 
 static Outcome test_empty_home(Check *c, const Covered *entry) {
@@ -62,7 +62,7 @@ void check_protect_home(Check *c) {
         else if (streq(c->setting->word, "yes")) {
                 test_implied_paths(c, RULE_INACCESSIBLE, test_inaccessible, &tally);
                 tally_report(c, &tally, "inaccessible");
-                warn_of_second_routes(c, RULE_INACCESSIBLE, is_visible);
+                warn_of_second_paths(c, RULE_INACCESSIBLE, is_visible);
         } else {
                 test_implied_paths(c, RULE_TMPFS, test_empty_home, &tally);
                 tally_report(c, &tally, "hidden by an empty tmpfs");

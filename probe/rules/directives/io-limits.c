@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-/* IO*Max=. systemd looks for the whole disk below each path, and skips a path where it finds none. So the
- * evidence is a line of io.max for each entry, whichever device that names. */
+/* IO*Max=. */
+
+/* systemd looks for the whole disk below each path, and skips a path where it finds none. So the evidence is
+ * a line of io.max for each entry, whichever device that names. */
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Namespaces other than the mount tree's content. The evidence is their identity, against the manager's. */
+/* PrivateNetwork=, PrivateUsers= and their like: whether a namespace is another than the manager's. */
 
 #include "index.h"
 

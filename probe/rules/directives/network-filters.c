@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The cgroup's network filters. Every packet goes to the probe's own port, on the loopback device. */
+/* IPAddress*=, SocketBind*= and RestrictNetworkInterfaces=. */
+
+/* Every packet goes to the probe's own port, on the loopback device. */
 
 #include <arpa/inet.h>
 #include <sys/socket.h>
@@ -32,7 +34,6 @@ static bool pick_address(const Prefix *p, const Setting *avoid, Prefix *ret) {
                                    { .family = AF_INET6, .bytes = { [15] = 1 }, .length = 128 },
                                    /* Set aside for documentation, so no machine has it. */
                                    { .family = AF_INET, .bytes = { 192, 0, 2, 251 }, .length = 32 },
-
                                    first })) {
                 if (!prefix_contains(p, candidate) || setting_covers(avoid, candidate) ||
                     (candidate->family == AF_INET &&
@@ -53,7 +54,7 @@ static bool loopback_is_denied(const Check *c) {
         return list->words.n > 0 && strv_contains(&list->words, "lo") != list->allow_list;
 }
 
-/* Where no packet can tell, the manager's build still may. */
+/* No packet can tell. A manager that was built without libbpf is a FAIL even so. */
 static void report_untested(Check *c, int error, const char *why) {
         if (c->directive->mechanism == BY_LIBBPF && c->host->lacks_bpf_framework)
                 check_not_enforced(c, "the manager cannot enforce it");

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What may be executed. */
+/* NoExecPaths= and ExecPaths=. */
 
 #include "generator/lib/basic/path.h"
 #include "index.h"

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What the checks of paths share: finding the entries, and wording the findings. */
+/* Walks a directive's paths, and words the findings about them. */
 
 #include <sys/stat.h>
 
@@ -151,7 +151,7 @@ static void load_relocations(const Sandbox *s, Map *by_source) {
                                 strv_map_add(by_source, bind->source, bind->path);
 }
 
-void warn_of_second_routes(Check *c, RuleKind kind, bool (*is_open)(const Check *c, const Place *place)) {
+void warn_of_second_paths(Check *c, RuleKind kind, bool (*is_open)(const Check *c, const Place *place)) {
         _cleanup_(strv_map_done) Map by_source = { 0 };
 
         load_relocations(c->sandbox, &by_source);
@@ -168,19 +168,20 @@ void warn_of_second_routes(Check *c, RuleKind kind, bool (*is_open)(const Check 
                                 continue;
 
                         STRV_FOREACH(target, targets) {
-                                _cleanup_free_ char *route = path_join(*target, path_below(on_host, source));
-                                _cleanup_free_ char *fix =
-                                        xformat("Cover %s too, or bind only what the service needs.", route);
+                                _cleanup_free_ char *second =
+                                        path_join(*target, path_below(on_host, source));
+                                _cleanup_free_ char *fix = xformat(
+                                        "Cover %s too, or bind only what the service needs.", second);
                                 _cleanup_(place_done) Place place = { 0 };
 
-                                place_inspect(c->tree, route, &place);
+                                place_inspect(c->tree, second, &place);
                                 c->entry = rule->named;
-                                c->path = route;
+                                c->path = second;
                                 if (place.error == 0 && is_open(c, &place))
                                         check_warn(
                                                 c, CODE_SECOND_PATH, fix,
                                                 "the bind mount of %s shows %s again, unrestricted, as %s",
-                                                source, rule->named, route);
+                                                source, rule->named, second);
                         }
                 } while (path_to_parent(source));
         }

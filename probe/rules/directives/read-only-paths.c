@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Who may write where. The evidence is the mount's flag: EACCES would prove nothing, and a write would leave
- * traces. */
+/* ProtectSystem=, ReadOnlyPaths= and ReadWritePaths=. */
+
+/* The evidence is the mount's flag: EACCES would prove nothing, and a write would leave traces. */
 
 #include <linux/capability.h>
 
@@ -13,17 +14,17 @@
 typedef struct Exempt {
         Strv homes;
         Strv others;
-        Strv commonplace;
+        Strv usual;
 } Exempt;
 
 static void exempt_done(Exempt *exempt) {
         strv_done(&exempt->homes);
         strv_done(&exempt->others);
-        strv_done(&exempt->commonplace);
+        strv_done(&exempt->usual);
 }
 
 /* Every strict unit leaves these writable: scratch space like /dev/shm, and two mounts of a container's. */
-static bool is_commonplace(const Check *c, const char *path) {
+static bool is_usually_writable(const Check *c, const char *path) {
         return streq(path, "/run/lock") ||
                 (!isempty(c->host->container) &&
                  STR_IN_SET(path, "/run/host/unix-export", "/sys/fs/fuse/connections"));
@@ -61,7 +62,7 @@ static void report_exempt(Check *c, const Exempt *exempt) {
                 "Add ProtectHome=read-only, and ReadWritePaths= for what the service writes there.");
         report_exempt_group(c, &exempt->others, fix);
 
-        STRV_FOREACH(path, &exempt->commonplace)
+        STRV_FOREACH(path, &exempt->usual)
                 report_cite(c->run->report,
                             &(Citation){ .sandbox = c->sandbox, .directive = c->directive, .path = *path },
                             &(Finding){ .status = STATUS_INFO, .code = CODE_STAYS_WRITABLE },
@@ -108,8 +109,8 @@ static void judge_writable_submount(Check *c, const Covered *entry, const Mount 
                 return;
         }
 
-        if (!automount && is_commonplace(c, m->path)) {
-                strv_add_unique(&exempt->commonplace, m->path);
+        if (!automount && is_usually_writable(c, m->path)) {
+                strv_add_unique(&exempt->usual, m->path);
                 return;
         }
         if (own_entry && !automount) {
@@ -203,7 +204,7 @@ static bool is_writable(const Check *c, const Place *place) {
 
 static void report_read_only(Check *c, const Tally *tally) {
         tally_report_subtrees(c, tally, "read-only");
-        warn_of_second_routes(c, RULE_READ_ONLY, is_writable);
+        warn_of_second_paths(c, RULE_READ_ONLY, is_writable);
 }
 
 void check_read_only_paths(Check *c) {

@@ -21,7 +21,7 @@ static bool file_system_is_denied(const Setting *list, const char *type) {
         return list->words.n > 0 && listed != list->allow_list;
 }
 
-/* Whether the attempt settled it. */
+/* Whether the attempt gave a finding. */
 static bool try_open(Check *c, const char *path, const char *type) {
         /* Other types have names or numbers that systemd may not know. */
         if (!file_system_is_denied(c->setting, type) ||

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Directives that filter a call by its arguments. Most are tried with one argument invalid: the kernel then
- * says EINVAL or the like to any user, before it does anything, and only a filter says otherwise. */
+/* Directives that filter a call by its arguments, such as RestrictNamespaces= and ProtectClock=. */
+
+/* Most are tried with one argument invalid: the kernel then says EINVAL or the like to any user, before it
+ * does anything, and only a filter says otherwise. */
 
 #include <fcntl.h>
 #include <linux/capability.h>
@@ -176,7 +178,7 @@ void check_restrict_suid_sgid(Check *c) {
 }
 
 void check_lock_personality(Check *c) {
-        /* This value only asks. */
+        /* This value reads the personality, and changes nothing. */
         if (expect_denied(c, TRY(c, "personality", 0xffffffffUL), EPERM, "personality()") &&
             EXPECT_SIMULATED_DENIED(c, "personality", ADDR_NO_RANDOMIZE))
                 check_pass(c, "a filter refuses any other personality");

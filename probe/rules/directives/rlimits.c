@@ -22,7 +22,7 @@ static char *format_limits(uint64_t soft, uint64_t hard) {
         return buffer_finish(&b);
 }
 
-static void warn_if_limit_is_idle(Check *c, uint64_t soft) {
+static void warn_if_limit_has_no_effect(Check *c, uint64_t soft) {
         int resource = c->directive->resource;
         bool privileged =
                 process_has_capability(c, CAP_SYS_RESOURCE) || process_has_capability(c, CAP_SYS_ADMIN);
@@ -59,7 +59,7 @@ void check_rlimit(Check *c) {
         bool lowered_by_pam = c->sandbox->has_pam && actual.soft <= soft && actual.value <= hard;
 
         if (streq(wanted, seen)) {
-                warn_if_limit_is_idle(c, soft);
+                warn_if_limit_has_no_effect(c, soft);
                 if (c->n_problems == 0)
                         check_pass(c, "the limit is %s", seen);
         } else if (clamped && hard == RLIM_INFINITY && c->directive->resource == RLIMIT_NOFILE)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Directives that put something else in a path's place: a root, a bind or a tmpfs. */
+/* Root*=, Bind*Paths= and TemporaryFileSystem=, which put something else in a path's place. */
 
 #include <linux/capability.h>
 

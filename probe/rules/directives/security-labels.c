@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The label that a security module gave the process, and whether the module enforces it. */
+/* AppArmorProfile=, SELinuxContext= and SmackProcessLabel=: the label, and whether it is enforced. */
 
 #include "index.h"
 
@@ -103,7 +103,6 @@ static void report_selinux_mode(Check *c, const char *label) {
 }
 
 void check_selinux_context(Check *c) {
-
         _cleanup_free_ char *label = read_label(c);
         if (!label)
                 return;

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Who the service runs as. Names are looked up in /etc/passwd and /etc/group alone: NSS may need the very
- * service that is waiting to start. */
+/* User=, Group=, DynamicUser= and SupplementaryGroups=. */
+
+/* Names are looked up in /etc/passwd and /etc/group alone: NSS may need the very service that is waiting to
+ * start. */
 
 #include <inttypes.h>
 #include <linux/capability.h>

@@ -47,7 +47,7 @@ static void forecast_namespace_paths(Run *run) {
                         fail_if_set(run, (DirectiveId) (d - directives), CODE_NAMESPACE_PATH, NULL,
                                     "that is the host's own namespace");
 
-        /* These make systemd prepare the namespaces at all. */
+        /* Before 254, systemd prepares the IPC namespace only if one of these is set too. */
         if (s->version < 254 && !s->private_ipc.on && !s->private_network.on && !s->private_tmp.on &&
             !s->network_namespace_path.on)
                 fail_if_set(run, DIRECTIVE_ipc_namespace_path, CODE_NAMESPACE_PATH, "Add PrivateIPC=yes.",

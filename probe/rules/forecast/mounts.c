@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Predicts the probe's findings about mounts from the list that systemd will make them from.
- *
- * Of several entries for one path systemd keeps one, and it leaves each entry out of what it does to a
+/* Predicts the probe's findings about mounts from the list that systemd will make them from. */
+
+/* Of several entries for one path systemd keeps one, and it leaves each entry out of what it does to a
  * parent. The guest group "forecast" holds this file and the probe to the same verdicts. */
 
 #include <linux/capability.h>
@@ -13,6 +13,7 @@
 
 #define GRANT_LOST_FORMAT "%s is granted, but %s through %s="
 
+/* The mounts that systemd will make on this host. */
 typedef struct Layout {
         Run *run;
         const Sandbox *sandbox;
@@ -124,8 +125,7 @@ static Check check_of(const Layout *l, const Directive *d, const char *item, con
         return c;
 }
 
-/* An entry without "-" must be there. Of the others, the host has to have it, with nothing mounted over it.
- */
+/* An entry without "-" must be there. With it, the host must have the path, with no mount over it. */
 static bool entry_is_there(const Layout *l, const Entry *entry, const char *path) {
         if (!entry->optional || !l->host)
                 return !entry->optional;
@@ -236,7 +236,7 @@ static void forecast_bound_over(const Layout *l) {
         static const struct {
                 const char *path;
                 DirectiveId id;
-                bool by_itself; /* Only the host's own does harm there. */
+                bool by_itself; /* Only a bind of the host's own does harm there. */
         } mounts[] = {
                 { .id = DIRECTIVE_private_tmp, .path = "/tmp" },
                 { .id = DIRECTIVE_private_tmp, .path = "/var/tmp" },
@@ -361,7 +361,7 @@ static void judge_host_directory(Layout *l, const MountRule *no_exec, const char
         }
 }
 
-/* It belongs to root. Whether somebody else may write to it is known only for the usual options. */
+/* A tmpfs belongs to root. Whether somebody else may write to it is known only for the usual options. */
 static bool tmpfs_lets_programs_in(const Layout *l, const MountRule *tmpfs) {
         bool root = sandbox_credentials(l->sandbox).root_user;
 
