@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Decides which units get a gate, and writes the gates, the copies of their text and the list of them. */
+
 #include <unistd.h>
 
 #include "generate.h"
@@ -85,8 +87,7 @@ static bool unit_mentions_opt_in(Generator *g, const UnitSources *sources) {
         return sources->fragment && file_mentions_opt_in(g, sources->fragment);
 }
 
-/* No directory can be named after the very longest units. The drop-ins of an alias reach them all the same.
- */
+/* No directory can be named after the very longest units, but an alias's drop-ins reach them too. */
 static char *name_for_drop_in(Generator *g, const char *id) {
         if (strlen(id) + strlen(".d") <= UNIT_NAME_MAX)
                 return xstrdup(id);

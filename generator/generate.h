@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* One run of the generator, which the monitor repeats for units that appear after a reload. */
+
 #pragma once
 
 #include "generator/lib/gate/gate-list.h"

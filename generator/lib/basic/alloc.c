@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Wrappers around libc's allocators, and a merge sort. */
+
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Allocation that cannot fail, and arrays that grow. */
+
 #pragma once
 
 #include <stdarg.h>
@@ -6,8 +9,7 @@
 
 #include "macro.h"
 
-/* These never return NULL. Every program here is short-lived, and without memory its only honest answer is
- * "could not check", so they exit with that status. */
+/* These never return NULL. Without memory they exit with the status for "could not check". */
 void *xrealloc(void *p, size_t n, size_t size) __attribute__((returns_nonnull));
 void *xcalloc(size_t n, size_t size) __attribute__((returns_nonnull));
 char *xstrndup(const char *s, size_t n) __attribute__((returns_nonnull));
@@ -35,6 +37,5 @@ static inline void replace_string(char **s, char *replacement) {
         *s = replacement;
 }
 
-/* A stable sort. glibc's qsort() calls sysinfo(2), for which a unit's system call filter may kill the probe.
- */
+/* A stable sort. glibc's qsort() calls sysinfo(2), for which a unit's filter may kill the probe. */
 void array_sort(void *array, size_t n, size_t size, int (*compare)(const void *, const void *));

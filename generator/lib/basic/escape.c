@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Decodes UTF-8, and writes and reads \xNN escapes. */
+
 #include "escape.h"
 
 /* Returns the length of the character at s, or 0 if it is not valid. */

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Makes any text safe to print, or to store as one word. */
+
 #pragma once
 
 #include "text.h"
@@ -6,8 +9,7 @@
 /* By systemd's rule, which also rejects Unicode's noncharacters. */
 bool utf8_is_valid(const char *s);
 
-/* Makes text safe for one line of a journal or terminal: control characters and invalid UTF-8 become \xNN.
- */
+/* For one line of a journal or a terminal. Control characters and invalid UTF-8 become \xNN. */
 char *escape_unprintable(const char *s);
 
 /* Adds s as one word in printable ASCII, quoted and C-escaped only where it must be. */

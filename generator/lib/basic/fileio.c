@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Reads and writes with plain descriptors, without stdio. */
+
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Reading and writing whole files. */
+
 #pragma once
 
 #include <dirent.h>

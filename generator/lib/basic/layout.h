@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-#pragma once
 
 /* The names by which the programs find each other. The Makefile defines LIBEXEC_DIR. */
+
+#pragma once
 
 #define PROGRAM_NAME "systemd-sandbox-check"
 

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Holds the function that log messages go to. */
+
 #include <stdio.h>
 
 #include "log-target.h"

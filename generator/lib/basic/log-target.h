@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-#pragma once
 
 /* What a program needs to report an error and end. None of it allocates. */
+
+#pragma once
 
 #include <syslog.h>
 

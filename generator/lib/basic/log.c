@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Formats a message, escapes it, and hands it to the log target. */
+
 #include "log.h"
 #include "escape.h"
 

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* A program's own errors and warnings, as opposed to findings. */
+
 #pragma once
 
 #include "log-target.h"

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Attributes, loops and other small macros that every file uses. */
+
 #pragma once
 
 #include <errno.h>

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Open addressing with linear probing, at most half full. */
+
 #include "map.h"
 
 static MapSlot *find_slot(const Map *m, const char *key) {

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* A hash table that copies its string keys. */
+
 #pragma once
 
 #include "strv.h"
@@ -8,7 +11,6 @@ typedef struct MapSlot {
         void *value;
 } MapSlot;
 
-/* A hash table that copies its string keys. */
 typedef struct Map {
         MapSlot *slots;
         size_t n_slots;

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Works on paths as text. Only path_resolve() looks at the file system. */
+
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/stat.h>

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Joining, comparing and resolving paths. */
+
 #pragma once
 
 #include "text.h"

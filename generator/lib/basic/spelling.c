@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* The edit distance, with a swap of neighbours as one edit. */
+
 #include <ctype.h>
 
 #include "spelling.h"

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Finds the word that a typo was meant to be. */
+
 #pragma once
 
 #include "text.h"

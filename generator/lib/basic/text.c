@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Compares, parses, hashes and builds strings. */
+
 #include "text.h"
 
 const char *startswith(const char *s, const char *prefix) {

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Strings, and a buffer to build them in. */
+
 #pragma once
 
 #include <string.h>

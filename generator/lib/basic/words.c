@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Handles the quotes and backslashes of one word. */
+
 #include "words.h"
 
 static const char *skip_separators(const char *s, const char *separators) {

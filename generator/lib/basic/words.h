@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Cuts a setting's value into words. */
+
 #pragma once
 
 #include "text.h"

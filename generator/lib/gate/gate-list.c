@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* On disk, a line "UNIT MODE STAMP" for each gate, an empty line, and the gates' file name. */
+
 #include "gate-list.h"
 #include "generator/lib/basic/fileio.h"
 #include "generator/lib/basic/layout.h"

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The gates of one reload. */
+
 #pragma once
 
 #include "generator/lib/basic/map.h"
 #include "generator/lib/policy/opt-in.h"
-
-/* The gates of one reload. */
 
 typedef struct ListedGate {
         Mode mode; /* MODE_NO for a file that only hides the gate of a template or a prefix */

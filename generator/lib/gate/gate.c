@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Writes the text of a gate, and reads it back. */
+
 #include <inttypes.h>
 
 #include "bind.h"

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The gate: the drop-in that makes a unit run the hook and the probe before each start. */
+
 #pragma once
 
 #include "generator/lib/policy/opt-in.h"

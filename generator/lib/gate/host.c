@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Finds these out from systemctl, from a child that tries unshare(), and from /proc and /sys. */
+
 #include <linux/major.h>
 #include <mntent.h>
 #include <sched.h>

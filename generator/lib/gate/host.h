@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: MIT */
+
+/* What the host will do for a service, as far as a gate depends on it. */
+
 #pragma once
 
 #include <stdbool.h>
 
-/* What the host will do for a service. A generator cannot ask the manager, and finding out otherwise is
+/* A generator cannot ask the manager, and finding out otherwise is
  * slow, so these are for the few units whose gate depends on it. */
 
 /* 0 if unknown. */

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Reads the kernel's arguments, and in a container those of PID 1. */
+
 #include <unistd.h>
 
 #include "generator/lib/basic/fileio.h"

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The switch that softens or turns off all gates for one boot. */
+
 #pragma once
 
 #include "generator/lib/policy/opt-in.h"

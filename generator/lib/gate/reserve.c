@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Creates the empty files, and removes one for each write that finds no room. */
+
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Empty files that hold inodes of the runtime directory in reserve for the gates. */
+
 #pragma once
 
 #include <sys/types.h>
 
 #include "generator/lib/unit/scope.h"
 
-/* Empty files that hold inodes of the runtime directory. Without them, a reload at a time when it has none
- * left would take the gates away. */
-
+/* Without them, a reload at a time when the directory has no inode left would take the gates away. */
 int reserve_fill(Scope scope, size_t n);
 
 /* replace_file(), which gives up files of the reserve until there is room. */

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* A table that the build makes from the C library's headers. */
+
 #include <sys/socket.h>
 
 #include "address-families.h"

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The names and numbers of address families. */
+
 #pragma once
 
 #include "generator/lib/basic/text.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Cuts Exec*= lines at bare semicolons, and takes the prefixes off each program. */
+
 #include "commands.h"
 #include "generator/lib/basic/words.h"
 
@@ -22,8 +24,7 @@ static void add_line(Commands *commands, const Line *line) {
         for (bool begun = false; rest;) {
                 _cleanup_free_ char *word = NULL;
 
-                /* Only a bare semicolon ends a command. One in quotes or after a backslash is an argument.
-                 */
+                /* A semicolon in quotes or after a backslash is an argument, and ends no command. */
                 bool bare = rest[0] == ';';
                 const char *start = rest;
 

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The commands of ExecStart= and its like. */
+
 #pragma once
 
 #include "unit-file.h"

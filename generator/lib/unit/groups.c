@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Looks up a group or a member by its name. */
+
 #include "groups.h"
 
 const Group *group_find(const NameTable *table, const char *name) {

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* systemd's groups of system calls and of file systems. */
+
 #pragma once
 
 #include "generator/lib/basic/text.h"

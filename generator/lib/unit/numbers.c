@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Parsers that take the same oddities as systemd's, such as "1G 512M" and "0b11". */
+
 #include <limits.h>
 
 #include "numbers.h"

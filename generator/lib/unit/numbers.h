@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The ways in which unit files write numbers. */
+
 #pragma once
 
 #include "generator/lib/basic/text.h"
 
 #define USEC_PER_SEC UINT64_C(1000000)
 
-/* The ways in which unit files write numbers. Each returns whether the whole text is one. */
+/* Each returns whether the whole text is one. */
 bool parse_number(const char *s, uint64_t min, uint64_t max, uint64_t *ret);
 bool parse_integer(const char *s, int min, int max, int *ret);
 bool parse_mode(const char *s, uint64_t *ret);

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Works out a manager's directories from the environment. */
+
 #include <unistd.h>
 
 #include "generator/lib/basic/path.h"

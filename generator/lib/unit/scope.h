@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The system's manager or a user's, and where each keeps its files. */
+
 #pragma once
 
 #include "generator/lib/basic/strv.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Gives each specifier its value, from the unit's name, the scope or the host. */
+
 #include <sys/utsname.h>
 #include <unistd.h>
 

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* A table that the build makes from the kernel's headers. */
+
 #include <sys/syscall.h>
 
 #include "generator/lib/basic/text.h"

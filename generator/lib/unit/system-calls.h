@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The names and numbers of system calls and of errors. */
+
 #pragma once
 
 #include <stddef.h>

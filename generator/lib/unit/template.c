@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Tells tags by their brackets and their first word. */
+
 #include "template.h"
 
 const char *find_tag(const char *text, const char **ret_end) {

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
+
+/* A unit that is not deployed yet may have the tags of a template language in it. */
+
 #pragma once
 
 #include "unit-file.h"
-
-/* A unit that is not deployed yet may have the tags of a template language in it. */
 
 #define PLACEHOLDER "{{}}"
 

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Takes, compares, stores and loads such copies. */
+
 #include "text-copy.h"
 #include "generator/lib/basic/fileio.h"
 #include "generator/lib/basic/path.h"

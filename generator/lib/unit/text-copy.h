@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The bytes of a unit's files at one moment. The manager cannot say which text it has loaded. */
+
 #pragma once
 
 #include "unit-file.h"
-
-/* The bytes of a unit's files at one moment. The manager cannot say which text it has loaded. */
 
 typedef struct CopiedFile {
         char *path;

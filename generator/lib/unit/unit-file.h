@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The lines of a unit's files, with those that systemd cannot read. */
+
 #pragma once
 
 #include "generator/lib/basic/strv.h"

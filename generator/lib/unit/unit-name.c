@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Takes a name apart at its "@", its dashes and its suffix. */
+
 #include "unit-name.h"
 
 static const char *suffix_of(const char *name) {

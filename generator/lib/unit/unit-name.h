@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The names of services and sockets: templates, instances and prefixes. */
+
 #pragma once
 
 #include "generator/lib/basic/strv.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Scans the search path once, and then applies systemd's rules for aliases and drop-ins. */
+
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/stat.h>

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Finds the files that systemd reads for a service or a socket. */
+
 #pragma once
 
 #include "generator/lib/basic/map.h"
@@ -10,10 +13,9 @@ typedef enum TreeView {
         TREE_WITHOUT_GENERATED,
 } TreeView;
 
-/* The files of services and sockets and drop-in directories of a search path, by name. No file is opened to
- * build it. */
+/* The unit files and drop-in directories of a search path, by name. No file is opened to build it. */
 typedef struct UnitTree {
-        char *root;              /* Stands for "/". Empty except in tests. */
+        char *root;              /* Stands for "/". Empty for the running system. */
         Strv dirs;               /* With symlinks resolved, and without the root. */
         Map entries;             /* name → the path of its file, or the name that it is an alias of */
         Map aliases;             /* id → Strv of its other names */

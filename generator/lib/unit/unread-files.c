@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Looks in each place where a service's file is put by mistake. */
+
 #include <ctype.h>
 #include <fnmatch.h>
 #include <sys/stat.h>
@@ -69,11 +71,11 @@ static bool is_stray(const DirIndex *index, const char *dir_name) {
 static void note_alias(DirIndex *index, const char *link) {
         const char *name = path_basename(link);
         const Strv *listed = paths_like(index, name);
-        bool has_company = false;
+        bool has_own_files = false;
 
         STRV_FOREACH(path, listed)
-                has_company = has_company || !endswith(*path, SERVICE_SUFFIX);
-        if (!has_company)
+                has_own_files = has_own_files || !endswith(*path, SERVICE_SUFFIX);
+        if (!has_own_files)
                 return;
 
         _cleanup_free_ char *target = path_resolve(index->root, link + strlen(index->root));
@@ -319,7 +321,7 @@ static void search_main_files(Search *s) {
         }
 }
 
-/* Why a name that is the service's, up to this rest, leads nowhere. NULL if it is not about the service. */
+/* Why systemd does not read NAME with an ending such as ".conf.d". NULL if it is not about the service. */
 static const char *judge_rest(const DirIndex *index, const char *rest) {
         _cleanup_free_ char *type = xstrndup(rest, isempty(rest) ? 0 : 1 + strcspn(rest + 1, "."));
 

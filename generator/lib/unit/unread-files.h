@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Files that seem meant for a service, and that systemd does not read for it. */
+
 #pragma once
 
 #include "generator/lib/basic/map.h"
 #include "unit-file.h"
 
-/* Files that seem meant for a service, and that systemd does not read for it. */
-
-/* Stands in where a file's name is no unit's. Only what is meant for all services is meant for it. */
+/* For a file whose name is no unit's. Only the drop-ins for all services apply to it. */
 #define UNNAMED_SERVICE "unnamed.service"
 
 /* All names in some unit directories. It takes one pass over each, and opens nothing in them. */
@@ -15,10 +16,9 @@ typedef struct DirIndex {
         Strv dirs;    /* with links resolved, and without the root */
         Map by_stem;  /* a name up to its first dot, in lower case → Strv of paths, by priority */
         Map services; /* the names that have a main file, or a link */
-        Map aliases; /* the name that links lead to → Strv of their names, where anything lies beside those
-                      */
-        Strv strays; /* the paths of *.service.d that no service's name leads to */
-        Strv wants;  /* the paths of *.wants and *.requires, but for those of packages */
+        Map aliases;  /* a name → Strv of the names of links to it, if those have files of their own */
+        Strv strays;  /* the paths of *.service.d that no service's name leads to */
+        Strv wants;   /* the paths of *.wants and *.requires, but for those of packages */
         bool is_repository; /* Sources such as a.service.in belong here. */
 } DirIndex;
 

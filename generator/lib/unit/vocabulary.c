@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* The lists of those names. */
+
 #include <ctype.h>
 #include <sys/capability.h>
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-#pragma once
 
 /* Space-separated names that are valid somewhere, so that they are not taken for typos. */
+
+#pragma once
 
 /* Keys of [Unit] and [Install], but for conditions. */
 extern const char unit_keys[];
