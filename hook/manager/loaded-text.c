@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Finds which version of a unit's files the manager has loaded, by comparing each with its properties. */
+
 #include <unistd.h>
 
 #include "from-properties.h"
@@ -9,6 +11,7 @@
 #include "generator/lib/model/describe.h"
 #include "generator/lib/model/from-text.h"
 #include "generator/lib/unit/text-copy.h"
+#include "generator/lib/unit/unit-name.h"
 #include "generator/lib/unit/unit-tree.h"
 #include "loaded-text.h"
 
@@ -27,16 +30,17 @@ static void files_done(Files *files) {
         text_copy_done(&files->now);
 }
 
-static void files_read(const LoadedUnit *unit, Files *ret) {
-        FOREACH_STRING(key, "FragmentPath", "DropInPaths")
-                FOREACH_ROW(row, table_record(&unit->properties, key)) {
-                        const char *path = strv_get(row, 0);
+static void files_add(Files *files, const char *path) {
+        if (!isempty(path) && !path_is_gate(path)) {
+                strv_add(&files->paths, path);
+                text_copy_add(&files->now, path);
+        }
+}
 
-                        if (!isempty(path) && !path_is_gate(path)) {
-                                strv_add(&ret->paths, path);
-                                text_copy_add(&ret->now, path);
-                        }
-                }
+static void files_read(const LoadedUnit *unit, Files *ret) {
+        files_add(ret, unit->fragment);
+        STRV_FOREACH(path, &unit->state.drop_ins)
+                files_add(ret, *path);
 }
 
 /* Makes one version of the files the unit's text. Returns how many of them it lacks. */
@@ -44,7 +48,7 @@ static size_t take_text(LoadedUnit *unit, const Files *files, const TextCopy *ve
         size_t n_missing = 0;
 
         unit_text_done(&unit->text);
-        unit->text.is_socket = streq(interface_of(unit->id), INTERFACE_SOCKET);
+        unit->text.is_socket = endswith(unit->id, SOCKET_SUFFIX);
 
         STRV_FOREACH(path, &files->paths) {
                 if (path_is_generated(*path) || path_is_set_property(*path)) {
@@ -140,10 +144,6 @@ static bool take_own_lines(LoadedUnit *unit, const TextCopy *copy) {
         return hash_own_lines(&unit->text) != before;
 }
 
-static bool needs_reload(const LoadedUnit *unit) {
-        return table_is(&unit->properties, "NeedDaemonReload", "yes");
-}
-
 static void save_text(const char *path, const TextCopy *version) {
         _cleanup_(buffer_done) Buffer data = { 0 };
 
@@ -179,7 +179,7 @@ static void choose_text(LoadedUnit *unit, const Files *files, const TextCopy *co
         else if (!text_copy_equal(best, &judged))
                 save_text(judged_path, best);
 
-        if (take_own_lines(unit, copy) || (best == &files->now && needs_reload(unit)))
+        if (take_own_lines(unit, copy) || (best == &files->now && unit->needs_reload))
                 note_edits(unit, &files->now, copy);
 }
 
@@ -187,7 +187,7 @@ static void choose_text(LoadedUnit *unit, const Files *files, const TextCopy *co
 static void take_files(LoadedUnit *unit, const Files *files) {
         size_t n_missing = take_text(unit, files, &files->now);
 
-        unit->is_outdated = n_missing > 0 || (needs_reload(unit) && try_text(unit, files, &files->now) > 0);
+        unit->is_outdated = n_missing > 0 || (unit->needs_reload && try_text(unit, files, &files->now) > 0);
         if (unit->is_outdated)
                 strv_add(&unit->unloaded, unit->id);
 }
@@ -197,7 +197,7 @@ static bool read_text(LoadedUnit *unit) {
         _cleanup_(files_done) Files files = { 0 };
         _cleanup_(text_copy_done) TextCopy copy = { 0 };
         _cleanup_free_ char *copy_path = NULL;
-        const char *gate = loaded_unit_gate(unit);
+        const char *gate = unit_state_gate(&unit->state);
 
         gate_file_done(&unit->gate);
         strv_done(&unit->unloaded);
@@ -205,10 +205,10 @@ static bool read_text(LoadedUnit *unit) {
 
         bool complete = isempty(gate) || gate_file_read(gate, &unit->gate) != -ENOENT;
         if (unit->gate.stamp) {
-                const char *stamp = loaded_stamp(&unit->properties);
+                const LoadedCommand *probe = unit_state_probe(&unit->state);
                 _cleanup_free_ char *dir = scope_runtime_path(unit->scope, LOAD_DIR);
 
-                copy_path = path_join(dir, isempty(stamp) ? unit->gate.stamp : stamp);
+                copy_path = path_join(dir, probe ? probe->stamp : unit->gate.stamp);
         }
 
         files_read(unit, &files);
@@ -218,7 +218,7 @@ static bool read_text(LoadedUnit *unit) {
                 take_files(unit, &files);
                 complete = complete && !copy_path;
         }
-        if (needs_reload(unit))
+        if (unit->needs_reload)
                 note_new_drop_ins(unit, &files);
 
         STRV_FOREACH(path, &files.paths)

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* A loaded unit together with its text and its gate. */
+
 #pragma once
 
 #include "loaded-unit.h"

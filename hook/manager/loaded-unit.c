@@ -1,131 +1,202 @@
 /* SPDX-License-Identifier: MIT */
 
-#include <signal.h>
+/* Fetches a unit's properties in one batch, and hands each to the reader of its kind. */
 
-#include "generator/lib/basic/layout.h"
-#include "generator/lib/model/directives.h"
-#include "generator/lib/unit/unit-name.h"
+#include <assert.h>
+
+#include "generator/lib/model/setting.h"
 #include "loaded-unit.h"
+#include "properties.h"
+#include "setting-value.h"
+
+#define DIRECTORY_FLAG_READ_ONLY 1U
+
+void loaded_unit_init(LoadedUnit *unit, Scope scope, const char *id) {
+        *unit = (LoadedUnit){ .id = xstrdup(id),
+                              .scope = scope,
+                              .fragment = xstrdup(""),
+                              .slice = xstrdup(""),
+                              .has_level_prefix = true };
+        sandbox_init(&unit->settings, scope, /* version= */ 0);
+}
 
 void loaded_unit_done(LoadedUnit *unit) {
         free(unit->id);
-        table_done(&unit->properties);
-        table_done(&unit->slices);
+        sandbox_done(&unit->settings);
+        FOREACH_ELEMENT(directories, unit->directories) {
+                strv_done(&directories->names);
+                free(directories->options);
+        }
+        map_done(&unit->facts.property_names);
+        unit_state_done(&unit->state);
+        free(unit->fragment);
+        free(unit->slice);
+        strv_done(&unit->triggered_by);
         unit_text_done(&unit->text);
         gate_file_done(&unit->gate);
         strv_done(&unit->unloaded);
 }
 
-bool property_is_context(const char *name) {
-        return word_in(name,
-                       "MountAPIVFS RuntimeDirectory StateDirectory CacheDirectory LogsDirectory "
-                       "ConfigurationDirectory PAMName "
-                       "SyslogLevelPrefix DelegateSubgroup TasksMax User SystemCallErrorNumber DevicePolicy "
-                       "DeviceAllow");
-}
-
-static bool is_wanted(const char *name) {
-        char base[64];
-        const char *suffix = endswith(name, "Ex") ?: endswith(name, "Soft") ?: strchr(name, '\0');
-
-        name = startswith(name, "Startup") ?: name;
-        if (suffix <= name || (size_t) (suffix - name) >= sizeof(base))
-                return false;
-        *(char *) mempcpy(base, name, (size_t) (suffix - name)) = '\0';
-
-        return directive_find(base) || property_is_context(name) ||
-                word_in(name,
-                        "CPUQuotaPerSecUSec Slice RootDirectoryStartOnly NRestarts "
-                        "RuntimeDirectoryMode StateDirectoryMode CacheDirectoryMode LogsDirectoryMode "
-                        "ExecStartEx ExecStartPreEx");
-}
-
-const char *loaded_unit_gate(const LoadedUnit *unit) {
-        FOREACH_ROW(row, table_record(&unit->properties, "DropInPaths"))
-                if (path_is_gate(strv_get(row, 0)))
-                        return strv_get(row, 0);
-        return "";
-}
-
-int unit_has_gate(sd_bus *bus, const char *id) {
-        _cleanup_(loaded_unit_done) LoadedUnit unit = { 0 };
-        const PropertyQuery query = { .unit = id, .interface = INTERFACE_UNIT, .name = "DropInPaths" };
-
-        int r = manager_query(bus, &query, 1, &unit.properties);
-        return r < 0 ? r : !isempty(loaded_unit_gate(&unit));
-}
-
-const char *loaded_stamp(const Table *properties) {
-        FOREACH_ROW(command, table_record(properties, "ExecStartPre"))
-                if (!isempty(strv_get(command, COMMAND_STAMP)))
-                        return strv_get(command, COMMAND_STAMP);
-        return "";
-}
-
 UnitContext loaded_unit_context(const LoadedUnit *unit) {
         return (UnitContext){ .name = unit->id,
-                              .fragment = table_get(&unit->properties, "FragmentPath"),
+                              .fragment = unit->fragment,
                               .scope = unit->scope,
                               .version = unit->version,
-                              .properties = &unit->properties };
+                              .loaded = &unit->facts };
 }
 
-static int fetch_slices(sd_bus *bus, LoadedUnit *unit) {
-        _cleanup_free_ char *slice = xstrdup(table_get(&unit->properties, "Slice"));
+static size_t directory_index(const char *key) {
+        size_t i = 0;
 
-        while (!isempty(slice)) {
-                _cleanup_(table_done) Table t = { 0 };
+        while (i < ELEMENTSOF(directory_kinds) && !streq(directory_kinds[i].key, key))
+                i++;
+        assert(i < ELEMENTSOF(directory_kinds));
+        return i;
+}
+
+const LoadedDirectories *loaded_unit_directories(const LoadedUnit *unit, const char *key) {
+        return unit->directories + directory_index(key);
+}
+
+char *loaded_unit_directory_base(const LoadedUnit *unit, const char *key) {
+        return specifier_value(&(UnitContext){ .scope = unit->scope, .version = unit->version },
+                               directory_kinds[directory_index(key)].specifier);
+}
+
+/* The suffix follows a key such as "StateDirectory". */
+static int read_directories(sd_bus_message *m, const char *suffix, Sandbox *s,
+                            LoadedDirectories *directories) {
+        _cleanup_(rows_done) Rows rows = { 0 };
+
+        if (isempty(suffix))
+                return property_read_strings(m, &directories->names);
+
+        int r = property_read_rows(m, &rows);
+        FOREACH_ROW(row, &rows) {
+                const char *name, *link;
+                uint64_t flags;
+
+                if (streq(suffix, "Mode"))
+                        (void) row_read(row, "u", &directories->mode);
+                else if (streq(suffix, "Symlink") && row_read(row, "sst", &name, &link, &flags))
+                        ARRAY_APPEND(directories->options, directories->n_options,
+                                     (DirectoryOption){ .name = sandbox_keep(s, name),
+                                                        .link = sandbox_keep(s, link),
+                                                        .read_only = flags & DIRECTORY_FLAG_READ_ONLY });
+        }
+        return r;
+}
+
+static int read_lacks_bpf_framework(sd_bus_message *m, void *member) {
+        _cleanup_free_ char *features = NULL;
+
+        int r = property_read_string(m, &features);
+        *(bool *) member = word_in("-BPF_FRAMEWORK", features);
+        return r;
+}
+
+static int read_property(sd_bus_message *m, const char *name, void *userdata) {
+        static const PropertyMap map[] = {
+                { "Version", property_read_version, offsetof(LoadedUnit, version) },
+                { "Features", read_lacks_bpf_framework, offsetof(LoadedUnit, facts.lacks_bpf_framework) },
+                { "FragmentPath", property_read_string, offsetof(LoadedUnit, fragment) },
+                { "Slice", property_read_string, offsetof(LoadedUnit, slice) },
+                { "TriggeredBy", property_read_strings, offsetof(LoadedUnit, triggered_by) },
+                { "NeedDaemonReload", property_read_flag, offsetof(LoadedUnit, needs_reload) },
+                { "SyslogLevelPrefix", property_read_flag, offsetof(LoadedUnit, has_level_prefix) },
+                { "PermissionsStartOnly", property_read_flag,
+                  offsetof(LoadedUnit, facts.permissions_start_only) },
+                { "RootDirectoryStartOnly", property_read_flag,
+                  offsetof(LoadedUnit, facts.root_directory_start_only) },
+                { "MountAPIVFS", property_read_flag, offsetof(LoadedUnit, settings.mount_api_vfs) },
+                { "PAMName", property_read_is_set, offsetof(LoadedUnit, settings.has_pam) },
+                { "DelegateSubgroup", property_read_is_set, offsetof(LoadedUnit, settings.has_subgroup) },
+                { 0 },
+        };
+        _cleanup_(rows_done) Rows rows = { 0 };
+        LoadedUnit *unit = userdata;
+        int r;
+
+        (void) map_add_key(&unit->facts.property_names, name);
+        if ((r = property_map_read(map, m, name, unit)) != 0 ||
+            (r = unit_state_read(m, name, &unit->state)) != 0)
+                return r;
+
+        for (size_t i = 0; i < ELEMENTSOF(directory_kinds); i++) {
+                const char *suffix = startswith(name, directory_kinds[i].key);
+
+                if (suffix)
+                        return read_directories(m, suffix, &unit->settings, unit->directories + i);
+        }
+
+        const Directive *d = directive_of_property(name);
+        if (!d)
+                return 0;
+
+        r = property_read_rows(m, &rows);
+        setting_read_property(&unit->settings, d, name, &rows);
+        return r;
+}
+
+/* The slices above a unit add to its lists of addresses. */
+static int fetch_slices(sd_bus *bus, LoadedUnit *unit) {
+        _cleanup_free_ char *name = xstrdup(unit->slice);
+        Sandbox *s = &unit->settings;
+
+        while (!isempty(name)) {
+                _cleanup_(loaded_unit_done) LoadedUnit slice;
                 const PropertyQuery queries[] = {
-                        { .unit = slice, .interface = INTERFACE_SLICE, .name = "IPAddressAllow" },
-                        { .unit = slice, .interface = INTERFACE_SLICE, .name = "IPAddressDeny" },
-                        { .unit = slice, .interface = INTERFACE_SLICE, .name = "Slice" },
+                        { .unit = name, .interface = INTERFACE_SLICE, .name = "IPAddressAllow" },
+                        { .unit = name, .interface = INTERFACE_SLICE, .name = "IPAddressDeny" },
+                        { .unit = name, .interface = INTERFACE_SLICE, .name = "Slice" },
                 };
 
-                int r = manager_query(bus, queries, ELEMENTSOF(queries), &t);
+                loaded_unit_init(&slice, unit->scope, name);
+                int r = properties_query(bus, queries, ELEMENTSOF(queries), read_property, &slice);
                 if (r < 0)
                         return r;
 
-                FOREACH_ROW(row, table_record(&t, "IPAddressAllow"))
-                        table_add(&unit->slices, "SliceAllow", strv_get(row, 0), strv_get(row, 1),
-                                  strv_get(row, 2), slice);
-                if (table_record(&t, "IPAddressDeny")->n_rows > 0)
-                        table_add(&unit->slices, "SliceDeny", slice);
+                const Setting *allow = &slice.settings.ip_address_allow,
+                              *deny = &slice.settings.ip_address_deny;
+                FOREACH_ARRAY(prefix, allow->prefixes, allow->n_prefixes) {
+                        prefix->slice = sandbox_keep(s, name);
+                        ARRAY_APPEND(s->slice_allows, s->n_slice_allows, *prefix);
+                }
+                s->slice_denies_addresses |= deny->n_prefixes > 0 || deny->unknown;
 
-                replace_string(&slice, xstrdup(table_get(&t, "Slice")));
+                replace_string(&name, TAKE(slice.slice));
         }
         return 0;
 }
 
-const char *interface_of(const char *id) {
-        return endswith(id, SOCKET_SUFFIX) ? INTERFACE_SOCKET : INTERFACE_SERVICE;
+void loaded_unit_complete(LoadedUnit *unit) {
+        unit->settings.version = unit->version;
+        FOREACH_DIRECTIVE(d) {
+                Setting *setting = unit->settings.settings + (d - directives);
+
+                setting->on = map_contains(&unit->facts.property_names, directive_property(d)) &&
+                        (setting->unknown || setting_asks_for_something(d, setting, unit->version));
+        }
+
+        FOREACH_LOADED_COMMAND(command, &unit->state.exec_start) {
+                unit->facts.n_start_commands++;
+                unit->facts.n_with_plus += (command->prefix & PREFIX_PLUS) != 0;
+                unit->facts.n_with_bang += (command->prefix & PREFIX_BANG) != 0;
+        }
 }
 
-static int fetch_properties(sd_bus *bus, const PropertyQuery *queries, size_t n, LoadedUnit *unit) {
-        int r = manager_query(bus, queries, n, &unit->properties);
+static int fetch(sd_bus *bus, Scope scope, const PropertyQuery *queries, size_t n, LoadedUnit *ret) {
+        _cleanup_(loaded_unit_done) LoadedUnit unit;
+        Sandbox *s = &unit.settings;
+
+        loaded_unit_init(&unit, scope, queries->unit);
+        int r = properties_query(bus, queries, n, read_property, &unit);
         if (r < 0)
                 return r;
 
-        unit->version = manager_parse_version(&unit->properties);
-
-        FOREACH_STRING(key, "IPAddressDeny", "IPAddressAllow", "RestrictNetworkInterfaces")
-                if (directive_is_on(directive_find(key), &unit->properties))
-                        return fetch_slices(bus, unit);
-        return 0;
-}
-
-static bool is_wanted_for_copy(const char *name) {
-        return is_wanted(name) || endswith(name, "DirectorySymlink");
-}
-
-int loaded_unit_fetch_settings(sd_bus *bus, Scope scope, const char *id, LoadedUnit *ret) {
-        _cleanup_(loaded_unit_done) LoadedUnit unit = { .id = xstrdup(id), .scope = scope };
-        const PropertyQuery queries[] = {
-                { .unit = id, .interface = INTERFACE_SERVICE, .wanted = is_wanted_for_copy },
-                { .interface = INTERFACE_MANAGER, .name = "Version" },
-                { .interface = INTERFACE_MANAGER, .name = "Features" },
-        };
-
-        int r = fetch_properties(bus, queries, ELEMENTSOF(queries), &unit);
+        loaded_unit_complete(&unit);
+        if (s->ip_address_deny.on || s->ip_address_allow.on || s->restrict_network_interfaces.on)
+                r = fetch_slices(bus, &unit);
         if (r < 0)
                 return r;
 
@@ -133,15 +204,22 @@ int loaded_unit_fetch_settings(sd_bus *bus, Scope scope, const char *id, LoadedU
         return 0;
 }
 
-int loaded_unit_fetch_properties(sd_bus *bus, Scope scope, const char *id, LoadedUnit *ret) {
-        _cleanup_(loaded_unit_done) LoadedUnit unit = { .id = xstrdup(id), .scope = scope };
-        bool is_socket = endswith(id, SOCKET_SUFFIX);
+int loaded_unit_fetch_settings(sd_bus *bus, Scope scope, const char *id, LoadedUnit *ret) {
         const PropertyQuery queries[] = {
-                { .unit = id, .interface = interface_of(id), .wanted = is_wanted },
-                /* GetAll hides PermissionsStartOnly=, and a socket's commands have no "Ex" form. */
+                { .unit = id, .interface = INTERFACE_SERVICE },
+                { .interface = INTERFACE_MANAGER, .name = "Version" },
+                { .interface = INTERFACE_MANAGER, .name = "Features" },
+        };
+
+        return fetch(bus, scope, queries, ELEMENTSOF(queries), ret);
+}
+
+int loaded_unit_fetch_properties(sd_bus *bus, Scope scope, const char *id, LoadedUnit *ret) {
+        const PropertyQuery queries[] = {
+                { .unit = id, .interface = interface_of(id) },
                 { .unit = id,
-                  .interface = interface_of(id),
-                  .name = is_socket ? "ExecStartPre" : "PermissionsStartOnly" },
+                  .interface = INTERFACE_SERVICE,
+                  .name = "PermissionsStartOnly" }, /* GetAll hides it. */
                 { .unit = id, .interface = INTERFACE_UNIT, .name = "FragmentPath" },
                 { .unit = id, .interface = INTERFACE_UNIT, .name = "TriggeredBy" },
                 { .unit = id, .interface = INTERFACE_UNIT, .name = "DropInPaths" },
@@ -152,49 +230,5 @@ int loaded_unit_fetch_properties(sd_bus *bus, Scope scope, const char *id, Loade
                 { .interface = INTERFACE_MANAGER, .name = "Features" },
         };
 
-        int r = fetch_properties(bus, queries, ELEMENTSOF(queries), &unit);
-        if (r < 0)
-                return r;
-
-        *ret = TAKE(unit);
-        return 0;
-}
-
-bool sub_state_is_before_main(const char *sub_state) {
-        return STR_IN_SET(sub_state, "condition", "start-pre");
-}
-
-int unit_of_hook(sd_bus *bus, const char *instance, char **ret) {
-        _cleanup_free_ char *hook = xformat(HOOK_PREFIX "%s" SERVICE_SUFFIX, instance);
-        _cleanup_(table_done) Table t = { 0 };
-
-        /* Where the instance is a hash, the unit is the one that wants the hook. */
-        if (!strchr(instance, '.')) {
-                int r = manager_query(
-                        bus,
-                        &(PropertyQuery){ .unit = hook, .interface = INTERFACE_UNIT, .name = "WantedBy" }, 1,
-                        &t);
-                if (r < 0)
-                        return r;
-
-                instance = table_get(&t, "WantedBy");
-                if (isempty(instance))
-                        return -ENXIO;
-        }
-
-        *ret = xstrdup(instance);
-        return 0;
-}
-
-ProbeEnd probe_end(const Table *properties) {
-        FOREACH_ROW(command, table_record(properties, "ExecStartPre"))
-                if (!isempty(strv_get(command, COMMAND_STAMP)) &&
-                    !word_in("ignore-failure", strv_get(command, COMMAND_FLAGS)))
-                        return (ProbeEnd){ (int) row_get_u64(command, COMMAND_CODE),
-                                           (int) row_get_u64(command, COMMAND_STATUS) };
-        return (ProbeEnd){ 0 };
-}
-
-bool probe_end_is_verdict(ProbeEnd end) {
-        return end.code == CLD_EXITED && end.status > 0 && end.status < EXIT_STATUS_OF_SYSTEMD;
+        return fetch(bus, scope, queries, ELEMENTSOF(queries), ret);
 }

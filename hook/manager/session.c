@@ -1,25 +1,27 @@
 /* SPDX-License-Identifier: MIT */
 
+/* The calls of the verbs, each with the message for its failure. */
+
+#include <poll.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "generator/lib/basic/log.h"
 #include "generator/lib/unit/unit-name.h"
+#include "properties.h"
 #include "session.h"
+#include "unit-list.h"
 
 /* A reload runs every generator, and sd-bus would give up after 25 seconds. */
 #define CALL_TIMEOUT_USEC (UINT64_C(300) * 1000000)
+#define POLL_MSEC 200
 
 static int scan_tree(Session *session) {
         _cleanup_(strv_done) Strv search_path = { 0 };
-        _cleanup_(table_done) Table t = { 0 };
 
-        int r = manager_query(session->bus,
-                              &(PropertyQuery){ .interface = INTERFACE_MANAGER, .name = "UnitPath" }, 1, &t);
+        int r = manager_search_path(session->bus, &search_path);
         if (r < 0)
                 return log_error_errno(r, "Cannot ask the service manager for its search path: %m");
-
-        FOREACH_ROW(row, table_record(&t, "UnitPath"))
-                strv_add(&search_path, strv_get(row, 0));
 
         unit_tree_done(&session->tree);
         unit_tree_scan(&session->tree, "", &search_path, TREE_WHOLE);
@@ -57,7 +59,16 @@ void session_done(Session *session) {
         dir_index_done(&session->index);
 }
 
-int session_call(const Session *session, const char *method, const char *types, ...) {
+int session_manager_pid(const Session *session) {
+        struct ucred peer;
+        socklen_t size = sizeof(peer);
+
+        int r = RET_NERRNO(getsockopt(sd_bus_get_fd(session->bus), SOL_SOCKET, SO_PEERCRED, &peer, &size));
+        return r < 0 ? r : peer.pid;
+}
+
+/* Drops the reply. */
+static int call(const Session *session, const char *method, const char *types, ...) {
         _cleanup_(sd_bus_error_free) sd_bus_error error = SD_BUS_ERROR_NULL;
         va_list ap;
 
@@ -76,56 +87,98 @@ int session_call(const Session *session, const char *method, const char *types, 
         return 0;
 }
 
-int session_query(const Session *session, const char *unit, const char *interface, const char *const *names,
-                  Table *table) {
-        _cleanup_free_ PropertyQuery *queries = NULL;
-        size_t n = 0;
+int session_reload(Session *session) {
+        int r = call(session, "Reload", "");
 
-        for (; *names; names++)
-                ARRAY_APPEND(queries, n,
-                             (PropertyQuery){ .unit = unit, .interface = interface, .name = *names });
+        return r < 0 ? r : scan_tree(session);
+}
 
-        int r = manager_query(session->bus, queries, n, table);
+/* With "fail", nobody's queued job gives way to ours. */
+int session_start_unit(const Session *session, const char *unit) {
+        return call(session, "StartUnit", "ss", unit, "fail");
+}
+
+int session_stop_unit(const Session *session, const char *unit, bool replace_job) {
+        return call(session, "StopUnit", "ss", unit, replace_job ? "replace" : "fail");
+}
+
+int session_reset_failed_unit(const Session *session, const char *unit) {
+        return call(session, "ResetFailedUnit", "s", unit);
+}
+
+int session_unit_state(const Session *session, const char *unit, UnitProperty wanted, UnitState *state) {
+        int r = unit_state_fetch(session->bus, unit, wanted, state);
+
         return r < 0 ? log_error_errno(r, "Cannot ask the service manager about %s: %m", unit) : 0;
 }
 
-static int list_units(const Session *session, const char *pattern, Table *ret) {
-        int r = manager_list_units(session->bus, pattern, ret);
+static int list_units(const Session *session, const char *pattern, UnitList *ret) {
+        int r = unit_list_fetch(session->bus, pattern, ret);
 
         return r < 0 ? log_error_errno(r, "Cannot list the service manager's units: %m") : 0;
 }
 
-int session_unit_activity(const Session *session, const char *unit) {
-        _cleanup_(table_done) Table t = { 0 };
+int session_unit_activity(const Session *session, const char *name) {
+        _cleanup_(unit_list_done) UnitList list = { 0 };
 
-        int r = list_units(session, unit, &t);
+        int r = list_units(session, name, &list);
         if (r < 0)
                 return r;
 
-        const Strv *row = table_row(&t, "Unit");
-        if (!isempty(strv_get(row, 3)))
+        const ListedUnit unit = unit_list_get(&list, name);
+        if (unit.job != 0)
                 return ACTIVITY_CHANGING;
-        if (STR_IN_SET(strv_get(row, 1), "", "inactive", "failed"))
+        if (active_state_is_stopped(unit.active_state))
                 return ACTIVITY_STOPPED;
-        return streq(strv_get(row, 1), "active") ? ACTIVITY_UP : ACTIVITY_CHANGING;
+        return unit.active_state == ACTIVE_STATE_ACTIVE ? ACTIVITY_UP : ACTIVITY_CHANGING;
 }
 
 int session_list_running_services(const Session *session, Strv *ret) {
-        _cleanup_(table_done) Table t = { 0 };
+        _cleanup_(unit_list_done) UnitList list = { 0 };
 
-        int r = list_units(session, "*" SERVICE_SUFFIX, &t);
+        int r = list_units(session, "*" SERVICE_SUFFIX, &list);
         if (r < 0)
                 return r;
 
-        FOREACH_ROW(row, table_record(&t, "Unit"))
-                if (streq(strv_get(row, 2), "running"))
-                        strv_add(ret, strv_get(row, 0));
+        MAP_FOREACH(unit, &list.by_name)
+                if (unit_list_get(&list, unit->key).sub_state == SUB_STATE_RUNNING)
+                        strv_add(ret, unit->key);
         strv_sort(ret);
         return 0;
 }
 
-int session_reload(Session *session) {
-        int r = session_call(session, "Reload", "");
+static int on_job_removed(sd_bus_message *m, void *userdata, _unused_ sd_bus_error *error) {
+        JobWatch *watch = userdata;
+        const char *unit, *result;
 
-        return r < 0 ? r : scan_tree(session);
+        if (sd_bus_message_read(m, "uoss", NULL, NULL, &unit, &result) > 0 && streq(unit, watch->unit) &&
+            watch->state == JOB_PENDING)
+                watch->state = streq(result, "done") ? JOB_DONE : JOB_FAILED;
+        return 0;
+}
+
+int session_watch_job(const Session *session, const char *unit, JobWatch *watch) {
+        *watch = (JobWatch){ .unit = unit };
+
+        int r = sd_bus_match_signal(session->bus, &watch->slot, NULL, MANAGER_PATH, INTERFACE_MANAGER,
+                                    "JobRemoved", on_job_removed, watch);
+        return r < 0 ? log_error_errno(r, "Cannot watch the service manager's jobs: %m") : 0;
+}
+
+void job_watch_done(JobWatch *watch) {
+        watch->slot = sd_bus_slot_unref(watch->slot);
+}
+
+/* The manager announces each change on its private socket, so anything that arrives is a reason to look. */
+int session_wait(const Session *session, int other_fd) {
+        struct pollfd fds[] = { { .fd = sd_bus_get_fd(session->bus), .events = POLLIN },
+                                { .fd = other_fd, .events = POLLIN } };
+
+        /* A call may have read some ahead. */
+        int r = sd_bus_process(session->bus, NULL);
+        if (r == 0)
+                (void) poll(fds, ELEMENTSOF(fds), POLL_MSEC);
+        while (r >= 0 && (r = sd_bus_process(session->bus, NULL)) > 0)
+                continue;
+        return r < 0 ? log_error_errno(r, "Lost the connection to the service manager: %m") : 0;
 }

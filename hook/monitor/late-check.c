@@ -7,6 +7,7 @@
 #include "generator/lib/unit/numbers.h"
 #include "hook/journal/unit-log.h"
 #include "hook/manager/loaded-text.h"
+#include "hook/manager/unit-list.h"
 #include "hook/planning/planner.h"
 #include "hook/planning/refusal.h"
 #include "hook/trial/check-copy.h"
@@ -23,7 +24,7 @@ static int make_report(const LoadedUnit *unit, Report *ret) {
         /* The strings stay the unit's. */
         const Subject subject = { .id = unit->id,
                                   .run_as = unit->id,
-                                  .fragment = (char *) table_get(&unit->properties, "FragmentPath"),
+                                  .fragment = unit->fragment,
                                   .scope = unit->scope,
                                   .text = unit->text };
 
@@ -71,39 +72,36 @@ static int check_late(sd_bus *bus, const LoadedUnit *unit, Mode mode, const char
                 return 0;
 
         (void) refusal_write(unit->scope, unit->id, invocation, reason);
-        int r = manager_queue_job(bus, "StopUnit", unit->id, "replace");
+        int r = manager_stop_unit(bus, unit->id);
         return r < 0 ? log_error_errno(r, "Cannot stop %s: %m", unit->id) : 0;
 }
 
 /* A service that was running when its file got the opt-in is left alone. Nobody can set a ctime back. */
-static bool started_after(const Table *times, const char *path) {
+static bool started_after(const UnitState *state, const char *path) {
         struct stat st;
 
         return stat(path, &st) >= 0 &&
-                table_get_u64(times, "InactiveExitTimestamp") >
+                state->inactive_exit_usec >
                 (uint64_t) st.st_ctim.tv_sec * USEC_PER_SEC + (uint64_t) st.st_ctim.tv_nsec / 1000;
 }
 
 int check_if_ungated(sd_bus *bus, Scope scope, void *id) {
         _cleanup_(loaded_unit_done) LoadedUnit unit = { 0 };
-        _cleanup_(table_done) Table t = { 0 };
-        const PropertyQuery start = { .unit = id,
-                                      .interface = INTERFACE_UNIT,
-                                      .name = "InactiveExitTimestamp" };
+        _cleanup_(unit_state_done) UnitState state = { 0 };
         OptIn opt_in;
 
         int r = unit_has_gate(bus, id);
         if (r != 0)
                 return r;
 
-        r = manager_query(bus, &start, 1, &t);
+        r = unit_state_fetch(bus, id, UNIT_INACTIVE_EXIT_TIMESTAMP, &state);
         if (r >= 0)
                 r = loaded_unit_fetch(bus, scope, id, &unit);
         if (r < 0)
                 return r;
 
         opt_in_parse(&unit.text, &opt_in);
-        if (unit.is_outdated || opt_in.mode == MODE_NO || !started_after(&t, opt_in.line->path))
+        if (unit.is_outdated || opt_in.mode == MODE_NO || !started_after(&state, opt_in.line->path))
                 return 0;
         return check_late(bus, &unit, MIN(opt_in.mode, kernel_command_line_mode("")),
                           "was loaded before it had a gate");
@@ -111,27 +109,27 @@ int check_if_ungated(sd_bus *bus, Scope scope, void *id) {
 
 static int await_main_command(sd_bus *bus, const char *id) {
         for (;;) {
-                _cleanup_(table_done) Table t = { 0 };
+                _cleanup_(unit_list_done) UnitList loaded = { 0 };
 
-                int r = manager_list_units(bus, id, &t);
-                if (r < 0 || !sub_state_is_before_main(strv_get(table_row(&t, "Unit"), UNIT_SUB_STATE)))
+                int r = unit_list_fetch(bus, id, &loaded);
+                if (r < 0 || unit_list_get(&loaded, id).sub_state != SUB_STATE_BEFORE_MAIN)
                         return r;
                 (void) usleep(POLL_USEC);
         }
 }
 
 int check_if_probe_was_skipped(sd_bus *bus, Scope scope, void *id) {
-        const PropertyQuery load = { .interface = INTERFACE_MANAGER, .name = "UnitsLoadTimestamp" };
         _cleanup_(loaded_unit_done) LoadedUnit unit = { 0 };
+        ManagerInfo manager;
         int r;
 
         if ((r = await_main_command(bus, id)) < 0 || (r = loaded_unit_fetch(bus, scope, id, &unit)) < 0 ||
-            (r = manager_query(bus, &load, 1, &unit.properties)) < 0)
+            (r = manager_info_fetch(bus, &manager)) < 0)
                 return r;
 
-        const Strv *main_command = table_row(&unit.properties, "ExecStart");
-        if (main_command->n == 0 || unit.gate.mode != MODE_YES || probe_end(&unit.properties).code != 0 ||
-            row_get_u64(main_command, COMMAND_START_USEC) <= table_get_u64(&unit.properties, load.name))
+        const LoadedCommands *main_commands = &unit.state.exec_start;
+        if (main_commands->n == 0 || unit.gate.mode != MODE_YES || unit_state_ended_probe(&unit.state) ||
+            main_commands->items->start_usec <= manager.units_load_usec)
                 return 0;
         return check_late(bus, &unit, MODE_YES, "was changed during its ExecStartPre= commands");
 }

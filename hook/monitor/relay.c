@@ -8,7 +8,7 @@
 #include "generator/lib/basic/layout.h"
 #include "hook/journal/journal-entries.h"
 #include "hook/journal/log-entry.h"
-#include "hook/manager/loaded-unit.h"
+#include "hook/manager/unit-state.h"
 #include "relay.h"
 
 static void send_copy(const LogEntry *e, const char *id) {
@@ -32,13 +32,14 @@ static void send_copy(const LogEntry *e, const char *id) {
 }
 
 /* Anybody can log a line that looks like ours, but not under the probe's PID while it ran. */
-static int relay_entries(const Strv *probe, const char *id) {
+static int relay_entries(const LoadedCommand *probe, const char *id) {
         _cleanup_(sd_journal_closep) sd_journal *j = NULL;
-        uint64_t end_usec = row_get_u64(probe, COMMAND_EXIT_USEC) + LATENESS_USEC;
+        _cleanup_free_ char *pid = xformat("%u", probe->pid);
+        uint64_t end_usec = probe->exit_usec + LATENESS_USEC;
         int r;
 
-        if ((r = journal_open(&j)) < 0 || (r = journal_match(j, "_PID", strv_get(probe, COMMAND_PID))) < 0 ||
-            (r = sd_journal_seek_realtime_usec(j, row_get_u64(probe, COMMAND_START_USEC))) < 0)
+        if ((r = journal_open(&j)) < 0 || (r = journal_match(j, "_PID", pid)) < 0 ||
+            (r = sd_journal_seek_realtime_usec(j, probe->start_usec)) < 0)
                 return r;
 
         while ((r = sd_journal_next(j)) > 0) {
@@ -58,15 +59,12 @@ static int relay_entries(const Strv *probe, const char *id) {
 }
 
 int relay_report(sd_bus *bus, const char *id) {
-        const PropertyQuery query = { .unit = id, .interface = interface_of(id), .name = "ExecStartPre" };
-        _cleanup_(table_done) Table t = { 0 };
+        _cleanup_(unit_state_done) UnitState state = { 0 };
 
-        int r = manager_query(bus, &query, 1, &t);
+        int r = unit_state_fetch(bus, id, UNIT_EXEC_START_PRE, &state);
         if (r < 0)
                 return r;
 
-        FOREACH_ROW(command, table_record(&t, query.name))
-                if (!isempty(strv_get(command, COMMAND_STAMP)) && row_get_u64(command, COMMAND_CODE) != 0)
-                        return relay_entries(command, id);
-        return 0;
+        const LoadedCommand *probe = unit_state_probe(&state);
+        return probe && probe->code != 0 ? relay_entries(probe, id) : 0;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include <systemd/sd-bus.h>
+#include "hook/manager/manager.h"
 
 /* Logs the last report of a system service once more, if the journal has filed it under another unit. */
 int relay_report(sd_bus *bus, const char *id);

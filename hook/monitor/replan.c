@@ -11,14 +11,14 @@
 typedef struct Replanner {
         sd_bus *bus;
         Scope scope;
-        Table starts;
+        UnitList starts;
         Strv *changed;
         DirIndex index;
         bool has_index;
 } Replanner;
 
 static void replanner_done(Replanner *p) {
-        table_done(&p->starts);
+        unit_list_done(&p->starts);
         dir_index_done(&p->index);
 }
 
@@ -33,17 +33,17 @@ static bool lost_a_command(const Plan *before, const Plan *now) {
 
 /* It needs no hook, and what it requires has been started. */
 static int begin_again(const Replanner *p, const char *id) {
-        return manager_queue_job(p->bus, "RestartUnit", id, "ignore-requirements");
+        return manager_restart_unit_alone(p->bus, id);
 }
 
 static int replan_unit(Replanner *p, const char *id) {
         _cleanup_free_ char *instance = gate_hook_instance(id), *path = plan_store_path(p->scope, instance);
         _cleanup_(start_plan_done) StartPlan start = { 0 };
         _cleanup_(plan_done) Plan before = { 0 };
-        bool has_job = table_has(&p->starts, id);
+        uint32_t job = unit_list_get(&p->starts, id).job;
 
         if (plan_read_head(path, &before) >= 0 && before.load == plan_store_load(p->scope) &&
-            (!has_job || before.job == table_get_u64(&p->starts, id)))
+            (job == 0 || before.job == job))
                 return 0;
 
         if (!p->has_index)
@@ -54,19 +54,19 @@ static int replan_unit(Replanner *p, const char *id) {
         if (r < 0)
                 return r;
 
-        const char *state = table_get(&start.unit.properties, "SubState");
-        bool awaits_verdict = !isempty(start.plan.no_probe) && has_job && !hook_is_pending(&p->starts, id) &&
-                !STR_IN_SET(state, "start", "start-post");
+        SubState state = start.unit.state.sub_state;
+        bool awaits_verdict = !isempty(start.plan.no_probe) && job != 0 &&
+                !hook_is_pending(&p->starts, id) && state != SUB_STATE_STARTING;
         if (isempty(start.plan.stamp) && !awaits_verdict)
                 return 0;
 
         /* Without a probe, only the assertion at the beginning of a start can refuse it. */
         if (start_plan_deliver(&start) == EXIT_FAIL)
-                return sub_state_is_before_main(state) ? begin_again(p, id) : 0;
+                return state == SUB_STATE_BEFORE_MAIN ? begin_again(p, id) : 0;
         if (start.plan.mode != MODE_YES || !before.stamp || streq(before.stamp, start.plan.stamp))
                 return 0;
 
-        if (sub_state_is_before_main(state) && lost_a_command(&before, &start.plan))
+        if (state == SUB_STATE_BEFORE_MAIN && lost_a_command(&before, &start.plan))
                 return begin_again(p, id);
         strv_add_unique(p->changed, id);
         return 0;
@@ -76,13 +76,13 @@ static int replan(sd_bus *bus, Scope scope, void *changed) {
         _cleanup_(replanner_done) Replanner p = { .bus = bus, .scope = scope, .changed = changed };
         _cleanup_(strv_done) Strv ids = { 0 };
 
-        int r = manager_list_starts(bus, &p.starts);
+        int r = unit_list_fetch_starts(bus, &p.starts);
         if (r < 0)
                 return r;
 
         list_planned_units(scope, &ids);
-        FOREACH_ARRAY(job, p.starts.records, p.starts.n_records) {
-                const char *id = (*job)->key;
+        MAP_FOREACH(unit, &p.starts.by_name) {
+                const char *id = unit->key;
 
                 if (unit_name_kind(id) != NAME_INVALID && !unit_is_ours(id) && !strv_contains(&ids, id) &&
                     unit_has_gate(bus, id) > 0)

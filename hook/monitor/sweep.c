@@ -8,7 +8,7 @@
 #include "generator/lib/basic/layout.h"
 #include "generator/lib/basic/path.h"
 #include "generator/lib/unit/unit-name.h"
-#include "hook/manager/loaded-unit.h"
+#include "hook/manager/unit-list.h"
 #include "hook/planning/plan-store.h"
 #include "invocations.h"
 #include "relay.h"
@@ -82,24 +82,23 @@ void list_planned_units(Scope scope, Strv *ret) {
                         strv_add(ret, plan->unit);
 }
 
-static bool is_needed(const StoredPlan *plan, const Strv *unit) {
+static bool is_needed(const StoredPlan *plan, const ListedUnit *unit) {
         if (plan->is_empty)
                 return false;
-        if (STR_IN_SET(strv_get(unit, UNIT_JOB_TYPE), "start", "restart"))
-                return row_get_u64(unit, UNIT_JOB_ID) == plan->job;
+        if (unit->job_starts)
+                return unit->job == plan->job;
 
         /* A start goes on when its job is cancelled. */
-        return sub_state_is_before_main(strv_get(unit, UNIT_SUB_STATE));
+        return unit->sub_state == SUB_STATE_BEFORE_MAIN;
 }
 
 static int sweep(sd_bus *bus, Scope scope, void *userdata) {
         _cleanup_free_ char *reloaded = scope_runtime_path(scope, LOAD_DIR "/" LOAD_FILE_RELOADED);
-        _cleanup_(table_done) Table t = { 0 };
-        _cleanup_(map_done) Map loaded = { 0 };
+        _cleanup_(unit_list_done) UnitList loaded = { 0 };
         const Store *store = userdata;
         int n_needed = 0;
 
-        int r = manager_list_matching(bus, &store->units, &t);
+        int r = unit_list_fetch_matching(bus, &store->units, &loaded);
         if (r < 0)
                 return r;
 
@@ -107,20 +106,16 @@ static int sweep(sd_bus *bus, Scope scope, void *userdata) {
         if (access(reloaded, F_OK) >= 0)
                 return 1;
 
-        FOREACH_ROW(row, table_record(&t, "Unit"))
-                *map_ensure(&loaded, strv_get(row, UNIT_NAME)) = row;
-
         FOREACH_ARRAY(plan, store->plans, store->n_plans) {
-                const Strv *unit = map_get(&loaded, plan->unit) ?: &(Strv){ 0 };
-                bool is_idle = isempty(strv_get(unit, UNIT_JOB_TYPE)) &&
-                        STR_IN_SET(strv_get(unit, UNIT_STATE), "", "inactive", "failed");
+                const ListedUnit unit = unit_list_get(&loaded, plan->unit);
+                bool is_idle = unit.job == 0 && active_state_is_stopped(unit.active_state);
 
-                if (is_needed(plan, unit)) {
+                if (is_needed(plan, &unit)) {
                         n_needed++;
                         continue;
                 }
 
-                if (plan->has_pam && scope == SCOPE_SYSTEM && unit->n > 0)
+                if (plan->has_pam && scope == SCOPE_SYSTEM && unit.is_listed)
                         (void) relay_report(bus, plan->unit);
                 plan_store_discard(scope, plan->name, plan->inode, is_idle);
         }

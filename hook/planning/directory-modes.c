@@ -8,14 +8,12 @@
 
 #include "directory-modes.h"
 #include "generator/lib/basic/path.h"
-#include "hook/manager/from-properties.h"
 
 static void note_directory(const LoadedUnit *unit, const char *key, const char *path, Plan *plan) {
         _cleanup_free_ char *mode_key = xformat("%sMode", key);
-        unsigned now = host_source(&plan->host, path)->mode,
-                 next = (unsigned) table_get_u64(&unit->properties, mode_key);
+        unsigned now = host_source(&plan->host, path)->mode, next = loaded_unit_directories(unit, key)->mode;
 
-        if (!S_ISDIR(now) || !table_has(&unit->properties, mode_key) || !(next & ~now & 0077))
+        if (!S_ISDIR(now) || !(next & ~now & 0077))
                 return;
 
         const Line *line = unit_text_last(&unit->text, mode_key) ?: unit_text_last(&unit->text, key);
@@ -42,9 +40,9 @@ void note_opened_directories(const LoadedUnit *unit, Plan *plan) {
                     (plan->sandbox.dynamic_user.on && !streq(kind->key, "RuntimeDirectory")))
                         continue;
 
-                FOREACH_ROW(row, table_record(&unit->properties, kind->key)) {
-                        _cleanup_free_ char *base = directory_base(unit->scope, unit->version, kind->key),
-                                            *path = path_join(base, strv_get(row, 0));
+                STRV_FOREACH(name, &loaded_unit_directories(unit, kind->key)->names) {
+                        _cleanup_free_ char *base = loaded_unit_directory_base(unit, kind->key),
+                                            *path = path_join(base, *name);
 
                         note_directory(unit, kind->key, path, plan);
                 }

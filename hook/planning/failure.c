@@ -6,30 +6,31 @@
 #include "failure.h"
 #include "generator/lib/basic/layout.h"
 #include "hook/journal/unit-log.h"
-#include "hook/manager/loaded-unit.h"
+#include "hook/manager/unit-state.h"
 #include "probe/journal.h"
 #include "probe/refusal-text.h"
 #include "refusal.h"
 
 /* Why the probe's end stopped the start, or NULL if it did not. */
-static char *reason_from_status(const Table *properties) {
-        ProbeEnd end = probe_end(properties);
+static char *reason_from_status(const UnitState *state) {
+        const LoadedCommand *probe = unit_state_ended_probe(state);
 
-        if (probe_end_is_verdict(end))
+        if (!probe)
+                return NULL;
+        if (unit_state_was_refused(state))
                 return xstrdup("its sandbox check failed, and the report did not reach the journal. "
                                "\"" PROGRAM_NAME " check\" shows it.");
-        if (end.code == CLD_EXITED)
+        if (probe->code == CLD_EXITED)
                 /* With any other status of systemd's own, ExecStart= would have failed in the same way. */
-                return end.status == EXIT_STATUS_EXEC ?
+                return probe->status == EXIT_STATUS_EXEC ?
                         xstrdup("the probe " PROBE_PATH " could not be executed in its sandbox.") :
                         NULL;
-        if (end.code == 0)
-                return NULL;
-        if (table_is(properties, "Result", "timeout"))
+        if (streq(state->result, "timeout"))
                 return xstrdup("the probe did not finish within TimeoutStartSec=.");
 
         /* This one comes from "systemctl stop". */
-        return end.status == SIGTERM ? NULL : xformat("the probe was killed (%s).", strsignal(end.status));
+        return probe->status == SIGTERM ? NULL :
+                                          xformat("the probe was killed (%s).", strsignal(probe->status));
 }
 
 /* The rest of the last message of an invocation that begins like this, or NULL. */
@@ -86,7 +87,7 @@ static int record_refusal(Scope scope, const char *id, const char *invocation_id
 }
 
 int failure_record(sd_bus *bus, Scope scope, void *instance) {
-        _cleanup_(table_done) Table t = { 0 };
+        _cleanup_(unit_state_done) UnitState state = { 0 };
         _cleanup_(refusal_done) Refusal last = { 0 };
         _cleanup_free_ char *id = NULL;
 
@@ -94,21 +95,16 @@ int failure_record(sd_bus *bus, Scope scope, void *instance) {
         if (r < 0)
                 return r;
 
-        const PropertyQuery queries[] = {
-                { .unit = id, .interface = INTERFACE_UNIT, .name = "InvocationID" },
-                { .unit = id, .interface = interface_of(id), .name = "ExecStartPre" },
-                { .unit = id, .interface = interface_of(id), .name = "Result" },
-        };
-        r = manager_query(bus, queries, ELEMENTSOF(queries), &t);
+        r = unit_state_fetch(bus, id, UNIT_INVOCATION_ID | UNIT_RESULT | UNIT_EXEC_START_PRE, &state);
         if (r < 0)
                 return r;
 
         /* The start limit fails a unit once more, with no new invocation. */
-        const char *invocation_id = table_get(&t, "InvocationID");
+        const char *invocation_id = state.invocation_id;
         if (refusal_read(scope, id, &last) >= 0 && streq(last.invocation_id, invocation_id))
                 return 0;
 
-        _cleanup_free_ char *reason = reason_from_status(&t);
+        _cleanup_free_ char *reason = reason_from_status(&state);
         if (!reason) {
                 refusal_remove(scope, id);
                 return 0;

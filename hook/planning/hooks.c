@@ -52,19 +52,20 @@ static int plan_for_hook(sd_bus *bus, Scope scope, const DirIndex *index, const 
 
 /* Returns whether there was anything to do. */
 static int plan_round(sd_bus *bus, Scope scope, Map *jobs_seen) {
-        _cleanup_(table_done) Table starts = { 0 };
+        _cleanup_(unit_list_done) UnitList starts = { 0 };
         _cleanup_(dir_index_done) DirIndex index = { 0 };
         bool any = false;
 
-        int r = manager_list_starts(bus, &starts);
+        int r = unit_list_fetch_starts(bus, &starts);
         if (r < 0)
                 return r;
 
-        FOREACH_ARRAY(job, starts.records, starts.n_records) {
-                const char *id = (*job)->key;
+        MAP_FOREACH(unit, &starts.by_name) {
+                const char *id = unit->key;
+                _cleanup_free_ char *job = xformat("%u", unit_list_get(&starts, id).job);
 
                 if (unit_name_kind(id) == NAME_INVALID || !hook_is_pending(&starts, id) ||
-                    !map_add_key(jobs_seen, table_get(&starts, id)))
+                    !map_add_key(jobs_seen, job))
                         continue;
 
                 if (!any)

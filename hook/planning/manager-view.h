@@ -2,6 +2,7 @@
 #pragma once
 
 #include "generator/lib/gate/gate.h"
+#include "hook/manager/unit-state.h"
 #include "refusal.h"
 
 /* The manager as any user may see it. Looking loads no unit. */
@@ -39,7 +40,7 @@ typedef struct LastStart {
 } LastStart;
 
 int last_start_fetch(const ManagerView *view, Scope scope, const char *unit, LastStart *ret);
-void last_start_from_properties(const Table *properties, LastStart *ret);
+void last_start_from_state(const UnitState *state, LastStart *ret);
 /* Leaves alone the refusal of an earlier start. */
 void last_start_take_refusal(LastStart *start, Refusal *refusal);
 void last_start_done(LastStart *start);

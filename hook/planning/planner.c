@@ -25,35 +25,12 @@
 #include "probe/rules/forecast/forecast.h"
 
 static void read_probe_command(const LoadedUnit *unit, Plan *plan) {
-        FOREACH_ROW(command, table_record(&unit->properties, "ExecStartPre"))
-                if (!isempty(strv_get(command, COMMAND_STAMP))) {
-                        plan->stamp = plan_keep(plan, strv_get(command, COMMAND_STAMP));
-                        plan->mode = word_in("ignore-failure", strv_get(command, COMMAND_FLAGS)) ?
-                                MODE_WARN :
-                                MODE_YES;
-                }
-}
+        const LoadedCommand *probe = unit_state_probe(&unit->state);
 
-static bool is_own_bind(const Strv *bind) {
-        const char *source = strv_get(bind, 0);
-
-        return streq(strv_get(bind, 2), "yes") &&
-                (streq(source, PROBE_PATH) || strstr(source, "/" PLAN_DIR_NAME "/") ||
-                 streq(strv_get(bind, 1), "/run/" PLAN_DIR_NAME "/" PROGRAM_NAME)) &&
-                strstr(strv_get(bind, 1), "/" PROGRAM_NAME "/");
-}
-
-static void set_own_binds_apart(LoadedUnit *unit, Sandbox *s) {
-        Record *binds = table_ensure(&unit->properties, "BindReadOnlyPaths");
-        size_t n_kept = 0;
-
-        FOREACH_ROW(row, binds)
-                if (is_own_bind(row)) {
-                        strv_add(&s->own_binds, strv_get(row, 1));
-                        strv_done(row);
-                } else
-                        binds->rows[n_kept++] = *row;
-        binds->n_rows = n_kept;
+        if (probe) {
+                plan->stamp = plan_keep(plan, probe->stamp);
+                plan->mode = probe->ignores_failure ? MODE_WARN : MODE_YES;
+        }
 }
 
 static void note_no_probe(const LoadedUnit *unit, const UnitContext *context, PlanFor purpose, Plan *plan) {
@@ -86,14 +63,13 @@ static void warn_of_unloaded_files(const LoadedUnit *unit, Report *report) {
 
 static void load_from_manager(const PlanInput *in, const UnitContext *context, Sandbox *written,
                               Plan *plan) {
-        LoadedUnit *unit = in->loaded;
+        const LoadedUnit *unit = in->loaded;
 
         plan->unit = plan_keep(plan, unit->id);
-        plan->no_level_prefix = table_is(&unit->properties, "SyslogLevelPrefix", "no");
+        plan->no_level_prefix = !unit->has_level_prefix;
         plan->brief = opt_in_logs_summary(&unit->text);
-        plan->host.lacks_bpf_framework = word_in("-BPF_FRAMEWORK", table_get(&unit->properties, "Features"));
+        plan->host.lacks_bpf_framework = unit->facts.lacks_bpf_framework;
         read_probe_command(unit, plan);
-        set_own_binds_apart(unit, &plan->sandbox);
         note_no_probe(unit, context, in->purpose, plan);
         warn_of_unloaded_files(unit, &plan->report);
 
@@ -144,23 +120,20 @@ static bool has_template_beside(const char *fragment) {
 static void judge_sockets(const PlanInput *in, const SocketUser *service, Report *report) {
         _cleanup_(socket_index_done) SocketIndex sockets = { 0 };
         _cleanup_(unit_tree_done) UnitTree tree = { 0 };
-        _cleanup_(strv_done) Strv triggers = { 0 };
 
         if (in->tree && !in->subject->partial)
                 socket_units_judge_written(in->tree, in->sockets, service, report);
         if (!in->loaded || !sockets_may_bypass(service->sandbox))
                 return;
 
-        FOREACH_ROW(row, table_record(service->unit->properties, "TriggeredBy"))
-                strv_add(&triggers, strv_get(row, 0));
-        if (in->purpose != PLAN_FOR_COPY && triggers.n == 0)
+        if (in->purpose != PLAN_FOR_COPY && in->loaded->triggered_by.n == 0)
                 return;
 
         unit_tree_scan(&tree, in->index->root, &in->index->dirs, TREE_WHOLE);
         if (in->purpose == PLAN_FOR_COPY)
                 socket_units_judge_written(&tree, &sockets, service, report);
         else
-                socket_units_judge(&tree, &triggers, service, report);
+                socket_units_judge(&tree, &in->loaded->triggered_by, service, report);
 }
 
 static void judge_unread_files(const DirIndex *index, const Lint *lint, Plan *plan) {

@@ -24,7 +24,7 @@ typedef enum PlanFor {
 typedef struct PlanInput {
         PlanFor purpose;
 
-        LoadedUnit *loaded;
+        const LoadedUnit *loaded;
         Evidence *host; /* Of a process that sees what the manager does. NULL for this one. */
 
         const Subject *subject;

@@ -6,6 +6,7 @@
 #include "generator/lib/basic/fileio.h"
 #include "generator/lib/basic/path.h"
 #include "generator/lib/gate/gate.h"
+#include "hook/manager/unit-list.h"
 #include "plan-store.h"
 #include "refusal.h"
 
@@ -62,8 +63,7 @@ int refusal_collect_garbage(sd_bus *bus, Scope scope) {
         _cleanup_free_ char *path = plan_store_path(scope, REFUSED_DIR_NAME);
         _cleanup_closedir_ DIR *dir = opendir(path);
         _cleanup_(strv_done) Strv instances = { 0 };
-        _cleanup_(table_done) Table t = { 0 };
-        _cleanup_(map_done) Map loaded = { 0 };
+        _cleanup_(unit_list_done) UnitList loaded = { 0 };
 
         if (!dir)
                 return 0;
@@ -75,14 +75,12 @@ int refusal_collect_garbage(sd_bus *bus, Scope scope) {
         if (instances.n == 0)
                 return 0;
 
-        int r = manager_list_units(bus, "*@*", &t);
+        int r = unit_list_fetch(bus, "*@*", &loaded);
         if (r < 0)
                 return r;
 
-        FOREACH_ROW(row, table_record(&t, "Unit"))
-                (void) map_add_key(&loaded, strv_get(row, 0));
         STRV_FOREACH(name, &instances)
-                if (!map_contains(&loaded, *name))
+                if (!unit_list_get(&loaded, *name).is_listed)
                         refusal_remove(scope, *name);
         return 0;
 }

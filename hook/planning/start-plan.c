@@ -14,9 +14,8 @@
 
 /* Whether Restart= is about to try again after a refusal. */
 static bool repeats_refusal(const LoadedUnit *unit) {
-        return probe_end_is_verdict(probe_end(&unit->properties)) &&
-                table_get_u64(&unit->properties, "NRestarts") > 0 &&
-                !table_is(&unit->properties, "SubState", "failed");
+        return unit_state_was_refused(&unit->state) && unit->state.n_restarts > 0 &&
+                unit->state.sub_state != SUB_STATE_FAILED;
 }
 
 static void watch_set_properties(const LoadedUnit *unit, Plan *plan) {
@@ -26,9 +25,9 @@ static void watch_set_properties(const LoadedUnit *unit, Plan *plan) {
         if (sandbox_has_root(&plan->sandbox))
                 return;
 
-        FOREACH_ROW(row, table_record(&unit->properties, "DropInPaths"))
-                if (path_is_set_property(strv_get(row, 0)))
-                        plan_watch_file(plan, strv_get(row, 0));
+        STRV_FOREACH(path, &unit->state.drop_ins)
+                if (path_is_set_property(*path))
+                        plan_watch_file(plan, *path);
 
         scope_search_path(unit->scope, &search_path);
         STRV_FOREACH(dir, &search_path)
@@ -37,7 +36,6 @@ static void watch_set_properties(const LoadedUnit *unit, Plan *plan) {
 }
 
 int start_plan_make(sd_bus *bus, Scope scope, const DirIndex *index, const char *id, StartPlan *ret) {
-        const Table *properties = &ret->unit.properties;
         Plan *plan = &ret->plan;
 
         /* First, so that no answer is older than this says. */
@@ -50,10 +48,10 @@ int start_plan_make(sd_bus *bus, Scope scope, const DirIndex *index, const char 
         ret->instance = gate_hook_instance(id);
         plan_build(&(PlanInput){ .purpose = PLAN_FOR_START, .loaded = &ret->unit, .index = index }, plan);
         plan->repeat = repeats_refusal(&ret->unit);
-        plan->job = table_get_u64(properties, "Job");
+        plan->job = ret->unit.state.job;
         plan->load = load;
-        FOREACH_ROW(command, table_record(properties, "ExecStartPre"))
-                strv_add(&plan->commands, strv_get(command, COMMAND_HASH));
+        FOREACH_LOADED_COMMAND(command, &ret->unit.state.exec_start_pre)
+                strv_consume(&plan->commands, xformat("%04x", command->hash));
         watch_set_properties(&ret->unit, plan);
         return 0;
 }
@@ -99,11 +97,11 @@ ExitStatus start_plan_deliver(StartPlan *start) {
         return EXIT_NO_FAIL;
 }
 
-bool hook_is_pending(const Table *starts, const char *id) {
+bool hook_is_pending(const UnitList *starts, const char *id) {
         _cleanup_free_ char *instance = gate_hook_instance(id),
                             *hook = xformat(HOOK_PREFIX "%s" SERVICE_SUFFIX, instance);
 
-        return table_has(starts, hook);
+        return unit_list_get(starts, hook).is_listed;
 }
 
 void dir_index_scan_scope(DirIndex *index, Scope scope) {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
+#include "hook/manager/unit-list.h"
 #include "planner.h"
 
 /* The plan for the start that a unit has under way. */
@@ -20,5 +21,5 @@ void start_plan_done(StartPlan *start);
  * only a start that may go on gets its plan. */
 ExitStatus start_plan_deliver(StartPlan *start);
 
-/* Whether a table from manager_list_starts() has a job for this unit's hook. */
-bool hook_is_pending(const Table *starts, const char *id);
+/* Whether a list from unit_list_fetch_starts() has a job for this unit's hook. */
+bool hook_is_pending(const UnitList *starts, const char *id);

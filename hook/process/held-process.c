@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include "generator/lib/basic/fileio.h"
-#include "generator/lib/basic/table.h"
 #include "generator/lib/unit/numbers.h"
 #include "held-process.h"
 

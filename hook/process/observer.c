@@ -16,7 +16,6 @@
 #include "filter-answers.h"
 #include "generator/lib/basic/fileio.h"
 #include "generator/lib/basic/path.h"
-#include "generator/lib/basic/table.h"
 #include "generator/lib/unit/numbers.h"
 #include "observer.h"
 #include "probe/evidence/attached-program.h"

@@ -35,13 +35,12 @@ static char *find_probe(void) {
 /* PrivateTmp= hides a build tree too, but never an installed probe, so bind_choose() does not know that. */
 static bool may_be_out_of_reach(const LoadedCopy *copy, const char *path) {
         _cleanup_free_ char *dir = xstrdup(path);
-        const Table *loaded = &copy->loaded.properties;
+        const Sandbox *loaded = &copy->loaded.settings;
         struct stat st;
 
         if (streq(path, PROBE_PATH))
                 return false;
-        if ((path_below(path, "/tmp") || path_below(path, "/var/tmp")) &&
-            !table_is(loaded, "PrivateTmp", "no"))
+        if ((path_below(path, "/tmp") || path_below(path, "/var/tmp")) && loaded->private_tmp.on)
                 return true;
         if (copy->session->scope == SCOPE_USER)
                 return false;
@@ -49,7 +48,7 @@ static bool may_be_out_of_reach(const LoadedCopy *copy, const char *path) {
         while (path_to_parent(dir))
                 if (stat(dir, &st) < 0 || !(st.st_mode & S_IXOTH))
                         return true;
-        return table_is(loaded, "DynamicUser", "yes") && !path_below(path, "/usr");
+        return loaded->dynamic_user.on && !path_below(path, "/usr");
 }
 
 /* Returns the path by which the stand-in reaches a file of ours. */
@@ -70,7 +69,7 @@ static char *bring_in(Trial *s, LoadedCopy *copy, BindOf what, const char *path)
                                        what == BIND_OF_PROBE ? SUFFIX_PROBE_BIND : SUFFIX_PLAN_BIND));
 
         trial_add_tuple(s, "BindReadOnlyPaths", STRINGS(path, bind.path));
-        if (!isempty(table_get(&copy->loaded.properties, "RootDirectory")))
+        if (copy->loaded.settings.root_directory.on)
                 trial_expect_mount_point(s, bind.path);
         strv_add(&copy->plan.sandbox.own_binds, bind.path);
         return TAKE(bind.path);

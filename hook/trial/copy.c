@@ -19,13 +19,13 @@
 /* RemoveIPC= would take the objects of all who share the user, and DynamicUser= insists on it. That is safe
  * for a dynamic user, whom only units share. A static one gets the implied settings spelt out instead. */
 static bool spare_ipc_objects(Trial *s) {
-        const Table *loaded = &s->copy->loaded.properties;
+        const Sandbox *loaded = &s->copy->loaded.settings;
 
         buffer_add(&s->text, "RemoveIPC=no\n");
-        if (!table_is(loaded, "DynamicUser", "yes"))
+        if (!loaded->dynamic_user.on)
                 return false;
 
-        const char *user = table_get(loaded, "User"), *group = table_get(loaded, "Group");
+        const char *user = loaded->user.word, *group = loaded->group.word;
         const struct passwd *pw =
                 in_charset(user, DIGITS) ? getpwuid((uid_t) strtoul(user, NULL, 10)) : getpwnam(user);
         bool dynamic = !pw || uid_is_dynamic(pw->pw_uid);
@@ -37,8 +37,7 @@ static bool spare_ipc_objects(Trial *s) {
         buffer_addf(&s->text, "DynamicUser=no\nGroup=%s\n", streq(group, user) ? "" : group);
         FOREACH_STRING(key, "ProtectSystem", "ProtectHome", "PrivateTmp", "NoNewPrivileges",
                        "RestrictSUIDSGID")
-                buffer_addf(&s->text, "%s=%s\n", key,
-                            streq(table_get(loaded, key), "connected") ? "yes" : table_get(loaded, key));
+                buffer_addf(&s->text, "%s=%s\n", key, sandbox_get(loaded, directive_find(key))->word);
         return false;
 }
 
@@ -47,7 +46,7 @@ static bool uses_credentials_directory(const LoadedCopy *copy) {
 }
 
 void trial_expect_mount_point(Trial *s, const char *path) {
-        const char *root = table_get(&s->copy->loaded.properties, "RootDirectory");
+        const char *root = s->copy->loaded.settings.root_directory.word;
         _cleanup_free_ char *inside = path_resolve(root, path), *on_host = path_join(root, inside);
 
         leftovers_expect(&s->leftovers, on_host);
@@ -55,8 +54,7 @@ void trial_expect_mount_point(Trial *s, const char *path) {
 
 static void expect_mount_points(Trial *s) {
         _cleanup_(mount_rules_done) MountRules list = { 0 };
-        const Table *loaded = &s->copy->loaded.properties;
-        bool rooted = !isempty(table_get(loaded, "RootDirectory"));
+        bool rooted = s->copy->loaded.settings.root_directory.on;
 
         if (sandbox_has_image_root(&s->copy->plan.sandbox))
                 return;
@@ -86,21 +84,25 @@ static bool image_is_read_only(const char *path) {
 
 /* Through two loop devices, the kernel would take one file system for two, and corrupt it. */
 static int refuse_second_mount(const LoadedCopy *copy) {
-        FOREACH_STRING(key, "RootImage", "RootMStack", "MountImages")
-                FOREACH_ROW(row, table_record(&copy->loaded.properties, key)) {
-                        const char *image = strv_get(row, 0);
+        const Sandbox *loaded = &copy->loaded.settings;
+        _cleanup_(strv_done) Strv images = { 0 };
 
-                        if (!path_is_missing(image) && !image_is_read_only(image))
-                                return log_error_errno(EBUSY,
-                                                       "%s is running, and mounting its image %s a second "
-                                                       "time could damage that. Stop the service first.",
-                                                       copy->subject->id, image);
-                }
+        strv_add(&images, loaded->root_image.word);
+        strv_add(&images, loaded->root_mstack.word);
+        FOREACH_ENTRY(entry, &loaded->mount_images)
+                strv_add(&images, entry->source);
+
+        STRV_FOREACH(image, &images)
+                if (!isempty(*image) && !path_is_missing(*image) && !image_is_read_only(*image))
+                        return log_error_errno(EBUSY,
+                                               "%s is running, and mounting its image %s a second "
+                                               "time could damage that. Stop the service first.",
+                                               copy->subject->id, *image);
         return 0;
 }
 
 static int find_idle_slices(Trial *s) {
-        const char *slice = table_get(&s->copy->loaded.properties, "Slice");
+        const char *slice = s->copy->loaded.slice;
         _cleanup_free_ char *stem = xstrndup(slice, (size_t) ((endswith(slice, ".slice") ?: slice) - slice));
 
         while (!isempty(stem) && !streq(stem, "-")) {
@@ -134,13 +136,13 @@ int trial_prepare(LoadedCopy *copy, TrialFor purpose, Trial *ret) {
                     subject->run_as);
 
         /* The real service must not move into a directory that is about to be removed. */
-        if (!isempty(table_get(&copy->loaded.properties, "RuntimeDirectory")))
+        if (loaded_unit_directories(&copy->loaded, "RuntimeDirectory")->names.n > 0)
                 buffer_addf(&ret->text, "Before=%s\n", subject->run_as);
 
         buffer_addf(&ret->text, "%sTimeoutStopSec=10\n", copy->settings);
 
         /* The gate's probe is a control process, which does not go there. */
-        if (purpose == TRIAL_FOR_PROBE && !isempty(table_get(&copy->loaded.properties, "DelegateSubgroup")))
+        if (purpose == TRIAL_FOR_PROBE && copy->loaded.settings.has_subgroup)
                 buffer_add(&ret->text, "DelegateSubgroup=\n");
 
         ret->secret = purpose == TRIAL_FOR_APPLICATION || uses_credentials_directory(copy);
@@ -160,16 +162,16 @@ int trial_start(Trial *s) {
 }
 
 static void stop_if_unused(const Session *session, const char *slice) {
-        _cleanup_(table_done) Table t = { 0 };
+        _cleanup_(unit_state_done) UnitState state = { 0 };
 
-        if (session_query(session, slice, INTERFACE_UNIT, STRINGS("RequiredBy"), &t) < 0)
+        if (session_unit_state(session, slice, UNIT_REQUIRED_BY, &state) < 0)
                 return;
 
-        FOREACH_ROW(row, table_record(&t, "RequiredBy"))
-                if (session_unit_activity(session, strv_get(row, 0)) != ACTIVITY_STOPPED)
+        STRV_FOREACH(unit, &state.required_by)
+                if (session_unit_activity(session, *unit) != ACTIVITY_STOPPED)
                         return;
 
-        (void) session_call(session, "StopUnit", "ss", slice, "fail");
+        (void) session_stop_unit(session, slice, /* replace_job= */ false);
 }
 
 void trial_done(Trial *s) {

@@ -8,10 +8,8 @@
 
 #include "directories.h"
 #include "generator/lib/basic/path.h"
-#include "hook/manager/from-properties.h"
 
 #define ID_NOBODY 65534
-#define FLAG_READ_ONLY 1U /* in the third field of "…DirectorySymlink" */
 
 static const struct {
         const char *key;
@@ -30,7 +28,7 @@ typedef struct Directory {
         char *path;
         char *private_base;
         char *private_path;
-        const Record *links;
+        const LoadedDirectories *loaded;
         bool read_only;
 } Directory;
 
@@ -42,8 +40,7 @@ static void directory_done(Directory *d) {
 }
 
 static void directory_load(const LoadedCopy *copy, const char *key, const char *name, Directory *ret) {
-        _cleanup_free_ char *links = xformat("%sSymlink", key);
-        char *base = directory_base(copy->loaded.scope, copy->loaded.version, key);
+        char *base = loaded_unit_directory_base(&copy->loaded, key);
 
         *ret = (Directory){
                 .key = key,
@@ -52,11 +49,11 @@ static void directory_load(const LoadedCopy *copy, const char *key, const char *
                 .path = path_join(base, name),
                 .private_base = path_join(base, "private"),
                 .private_path = xformat("%s/private/%s", base, name),
-                .links = table_record(&copy->loaded.properties, links),
+                .loaded = loaded_unit_directories(&copy->loaded, key),
         };
 
-        FOREACH_ROW(row, ret->links)
-                if (streq(strv_get(row, 0), name) && (row_get_u64(row, 2) & FLAG_READ_ONLY))
+        FOREACH_ARRAY(option, ret->loaded->options, ret->loaded->n_options)
+                if (streq(option->name, name) && option->read_only)
                         ret->read_only = true;
 }
 
@@ -72,11 +69,11 @@ static void let_systemd_create(Trial *s, const Directory *d) {
         leftovers_expect(&s->leftovers, d->private_path);
         leftovers_expect(&s->leftovers, d->path);
 
-        FOREACH_ROW(row, d->links) {
-                _cleanup_free_ char *link = path_join(d->base, strv_get(row, 1));
+        FOREACH_ARRAY(option, d->loaded->options, d->loaded->n_options) {
+                _cleanup_free_ char *link = path_join(d->base, option->link);
 
-                if (streq(strv_get(row, 0), d->name) && path_is_missing(link)) {
-                        add_setting(s, d, strv_get(row, 1));
+                if (streq(option->name, d->name) && path_is_missing(link)) {
+                        add_setting(s, d, option->link);
                         leftovers_expect(&s->leftovers, link);
                 }
         }
@@ -85,7 +82,7 @@ static void let_systemd_create(Trial *s, const Directory *d) {
 /* Without a mount namespace the directory is simply there, and a bind would bring one about. */
 static bool has_mount_namespace(const LoadedCopy *copy) {
         FOREACH_DIRECTIVE(d)
-                if (d->mechanism == BY_MOUNT && directive_is_on(d, &copy->loaded.properties))
+                if (d->mechanism == BY_MOUNT && sandbox_get(&copy->loaded.settings, d)->on)
                         return true;
         return false;
 }
@@ -93,15 +90,15 @@ static bool has_mount_namespace(const LoadedCopy *copy) {
 /* Since 257, a directory that belongs to nobody is mapped to the service's user, in a mount that is also
  * noexec unless ExecPaths= names it. */
 static bool is_mounted_noexec(const LoadedCopy *copy, const Directory *d, const char *source) {
-        const Table *loaded = &copy->loaded.properties;
+        const Sandbox *loaded = &copy->loaded.settings;
         struct stat st;
 
-        if (copy->loaded.version < 257 || STR_IN_SET(table_get(loaded, "User"), "", "root", "0") ||
+        if (copy->loaded.version < 257 || STR_IN_SET(loaded->user.word, "", "root", "0") ||
             stat(source, &st) < 0 || st.st_uid != ID_NOBODY || st.st_gid != ID_NOBODY)
                 return false;
 
-        FOREACH_ROW(row, table_record(loaded, "ExecPaths"))
-                if (STR_IN_SET(path_entry_parse(strv_get(row, 0), NULL, NULL), d->path, source))
+        FOREACH_ENTRY(entry, &loaded->exec_paths)
+                if (STR_IN_SET(entry->path, d->path, source))
                         return false;
         return true;
 }
@@ -150,16 +147,16 @@ static void replace_directory(Trial *s, const Directory *d, TrialFor purpose, bo
 }
 
 void directories_replace(Trial *s, TrialFor purpose, bool dynamic_user, Strv *owned) {
-        const Table *loaded = &s->copy->loaded.properties;
+        const LoadedUnit *loaded = &s->copy->loaded;
 
         FOREACH_ELEMENT(kind, kinds) {
                 _cleanup_(strv_done) Strv paths = { 0 };
 
                 buffer_addf(&s->text, "%s=\n", kind->key);
-                FOREACH_ROW(row, table_record(loaded, kind->key)) {
+                STRV_FOREACH(name, &loaded_unit_directories(loaded, kind->key)->names) {
                         _cleanup_(directory_done) Directory d = { 0 };
 
-                        directory_load(s->copy, kind->key, strv_get(row, 0), &d);
+                        directory_load(s->copy, kind->key, *name, &d);
                         replace_directory(s, &d, purpose, dynamic_user, owned);
                         strv_add(&paths, d.path);
                 }
@@ -170,10 +167,9 @@ void directories_replace(Trial *s, TrialFor purpose, bool dynamic_user, Strv *ow
         }
 
         /* systemd leaves one of these alone if it exists. */
-        FOREACH_ROW(row, table_record(loaded, "ConfigurationDirectory")) {
-                _cleanup_free_ char *base = directory_base(s->copy->loaded.scope, s->copy->loaded.version,
-                                                           "ConfigurationDirectory"),
-                                    *path = path_join(base, strv_get(row, 0));
+        STRV_FOREACH(name, &loaded_unit_directories(loaded, "ConfigurationDirectory")->names) {
+                _cleanup_free_ char *base = loaded_unit_directory_base(loaded, "ConfigurationDirectory"),
+                                    *path = path_join(base, *name);
 
                 leftovers_expect(&s->leftovers, path);
         }

@@ -39,7 +39,7 @@ static const char *trial_type(const UnitText *text) {
 typedef struct Attempt {
         Trial trial;
         Commands commands;
-        Table state; /* of the stand-in, at the end */
+        UnitState state; /* of the stand-in, at the end */
         unsigned seconds;
         bool forks;
         bool may_skip; /* A command that forks no daemon has kept its "-". */
@@ -54,7 +54,7 @@ typedef struct Outcome {
 static void attempt_done(Attempt *t) {
         trial_done(&t->trial);
         commands_done(&t->commands);
-        table_done(&t->state);
+        unit_state_done(&t->state);
 }
 
 static void outcome_done(Outcome *o) {
@@ -126,31 +126,30 @@ static void judge_end(const CommandEnd *end, const Line *line, Outcome *worst) {
 
 static void judge_commands(const Attempt *t, Outcome *worst) {
         const Subject *subject = t->trial.copy->subject;
-        const Record *loaded = table_record(&t->state, exec_start.key);
+        const LoadedCommands *loaded = &t->state.exec_start;
         _cleanup_(strv_done) Strv unexecuted = { 0 };
-        bool failed = !table_is(&t->state, "Result", "success");
+        bool failed = !streq(t->state.result, "success");
 
         /* With "-" too, a service that has to say that it is ready fails if it does not. */
-        bool never_ready = streq(trial_type(&subject->text), "notify") && t->trial.unit.job != JOB_DONE;
+        bool never_ready =
+                streq(trial_type(&subject->text), "notify") && t->trial.unit.job.state != JOB_DONE;
 
         if (t->may_skip)
                 journal_unexecuted_programs(subject->scope, t->trial.unit.name, &unexecuted);
 
-        for (size_t i = 0; i < loaded->n_rows; i++) {
-                const Strv *row = loaded->rows + i;
-                bool is_last = i + 1 == loaded->n_rows;
-                bool ran_last = is_last || row_get_u64(row + 1, COMMAND_START_USEC) == 0;
+        for (size_t i = 0; i < loaded->n; i++) {
+                const LoadedCommand *run = loaded->items + i;
+                bool is_last = i + 1 == loaded->n;
+                bool ran_last = is_last || run[1].start_usec == 0;
 
                 /* The counts differ if systemd has dropped a line. */
                 const Command *command =
-                        t->commands.items + (loaded->n_rows == t->commands.n ? i : t->commands.n - 1);
+                        t->commands.items + (loaded->n == t->commands.n ? i : t->commands.n - 1);
                 _cleanup_free_ char *program = program_of(t, command);
                 CommandEnd end = {
-                        .code = (int) row_get_u64(row, COMMAND_CODE),
-                        .status = (int) row_get_u64(row, COMMAND_STATUS),
-                        .may_fail = !never_ready &&
-                                (word_in("ignore-failure", strv_get(row, COMMAND_FLAGS)) ||
-                                 (is_last && command->dash)),
+                        .code = run->code,
+                        .status = run->status,
+                        .may_fail = !never_ready && (run->ignores_failure || (is_last && command->dash)),
                         .was_skipped = strv_contains(&unexecuted, program),
                         .was_maybe_skipped =
                                 !is_last && command->dash && !strv_contains(&unexecuted, CONTROL_PROGRAM),
@@ -161,9 +160,9 @@ static void judge_commands(const Attempt *t, Outcome *worst) {
                 judge_end(&end, command->line, worst);
 
                 /* A command may hand over to another process. */
-                if (is_last && row_get_u64(row, COMMAND_START_USEC) != 0) {
-                        end.code = (int) table_get_u64(&t->state, "ExecMainCode");
-                        end.status = (int) table_get_u64(&t->state, "ExecMainStatus");
+                if (is_last && run->start_usec != 0) {
+                        end.code = (int) t->state.main_code;
+                        end.status = (int) t->state.main_status;
                         end.failed_unit = failed && end.status != 0;
                         judge_end(&end, command->line, worst);
                 }
@@ -174,9 +173,8 @@ static void judge_commands(const Attempt *t, Outcome *worst) {
 static void judge_forked_daemon(const Attempt *t, const Line *line, Outcome *worst) {
         const Line *remains = unit_text_last_boolean(&t->trial.copy->subject->text, "RemainAfterExit");
 
-        if (!t->forks || !table_is(&t->state, "SubState", "exited") ||
-            (table_get_u64(&t->state, "ExecMainCode") == CLD_EXITED &&
-             table_is(&t->state, "ExecMainStatus", "0")))
+        if (!t->forks || t->state.sub_state != SUB_STATE_EXITED ||
+            (t->state.main_code == CLD_EXITED && t->state.main_status == 0))
                 return;
 
         if (remains && parse_boolean(remains->value) > 0)
@@ -185,12 +183,12 @@ static void judge_forked_daemon(const Attempt *t, const Line *line, Outcome *wor
                                    "whether one that it forked has failed"));
         else
                 keep_worst(worst, STATUS_FAIL, line,
-                           xformat("the command ended with exit status %s, and no daemon of it is running",
-                                   strv_get(table_row(&t->state, exec_start.key), COMMAND_STATUS)));
+                           xformat("the command ended with exit status %d, and no daemon of it is running",
+                                   t->state.exec_start.n > 0 ? t->state.exec_start.items->status : 0));
 }
 
 static void judge(const Lint *lint, const Attempt *t) {
-        const char *result = table_get(&t->state, "Result"), *sub_state = table_get(&t->state, "SubState");
+        const char *result = t->state.result;
         const Line *last = t->commands.items[t->commands.n - 1].line;
         _cleanup_(outcome_done) Outcome o = { .status = STATUS_PASS };
 
@@ -207,12 +205,12 @@ static void judge(const Lint *lint, const Attempt *t) {
 
                 lint_add(lint, o.status, o.status == STATUS_FAIL ? CODE_EXEC_FAILED : CODE_NOT_VERIFIED,
                          &exec_start, o.line, xformat("The journal says: %s", lines), "%s", o.seen);
-        } else if (streq(sub_state, "exited"))
+        } else if (t->state.sub_state == SUB_STATE_EXITED)
                 lint_add(lint, STATUS_PASS, CODE_NONE, &exec_start, last, NULL, "the command finished well");
-        else if (streq(sub_state, "running"))
+        else if (t->state.sub_state == SUB_STATE_RUNNING)
                 lint_add(lint, STATUS_PASS, CODE_NONE, &exec_start, last, NULL,
                          "the command came up, and was still running after %u s", t->seconds);
-        else if (!table_is(&t->state, "Job", "0"))
+        else if (t->state.job != 0)
                 lint_add(lint, STATUS_WARN, CODE_NOT_VERIFIED, &exec_start, last,
                          xstrdup("Raise --exec-check-timeout."),
                          "not verified: the command was still starting after %u s", t->seconds);
@@ -273,9 +271,10 @@ int exec_check(LoadedCopy *copy, unsigned seconds, Report *report) {
         if (r >= 0)
                 r = temporary_unit_wait(&s->unit, seconds, &t.state);
         if (r >= 0 || r == -ETIMEDOUT)
-                r = session_query(copy->session, s->unit.name, INTERFACE_SERVICE,
-                                  STRINGS("Result", "ExecStartEx", "ExecMainCode", "ExecMainStatus"),
-                                  &t.state);
+                r = session_unit_state(copy->session, s->unit.name,
+                                       UNIT_RESULT | UNIT_EXEC_START | UNIT_EXEC_MAIN_CODE |
+                                               UNIT_EXEC_MAIN_STATUS,
+                                       &t.state);
         if (r < 0)
                 return r;
 

@@ -76,12 +76,10 @@ static void build_plan(LoadedCopy *copy) {
 
         as_original.id = copy->subject->id;
         as_original.text = copy->subject->text;
-        if (copy->subject->fragment)
-                table_add(&as_original.properties, "FragmentPath", copy->subject->fragment);
+        as_original.fragment = copy->subject->fragment ?: copy->loaded.fragment;
 
         plan_build(&(PlanInput){ .purpose = PLAN_FOR_COPY, .loaded = &as_original, .index = index },
                    &copy->plan);
-        copy->loaded.properties = as_original.properties;
 }
 
 int loaded_copy_make(const Session *session, const Subject *subject, LoadedCopy *ret) {

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -13,7 +12,6 @@
 #include "hook/planning/plan-store.h"
 #include "temporary-unit.h"
 
-#define POLL_MSEC 200
 #define STOP_SECONDS 30
 
 static const int ending_signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE };
@@ -94,40 +92,30 @@ int temporary_unit_write(TemporaryUnit *unit, const char *text, bool secret) {
 
 /* One could have commands in it. */
 static int refuse_new_drop_ins(const TemporaryUnit *unit) {
-        _cleanup_(table_done) Table t = { 0 };
+        _cleanup_(unit_state_done) UnitState state = { 0 };
 
-        int r = session_query(unit->session, unit->name, INTERFACE_UNIT, STRINGS("DropInPaths"), &t);
+        int r = session_unit_state(unit->session, unit->name, UNIT_DROP_IN_PATHS, &state);
         if (r < 0)
                 return r;
 
-        FOREACH_ROW(row, table_record(&t, "DropInPaths"))
-                if (!startswith(strv_get(row, 0), unit->path))
+        STRV_FOREACH(path, &state.drop_ins)
+                if (!startswith(*path, unit->path))
                         return log_error_errno(
                                 EBUSY, "%s has just appeared, and applies to all services. Try again.",
-                                strv_get(row, 0));
-        return 0;
-}
-
-static int on_job_removed(sd_bus_message *m, void *userdata, _unused_ sd_bus_error *error) {
-        TemporaryUnit *unit = userdata;
-        const char *name, *result;
-
-        if (sd_bus_message_read(m, "uoss", NULL, NULL, &name, &result) > 0 && streq(name, unit->name) &&
-            unit->job == JOB_PENDING)
-                unit->job = streq(result, "done") ? JOB_DONE : JOB_FAILED;
+                                *path);
         return 0;
 }
 
 static int explain_refused_start(const TemporaryUnit *unit, int error) {
-        _cleanup_(table_done) Table t = { 0 };
+        _cleanup_(unit_state_done) UnitState state = { 0 };
 
-        if (session_query(unit->session, unit->name, INTERFACE_UNIT, STRINGS("LoadState"), &t) < 0 ||
-            table_is(&t, "LoadState", "loaded"))
+        if (session_unit_state(unit->session, unit->name, UNIT_LOAD_STATE, &state) < 0 ||
+            streq(state.load_state, "loaded"))
                 return error;
         return log_error_errno(ENOEXEC,
                                "systemd does not load a unit with these settings (%s). "
                                "\"systemd-analyze verify\" tells why.",
-                               table_get(&t, "LoadState"));
+                               state.load_state);
 }
 
 int temporary_unit_start(TemporaryUnit *unit) {
@@ -137,15 +125,12 @@ int temporary_unit_start(TemporaryUnit *unit) {
         if (is_interrupted())
                 return -EINTR;
 
-        r = sd_bus_match_signal(unit->session->bus, &unit->job_slot, NULL, MANAGER_PATH, INTERFACE_MANAGER,
-                                "JobRemoved", on_job_removed, unit);
+        r = session_watch_job(unit->session, unit->name, &unit->job);
         if (r < 0)
-                return log_error_errno(r, "Cannot watch the service manager's jobs: %m");
+                return r;
 
         unit->started = true;
-
-        /* With "fail", nobody's queued job gives way to ours. */
-        r = session_call(unit->session, "StartUnit", "ss", unit->name, "fail");
+        r = session_start_unit(unit->session, unit->name);
         return r < 0 ? explain_refused_start(unit, r) : 0;
 }
 
@@ -154,20 +139,6 @@ static uint64_t now_msec(void) {
 
         (void) clock_gettime(CLOCK_MONOTONIC, &now);
         return (uint64_t) now.tv_sec * 1000 + (uint64_t) now.tv_nsec / 1000000;
-}
-
-/* The manager announces each change on its private socket, so anything that arrives is a reason to look. */
-static int wait_for_news(sd_bus *bus, int other_fd) {
-        struct pollfd fds[] = { { .fd = sd_bus_get_fd(bus), .events = POLLIN },
-                                { .fd = other_fd, .events = POLLIN } };
-
-        /* A call may have read some ahead. */
-        int r = sd_bus_process(bus, NULL);
-        if (r == 0)
-                (void) poll(fds, ELEMENTSOF(fds), POLL_MSEC);
-        while (r >= 0 && (r = sd_bus_process(bus, NULL)) > 0)
-                continue;
-        return r < 0 ? log_error_errno(r, "Lost the connection to the service manager: %m") : 0;
 }
 
 static void drain(int fd, Buffer *output) {
@@ -180,11 +151,11 @@ static void drain(int fd, Buffer *output) {
 int temporary_unit_collect(TemporaryUnit *unit, unsigned seconds, int output_fd, Buffer *output) {
         uint64_t deadline = now_msec() + seconds * UINT64_C(1000);
 
-        while (unit->job == JOB_PENDING) {
+        while (unit->job.state == JOB_PENDING) {
                 if (now_msec() >= deadline)
                         return -ETIMEDOUT;
 
-                int r = wait_for_news(unit->session->bus, output_fd);
+                int r = session_wait(unit->session, output_fd);
                 if (r < 0)
                         return r;
                 if (is_interrupted())
@@ -192,28 +163,27 @@ int temporary_unit_collect(TemporaryUnit *unit, unsigned seconds, int output_fd,
                 drain(output_fd, output);
         }
 
-        unit->ended_well = unit->job == JOB_DONE;
+        unit->ended_well = unit->job.state == JOB_DONE;
         return 0;
 }
 
-int temporary_unit_wait(const TemporaryUnit *unit, unsigned seconds, Table *ret_state) {
+int temporary_unit_wait(const TemporaryUnit *unit, unsigned seconds, UnitState *ret_state) {
         uint64_t deadline = now_msec() + seconds * UINT64_C(1000);
 
         for (;;) {
-                int r = wait_for_news(unit->session->bus, -EBADF);
+                int r = session_wait(unit->session, -EBADF);
                 if (r < 0)
                         return r;
                 if (is_interrupted())
                         return -EINTR;
 
-                /* The job comes first: without one, the state that follows is the outcome. */
-                r = session_query(unit->session, unit->name, INTERFACE_UNIT, STRINGS("Job", "SubState"),
-                                  ret_state);
+                r = session_unit_state(unit->session, unit->name, UNIT_JOB | UNIT_SUB_STATE, ret_state);
                 if (r < 0)
                         return r;
 
-                if (table_is(ret_state, "Job", "0") &&
-                    STR_IN_SET(table_get(ret_state, "SubState"), "dead", "exited", "failed"))
+                SubState now = ret_state->sub_state;
+                if (ret_state->job == 0 &&
+                    (now == SUB_STATE_DEAD || now == SUB_STATE_EXITED || now == SUB_STATE_FAILED))
                         return 0;
                 if (now_msec() >= deadline)
                         return -ETIMEDOUT;
@@ -221,31 +191,30 @@ int temporary_unit_wait(const TemporaryUnit *unit, unsigned seconds, Table *ret_
 }
 
 char *temporary_unit_describe_end(const TemporaryUnit *unit) {
-        _cleanup_(table_done) Table t = { 0 };
+        _cleanup_(unit_state_done) UnitState state = { 0 };
 
-        (void) session_query(unit->session, unit->name, INTERFACE_SERVICE,
-                             STRINGS("Result", "ExecMainCode", "ExecMainStatus"), &t);
+        (void) session_unit_state(unit->session, unit->name,
+                                  UNIT_RESULT | UNIT_EXEC_MAIN_CODE | UNIT_EXEC_MAIN_STATUS, &state);
 
-        uint64_t code = table_get_u64(&t, "ExecMainCode");
-        if (code == CLD_EXITED)
-                return xformat("exit status %s", table_get(&t, "ExecMainStatus"));
-        if (code == CLD_KILLED || code == CLD_DUMPED)
-                return xformat("signal %s",
-                               sigabbrev_np((int) table_get_u64(&t, "ExecMainStatus")) ?:
-                                       table_get(&t, "ExecMainStatus"));
-        return xformat("result \"%s\"", table_get(&t, "Result"));
+        int status = (int) state.main_status;
+        if (state.main_code == CLD_EXITED)
+                return xformat("exit status %d", status);
+        if (state.main_code == CLD_KILLED || state.main_code == CLD_DUMPED)
+                return sigabbrev_np(status) ? xformat("signal %s", sigabbrev_np(status)) :
+                                              xformat("signal %d", status);
+        return xformat("result \"%s\"", state.result);
 }
 
 static void stop(const TemporaryUnit *unit) {
         uint64_t deadline = now_msec() + STOP_SECONDS * UINT64_C(1000);
 
         if (session_unit_activity(unit->session, unit->name) > ACTIVITY_STOPPED &&
-            session_call(unit->session, "StopUnit", "ss", unit->name, "replace") >= 0)
+            session_stop_unit(unit->session, unit->name, /* replace_job= */ true) >= 0)
                 while (session_unit_activity(unit->session, unit->name) > ACTIVITY_STOPPED &&
                        now_msec() < deadline)
-                        (void) wait_for_news(unit->session->bus, -EBADF);
+                        (void) session_wait(unit->session, -EBADF);
 
-        (void) session_call(unit->session, "ResetFailedUnit", "s", unit->name);
+        (void) session_reset_failed_unit(unit->session, unit->name);
 }
 
 static void remove_files(const TemporaryUnit *unit) {
@@ -261,7 +230,7 @@ static void remove_files(const TemporaryUnit *unit) {
 }
 
 void temporary_unit_done(TemporaryUnit *unit) {
-        sd_bus_slot_unref(unit->job_slot);
+        job_watch_done(&unit->job);
         if (unit->started && !unit->ended_well)
                 stop(unit);
         if (unit->path)

@@ -11,12 +11,6 @@
 #define SUFFIX_PROBE_BIND ".probe"
 #define SUFFIX_PLAN_BIND ".plan"
 
-typedef enum JobState {
-        JOB_PENDING,
-        JOB_DONE,
-        JOB_FAILED,
-} JobState;
-
 /* A service in the manager's runtime directory, which it loads without a reload. While it is idle, the
  * manager loads it anew for each question, so few are asked. */
 typedef struct TemporaryUnit {
@@ -25,8 +19,7 @@ typedef struct TemporaryUnit {
         char *name;
         char *path; /* NULL until it is written */
         bool started;
-        sd_bus_slot *job_slot;
-        JobState job;
+        JobWatch job;
         bool ended_well; /* Then there is nothing to stop or to reset. */
 } TemporaryUnit;
 
@@ -40,7 +33,7 @@ int temporary_unit_start(TemporaryUnit *unit);
 /* These wait until the unit has exited or failed. The first is for a oneshot, and collects what arrives on
  * output_fd. The second gives Job and SubState. -ETIMEDOUT and -EINTR are left to the caller to report. */
 int temporary_unit_collect(TemporaryUnit *unit, unsigned seconds, int output_fd, Buffer *output);
-int temporary_unit_wait(const TemporaryUnit *unit, unsigned seconds, Table *ret_state);
+int temporary_unit_wait(const TemporaryUnit *unit, unsigned seconds, UnitState *ret_state);
 
 /* Such as "exit status 226". */
 char *temporary_unit_describe_end(const TemporaryUnit *unit);

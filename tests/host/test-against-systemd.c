@@ -136,9 +136,7 @@ static bool value_is_comparable(const Declaration *declaration) {
 }
 
 static void compare_loaded_unit(Trial *t, const LoadedUnit *unit) {
-        const UnitContext context = { .name = unit->id,
-                                      .version = unit->version,
-                                      .properties = &unit->properties };
+        const UnitContext context = { .name = unit->id, .version = unit->version, .loaded = &unit->facts };
         _cleanup_(sandbox_done) Sandbox written = { 0 }, loaded = { 0 };
 
         sandbox_from_text(&unit->text, &context, &written);
@@ -152,8 +150,7 @@ static void compare_loaded_unit(Trial *t, const LoadedUnit *unit) {
 
                 declaration_parse(&unit->text, &context, d, &declaration);
                 if (!value_is_comparable(&declaration) || has_open_specifier(ours) ||
-                    (d->syntax == SYNTAX_FILE_SYSTEMS &&
-                     word_in("-BPF_FRAMEWORK", table_get(&unit->properties, "Features"))))
+                    (d->syntax == SYNTAX_FILE_SYSTEMS && unit->facts.lacks_bpf_framework))
                         continue;
 
                 t->n_compared += declaration.n_assignments > 0;

@@ -5,6 +5,7 @@
 #include "generator/lib/model/from-text.h"
 #include "generator/lib/policy/text/lint.h"
 #include "hook/manager/from-properties.h"
+#include "hook/manager/setting-value.h"
 #include "tap.h"
 
 typedef struct Case {
@@ -267,19 +268,43 @@ static void parse_files(const Case *c, UnitText *text) {
         }
 }
 
-static void parse_properties(const char *loaded, Table *properties) {
+static void set_property(LoadedUnit *unit, const char *name, const Rows *rows) {
+        const Directive *d = directive_of_property(name);
+        LoadedCommands *commands = &unit->state.exec_start;
+
+        (void) map_add_key(&unit->facts.property_names, name);
+        if (d)
+                setting_read_property(&unit->settings, d, name, rows);
+
+        FOREACH_ROW(row, rows)
+                if (streq(name, "Features"))
+                        unit->facts.lacks_bpf_framework = strv_contains(row, "-BPF_FRAMEWORK");
+                else if (streq(name, "ExecStart"))
+                        ARRAY_APPEND(commands->items, commands->n,
+                                     (LoadedCommand){
+                                             .prefix = strv_contains(row, "privileged") ? PREFIX_PLUS : 0 });
+}
+
+/* The rows of one property follow each other. */
+static void parse_properties(const char *loaded, LoadedUnit *unit) {
         _cleanup_(strv_done) Strv lines = { 0 };
+        _cleanup_(rows_done) Rows rows = { 0 };
 
         strv_split(&lines, loaded, "\n");
-        STRV_FOREACH(line, &lines) {
-                char *rest = *line;
-                const char *name = strsep(&rest, "\t");
+        for (size_t i = 0; i < lines.n; i++) {
+                char *rest = lines.items[i];
+                const char *name = strsep(&rest, "\t"), *next = startswith(strv_get(&lines, i + 1), name);
                 Strv row = { 0 };
 
                 while (rest)
                         strv_add(&row, strsep(&rest, "\t"));
-                table_add_row(properties, name, &row);
+                ARRAY_APPEND(rows.items, rows.n, row);
+                if (!next || next[0] != '\t') {
+                        set_property(unit, name, &rows);
+                        rows_done(&rows);
+                }
         }
+        loaded_unit_complete(unit);
 }
 
 static void lint_case(const Case *c, Report *report) {
@@ -289,7 +314,7 @@ static void lint_case(const Case *c, Report *report) {
                             .unit = { .name = c->socket ? "a.socket" : "a.service",
                                       .scope = c->user ? SCOPE_USER : SCOPE_SYSTEM,
                                       .version = c->version ?: 252,
-                                      .properties = c->loaded ? &unit.properties : NULL,
+                                      .loaded = c->loaded ? &unit.facts : NULL,
                                       .has_placeholders = c->placeholders },
                             .is_partial = c->partial,
                             .version_is_assumed = c->assumed,
@@ -297,8 +322,10 @@ static void lint_case(const Case *c, Report *report) {
                             .commands_are_loaded = c->loaded,
                             .report = report };
 
+        loaded_unit_init(&unit, lint.unit.scope, lint.unit.name);
+        unit.version = lint.unit.version;
         parse_files(c, &unit.text);
-        parse_properties(c->loaded ?: "", &unit.properties);
+        parse_properties(c->loaded ?: "", &unit);
         sandbox_from_text(&unit.text, &lint.unit, &written);
         sandbox_init(&loaded, lint.unit.scope, lint.unit.version);
         sandbox_from_properties(&unit, &written, &loaded);

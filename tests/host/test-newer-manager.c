@@ -5,11 +5,12 @@
 #include "generator/lib/model/from-text.h"
 #include "generator/lib/policy/text/lint.h"
 #include "hook/manager/from-properties.h"
+#include "hook/manager/setting-value.h"
 #include "probe/rules/rules.h"
 #include "tap.h"
 #include "tests/recording/recording.h"
 
-/* manager_query() gives "?" for a type that it does not read. */
+/* property_read_rows() gives "?" for a type that it does not read. */
 #define ALIEN_ROW STRINGS("?", "?", "?", "?", "?")
 
 /* What the hook makes of one property. Without a value, the unit has no line for it. */
@@ -17,17 +18,23 @@ static void load(const char *key, const char *value, const char *const *row, San
         _cleanup_free_ char *text = value ? xformat("[Service]\n%s=%s\n", key, value) : xstrdup("");
         _cleanup_(loaded_unit_done) LoadedUnit unit = { 0 };
         _cleanup_(sandbox_done) Sandbox written = { 0 };
+        _cleanup_(strv_done) Strv fields = { 0 };
         const Directive *d = directive_find(key);
         const unsigned version = d->until > 0 ? d->until - 1 : 300;
-        const Lint lint = {
-                .text = &unit.text,
-                .unit = { .name = "a.service", .version = version, .properties = &unit.properties },
-                .written = &written,
-                .report = report
-        };
+        const Lint lint = { .text = &unit.text,
+                            .unit = { .name = "a.service", .version = version, .loaded = &unit.facts },
+                            .written = &written,
+                            .report = report };
 
+        loaded_unit_init(&unit, SCOPE_SYSTEM, lint.unit.name);
         unit_text_parse(&unit.text, "a.service", text, strlen(text));
-        table_add_fields(&unit.properties, directive_property(d), row);
+        for (; *row; row++)
+                strv_add(&fields, *row);
+        (void) map_add_key(&unit.facts.property_names, directive_property(d));
+        setting_read_property(&unit.settings, d, directive_property(d), &(Rows){ &fields, 1 });
+        unit.version = version;
+        loaded_unit_complete(&unit);
+
         sandbox_from_text(&unit.text, &lint.unit, &written);
         sandbox_init(ret, SCOPE_SYSTEM, version);
         sandbox_from_properties(&unit, &written, ret);

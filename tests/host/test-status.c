@@ -39,7 +39,7 @@
         OLD_SUMMARY_LINE "|MESSAGE_ID=fb56216f60334f7483514b78989c81e8|SANDBOX_CHECK_VERDICT=FAIL|" \
                          "SANDBOX_CHECK_MODE=yes"
 
-/* The manager's record, in the order of CommandField. */
+/* The manager's record of a command: flags, stamp, code, status, and when it ended. */
 #define ENFORCED ""
 #define OPTIONAL "ignore-failure"
 #define PROBE(flags, code, status) "|ExecStartPre=" flags ",stamp," code "," status ",2"
@@ -265,21 +265,43 @@ static void read_journal(const char *const *entries, History *history) {
         }
 }
 
+static LoadedCommand parse_command(char *fields) {
+        LoadedCommand c = { .ignores_failure = streq(strsep(&fields, ","), OPTIONAL) };
+        const char *stamp = strsep(&fields, ",");
+
+        c.stamp = isempty(stamp) ? NULL : xstrdup(stamp);
+        c.code = (int) strtol(strsep(&fields, ","), NULL, 10);
+        c.status = (int) strtol(strsep(&fields, ","), NULL, 10);
+        c.exit_usec = strtoull(fields, NULL, 10);
+        return c;
+}
+
 static void read_manager(const char *text, LastStart *ret) {
         _cleanup_(strv_done) Strv properties = { 0 };
-        _cleanup_(table_done) Table t = { 0 };
+        _cleanup_(unit_state_done) UnitState state = { 0 };
 
         strv_split(&properties, text, "|");
         STRV_FOREACH(property, &properties) {
-                _cleanup_(strv_done) Strv row = { 0 };
-                char *value = strchr(*property, '=');
+                char *value = *property;
+                const char *name = strsep(&value, "=");
 
-                *value++ = '\0';
-                while (value)
-                        strv_add(&row, strsep(&value, ","));
-                table_add_row(&t, *property, &row);
+                if (streq(name, "InvocationID"))
+                        replace_string(&state.invocation_id, xstrdup(value));
+                else if (streq(name, "Result"))
+                        replace_string(&state.result, xstrdup(value));
+                else if (streq(name, "SubState"))
+                        state.sub_state = sub_state_from_string(value);
+                else if (streq(name, "NRestarts"))
+                        state.n_restarts = strtoull(value, NULL, 10);
+                else if (streq(name, "ExecMainStartTimestamp"))
+                        state.main_start_usec = strtoull(value, NULL, 10);
+                else if (streq(name, "ExecStartPre"))
+                        ARRAY_APPEND(state.exec_start_pre.items, state.exec_start_pre.n,
+                                     parse_command(value));
+                else
+                        abort();
         }
-        last_start_from_properties(&t, ret);
+        last_start_from_state(&state, ret);
 }
 
 static void try_case(const Case *c) {

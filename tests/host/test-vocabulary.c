@@ -41,8 +41,8 @@ static void test_keys(unsigned version) {
            "systemd has the directives that its version should have, and no others");
 }
 
-/* A record for each group, with a row for each member. */
-static void read_groups(const char *command, Table *ret) {
+/* The members of each group, as a Strv. */
+static void read_groups(const char *command, Map *ret) {
         _cleanup_(strv_done) Strv lines = { 0 };
         const char *group = NULL;
 
@@ -53,16 +53,18 @@ static void read_groups(const char *command, Table *ret) {
                 if (**line != ' ')
                         group = **line == '@' ? *line : NULL;
                 else if (group && name[0] != '#')
-                        table_add(ret, group, strsep(&name, " "));
+                        strv_map_add(ret, group, strsep(&name, " "));
         }
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): no group of systemd's includes itself. */
-static void expand(const Table *groups, const char *name, Map *ret) {
+static void expand(const Map *groups, const char *name, Map *ret) {
+        const Strv *members = map_get(groups, name) ?: &(Strv){ 0 };
+
         if (name[0] != '@')
                 (void) map_add_key(ret, name);
-        FOREACH_ROW(row, table_record(groups, name))
-                expand(groups, strv_get(row, 0), ret);
+        STRV_FOREACH(member, members)
+                expand(groups, *member, ret);
 }
 
 /* Stable releases add new calls to their groups. */
@@ -73,14 +75,14 @@ static bool may_differ(const char *call) {
 }
 
 static void test_system_call_groups(unsigned version) {
-        _cleanup_(table_done) Table groups = { 0 };
+        _cleanup_(strv_map_done) Map groups = { 0 };
         _cleanup_(strv_done) Strv differences = { 0 };
 
         read_groups("systemd-analyze --no-pager syscall-filter 2>/dev/null", &groups);
-        ok(table_has(&groups, "@system-service"), "systemd lists its groups of calls");
+        ok(map_contains(&groups, "@system-service"), "systemd lists its groups of calls");
 
-        FOREACH_ARRAY(group, groups.records, groups.n_records) {
-                _cleanup_free_ char *value = xformat("~%s", (*group)->key), *why = NULL;
+        MAP_FOREACH(group, &groups) {
+                _cleanup_free_ char *value = xformat("~%s", group->key), *why = NULL;
                 _cleanup_(map_done) Map theirs = { 0 };
                 _cleanup_(sandbox_done) Sandbox s;
 
@@ -90,7 +92,7 @@ static void test_system_call_groups(unsigned version) {
                 if (streq(value, "~@known"))
                         continue;
 
-                expand(&groups, (*group)->key, &theirs);
+                expand(&groups, group->key, &theirs);
                 MAP_FOREACH(call, &theirs)
                         if (!strv_contains(&s.system_call_filter.words, call->key) && !may_differ(call->key))
                                 strv_consume(&differences, xformat("%s lacks %s", value + 1, call->key));

@@ -63,6 +63,12 @@ const char *strv_get(const Strv *l, size_t i) {
         return i < l->n ? l->items[i] : "";
 }
 
+uint64_t row_get_u64(const Strv *l, size_t i) {
+        uint64_t value;
+
+        return parse_u64(strv_get(l, i), 10, &value) < 0 ? UINT64_MAX : value;
+}
+
 void strv_split(Strv *l, const char *s, const char *separators) {
         while (*(s += strspn(s, separators))) {
                 size_t n = strcspn(s, separators);

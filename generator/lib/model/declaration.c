@@ -4,7 +4,8 @@
 
 bool unit_knows_directive(const UnitContext *unit, const Directive *d) {
         return (unit->version >= d->since && (d->until == 0 || unit->version < d->until)) ||
-                (d->until == 0 && unit->properties && table_has(unit->properties, directive_property(d)));
+                (d->until == 0 && unit->loaded &&
+                 map_contains(&unit->loaded->property_names, directive_property(d)));
 }
 
 /* An empty BindPaths= or BindReadOnlyPaths= resets both. */

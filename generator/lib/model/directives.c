@@ -39,15 +39,6 @@ bool directive_word_is_off(const Directive *d, const char *word) {
         }
 }
 
-bool directive_is_on(const Directive *d, const Table *loaded) {
-        const Strv *row = table_row(loaded, directive_property(d));
-
-        /* A label comes after a flag. An empty deny list is just its flag, "no". */
-        if (d->mechanism == BY_LSM)
-                return !isempty(strv_get(row, 1));
-        return (row->n > 1 && d->syntax != SYNTAX_CHOICE) || !directive_word_is_off(d, strv_get(row, 0));
-}
-
 bool directive_is_lifted_by_plus(const Directive *d) {
         return !d->kept_by_plus && d->mechanism != BY_CGROUP && d->mechanism != BY_BPF &&
                 d->mechanism != BY_MANAGER;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/lib/basic/table.h"
+#include "generator/lib/basic/map.h"
 
 #define OLDEST_SYSTEMD_VERSION 252
 
@@ -101,11 +101,9 @@ static inline bool directive_has_key(const Directive *d, const char *key) {
 
 const Directive *directive_find(const char *key);
 
-/* Where a plan keeps the loaded value. A newer "…Ex" property is stored under this name too. */
+/* Its name on D-Bus, without the "Ex" of a newer form. */
 const char *directive_property(const Directive *d);
 
-/* Whether the loaded value asks for anything. */
-bool directive_is_on(const Directive *d, const Table *loaded);
 bool directive_word_is_off(const Directive *d, const char *word);
 bool directive_is_lifted_by_plus(const Directive *d);
 

@@ -2,7 +2,6 @@
 
 /* Takes hold of one running service, and makes sure that it was the same one from beginning to end. */
 
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "hook/manager/loaded-text.h"
@@ -14,9 +13,6 @@
 #define FIRST_PAUSE_USEC 25000U /* It doubles each time. */
 
 int inspector_open(const Options *options, Inspector *ret) {
-        struct ucred peer;
-        socklen_t size = sizeof(peer);
-
         ret->options = options;
 
         int r = options->read_filters ? filters_check_privileges() : 0;
@@ -25,9 +21,9 @@ int inspector_open(const Options *options, Inspector *ret) {
         if (r < 0)
                 return r;
 
-        r = RET_NERRNO(getsockopt(sd_bus_get_fd(ret->session.bus), SOL_SOCKET, SO_PEERCRED, &peer, &size));
+        r = session_manager_pid(&ret->session);
         if (r >= 0)
-                r = held_process_open(peer.pid, &ret->manager);
+                r = held_process_open(r, &ret->manager);
 
         /* A user's manager may have a capability, which closes it to that user. Our own view is as good. */
         if (options->scope == SCOPE_USER && (r < 0 || held_process_root(&ret->manager).inode == 0)) {
@@ -62,42 +58,35 @@ void survey_done(Survey *survey) {
         free(TAKE(*survey).invocation_id);
 }
 
-static int query_state(const Inspector *inspector, const char *name, Table *ret) {
-        const PropertyQuery queries[] = {
-                { .unit = name, .interface = INTERFACE_UNIT, .name = "Id" },
-                { .unit = name, .interface = INTERFACE_UNIT, .name = "LoadState" },
-                { .unit = name, .interface = INTERFACE_UNIT, .name = "ActiveState" },
-                { .unit = name, .interface = INTERFACE_UNIT, .name = "InvocationID" },
-                { .unit = name, .interface = INTERFACE_SERVICE, .name = "MainPID" },
-                { .unit = name, .interface = INTERFACE_SERVICE, .name = "ControlGroup" },
-        };
-
-        int r = manager_query(inspector->session.bus, queries, ELEMENTSOF(queries), ret);
-        return r < 0 ? log_error_errno(r, "Cannot ask the service manager about %s: %m", name) : 0;
+static int query_state(const Inspector *inspector, const char *name, UnitState *ret) {
+        return session_unit_state(&inspector->session, name,
+                                  UNIT_ID | UNIT_LOAD_STATE | UNIT_ACTIVE_STATE | UNIT_INVOCATION_ID |
+                                          UNIT_MAIN_PID | UNIT_CONTROL_GROUP,
+                                  ret);
 }
 
-static int verify_state(const Inspector *inspector, const char *name, const Table *before) {
-        _cleanup_(table_done) Table now = { 0 };
+static int verify_state(const Inspector *inspector, const UnitState *before) {
+        _cleanup_(unit_state_done) UnitState now = { 0 };
 
-        int r = query_state(inspector, name, &now);
+        int r = query_state(inspector, before->id, &now);
         if (r < 0)
                 return r;
 
-        FOREACH_STRING(key, "InvocationID", "MainPID")
-                if (!table_is(&now, key, table_get(before, key)))
-                        return -EAGAIN;
-        return table_is(&now, "ActiveState", "deactivating") ? -EAGAIN : 0;
+        if (!streq(now.invocation_id, before->invocation_id) || now.main_pid != before->main_pid ||
+            now.active_state == ACTIVE_STATE_DEACTIVATING)
+                return -EAGAIN;
+        return 0;
 }
 
 /* Where the manager knows no main process, take the oldest. -ESRCH if there is none. */
-static int hold_main_process(const Table *state, const Pids *members, HeldProcess *ret) {
-        pid_t pid = (pid_t) table_get_u64(state, "MainPID");
+static int hold_main_process(const UnitState *state, const Pids *members, HeldProcess *ret) {
+        pid_t pid = (pid_t) state->main_pid;
 
         if (pid > 0)
                 return held_process_open(pid, ret);
 
         FOREACH_ARRAY(member, members->items,
-                      table_is(state, "ActiveState", "activating") ? 0 : members->n) {
+                      state->active_state == ACTIVE_STATE_ACTIVATING ? 0 : members->n) {
                 _cleanup_(held_process_done) HeldProcess p = { 0 };
 
                 if (held_process_open(*member, &p) >= 0 &&
@@ -132,7 +121,7 @@ static void drop_findings_about_probe(Report *report) {
 
 typedef struct Inspection {
         Inspector *inspector;
-        const Table *state;
+        const UnitState *state;
         Service service;
         Survey *survey;
 } Inspection;
@@ -144,12 +133,12 @@ static int rules_of_processes(_unused_ const PlanInput *in, Plan *plan, void *us
         drop_findings_about_probe(&plan->report);
         int r = judge_service(service, plan);
         if (r >= 0 && report_count(&plan->report, STATUS_FAIL) > 0)
-                r = verify_state(i->inspector, table_get(i->state, "Id"), i->state);
+                r = verify_state(i->inspector, i->state);
         if (r < 0)
                 return r;
 
         *i->survey = (Survey){
-                .invocation_id = xstrdup(table_get(i->state, "InvocationID")),
+                .invocation_id = xstrdup(i->state->invocation_id),
                 .uid = held_process_status_number(service->main, "Uid", 0),
                 .has_sandbox = service_has_sandbox(service, plan),
         };
@@ -163,7 +152,7 @@ static int rules_of_processes(_unused_ const PlanInput *in, Plan *plan, void *us
 static int inspection_run(Inspection i, Result *result) {
         _cleanup_(loaded_unit_done) LoadedUnit unit = { 0 };
         Inspector *inspector = i.inspector;
-        const char *name = table_get(i.state, "Id");
+        const char *name = i.state->id;
 
         int r = loaded_unit_fetch(inspector->session.bus, inspector->options->scope, name, &unit);
         if (r < 0)
@@ -179,36 +168,36 @@ static int inspection_run(Inspection i, Result *result) {
         if (r < 0)
                 return r;
 
-        if (!isempty(table_get(&unit.properties, "FragmentPath")))
-                result->path = xstrdup(table_get(&unit.properties, "FragmentPath"));
+        if (!isempty(unit.fragment))
+                result->path = xstrdup(unit.fragment);
         return 1;
 }
 
 static int attempt(Inspector *inspector, const char *name, Result *result, Survey *survey) {
         _cleanup_(held_process_done) HeldProcess main_process = { 0 };
-        _cleanup_(table_done) Table state = { 0 };
+        _cleanup_(unit_state_done) UnitState state = { 0 };
         _cleanup_(pids_done) Pids members = { 0 };
 
         int r = query_state(inspector, name, &state);
         if (r < 0)
                 return r;
 
-        replace_string(&result->unit, xstrdup(table_get(&state, "Id")));
-        if (STR_IN_SET(table_get(&state, "ActiveState"), "inactive", "failed"))
-                return table_is(&state, "LoadState", "not-found") && !inspector->options->all ?
+        replace_string(&result->unit, xstrdup(state.id));
+        if (active_state_is_stopped(state.active_state))
+                return streq(state.load_state, "not-found") && !inspector->options->all ?
                         log_error_errno(ENOENT,
                                         "There is no service %s. \"systemctl%s\" lists those that run.",
                                         name, scope_option(inspector->options->scope)) :
                         0;
-        if (table_is(&state, "ActiveState", "deactivating"))
+        if (state.active_state == ACTIVE_STATE_DEACTIVATING)
                 return -EAGAIN;
 
-        const char *cgroup = table_get(&state, "ControlGroup");
+        const char *cgroup = state.cgroup;
         if (!isempty(cgroup))
                 cgroup_list_processes(cgroup, &members);
 
         r = hold_main_process(&state, &members, &main_process);
-        if (r == -ESRCH && table_is(&state, "ActiveState", "active") && table_is(&state, "MainPID", "0"))
+        if (r == -ESRCH && state.active_state == ACTIVE_STATE_ACTIVE && state.main_pid == 0)
                 return 0;
         if (r == -ESRCH || (r >= 0 && (isempty(cgroup) || process_is_executor(&main_process))))
                 return -EAGAIN;

@@ -65,11 +65,9 @@ static int judge_process(const Service *service, const Plan *plan, const Sandbox
 
 /* A command's prefix lifts these, which the report says already. */
 static void leave_out_lifted(const LoadedUnit *unit, Sandbox *s) {
-        FOREACH_ROW(command, table_record(&unit->properties, "ExecStart"))
-                if (word_in("privileged", strv_get(command, 0)) ||
-                    word_in("no-setuid", strv_get(command, 0)))
-                        FOREACH_ELEMENT(setting, s->settings)
-                                setting->on = setting->on && !setting->escaped;
+        if (unit->facts.n_with_plus > 0 || unit->facts.n_with_bang > 0)
+                FOREACH_ELEMENT(setting, s->settings)
+                        setting->on = setting->on && !setting->escaped;
 }
 
 /* These are initial values, which a daemon may change for its children. */
@@ -86,8 +84,7 @@ static bool has_commands_outside(const LoadedUnit *unit) {
                        "ExecStopPost")
                 if (find_prefixed_command(&unit->text, key, PREFIX_PLUS | PREFIX_BANG))
                         return true;
-        return table_is(&unit->properties, "PermissionsStartOnly", "yes") ||
-                table_is(&unit->properties, "RootDirectoryStartOnly", "yes");
+        return unit->facts.permissions_start_only || unit->facts.root_directory_start_only;
 }
 
 static bool is_new_failure(const Finding *f, Map *known) {

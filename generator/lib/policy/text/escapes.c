@@ -26,19 +26,19 @@ static Prefixed find_written(const Lint *lint, const char *key, CommandPrefix pr
         return found;
 }
 
-static Prefixed find_start_commands(const Lint *lint, CommandPrefix prefix, const char *flag) {
+static Prefixed find_start_commands(const Lint *lint, CommandPrefix prefix) {
         Prefixed written = find_written(lint, "ExecStart", prefix);
-        size_t n = 0;
+        const LoadedFacts *loaded = lint->unit.loaded;
 
         if (!lint->commands_are_loaded)
                 return written;
 
-        const Record *loaded = table_record(lint->unit.properties, "ExecStart");
-        FOREACH_ROW(command, loaded)
-                n += word_in(flag, strv_get(command, 0));
-
-        return n == 0 ? (Prefixed){ 0 } :
-                        (Prefixed){ .line = written.line ?: &unwritten, .n = n, .all = n == loaded->n_rows };
+        size_t n = prefix == PREFIX_PLUS ? loaded->n_with_plus : loaded->n_with_bang;
+        if (n == 0)
+                return (Prefixed){ 0 };
+        return (Prefixed){ .line = written.line ?: &unwritten,
+                           .n = n,
+                           .all = n == loaded->n_start_commands };
 }
 
 static const Line *find_switch(const Lint *lint, const Directive *d) {
@@ -53,13 +53,16 @@ static const Line *find_switch(const Lint *lint, const Directive *d) {
 
         if (!lint->commands_are_loaded)
                 return line && parse_boolean(line->value) > 0 ? line : NULL;
-        return table_is(lint->unit.properties, d->key, "yes") ? line ?: &unwritten : NULL;
+
+        bool on = d == &permissions_start_only ? lint->unit.loaded->permissions_start_only :
+                                                 lint->unit.loaded->root_directory_start_only;
+        return on ? line ?: &unwritten : NULL;
 }
 
 void lint_find_escapes(const Lint *lint, const Sandbox *s, Escapes *ret) {
         *ret = (Escapes){
-                .plus = find_start_commands(lint, PREFIX_PLUS, "privileged"),
-                .bang = find_start_commands(lint, PREFIX_BANG, "no-setuid"),
+                .plus = find_start_commands(lint, PREFIX_PLUS),
+                .bang = find_start_commands(lint, PREFIX_BANG),
                 .permissions_start_only = find_switch(lint, &permissions_start_only),
         };
 

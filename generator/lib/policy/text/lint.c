@@ -36,8 +36,7 @@ static void lint_loaded(const Lint *lint, const Declaration *declaration, Sandbo
         Setting *loaded = sandbox->settings + (d - directives);
         const Setting *written = sandbox_get(lint->written, d);
 
-        if (d->syntax == SYNTAX_FILE_SYSTEMS && written->on &&
-            word_in("-BPF_FRAMEWORK", table_get(lint->unit.properties, "Features"))) {
+        if (d->syntax == SYNTAX_FILE_SYSTEMS && written->on && lint->unit.loaded->lacks_bpf_framework) {
                 loaded->on = false;
                 lint_add(lint, STATUS_FAIL, CODE_NOT_LOADED, d, declaration->last->line,
                          xstrdup("Upgrade it, or use another directive."),

@@ -118,7 +118,7 @@ static void lint_unknown_key(const Lint *lint, const Written *written, const Lin
 
         /* A manager has a property for each of its keys, though not always of the same name. */
         if (version > KNOWN_KEYS_VERSION &&
-            (!d || !lint->unit.properties || table_has(lint->unit.properties, key)))
+            (!d || !lint->unit.loaded || map_contains(&lint->unit.loaded->property_names, key)))
                 lint_add(lint, STATUS_WARN, CODE_NEWER_KEY, &unknown, line, NULL,
                          "not verified: %s= is newer than this check", key);
         else if (d)
@@ -227,7 +227,7 @@ void lint_misplaced_lines(const Lint *lint, const Written written[static _DIRECT
                                  "the unit cannot be checked: %s", line->value);
                 else if (line->kind == LINE_FATAL)
                         /* The sandbox lines that this costs get a FAIL each. */
-                        lint_add(lint, lint->unit.properties ? STATUS_WARN : STATUS_FAIL, CODE_FILE_NOT_READ,
+                        lint_add(lint, lint->unit.loaded ? STATUS_WARN : STATUS_FAIL, CODE_FILE_NOT_READ,
                                  &files, line, xstrdup("Fix or remove it."),
                                  "systemd stops reading the file: %s", line->value);
                 else if (startswith(line->section, "X-") || depends_on_placeholder(lint, line))
