@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* The verb "explain", which prints the entry of a code. */
+
 #include <stdio.h>
 
 #include "generator/lib/basic/spelling.h"

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The parsed command line. */
+
 #pragma once
 
 #include "generator/lib/unit/scope.h"

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The entry point of each verb. */
+
 #pragma once
 
 #include "generator/lib/basic/log.h"

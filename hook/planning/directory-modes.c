@@ -35,7 +35,8 @@ static void note_directory(const LoadedUnit *unit, const char *key, const char *
 
 void note_opened_directories(const LoadedUnit *unit, Plan *plan) {
         FOREACH_ELEMENT(kind, directory_kinds) {
-                /* systemd keeps the mode of the one, and puts the others below a closed directory. */
+                /* systemd keeps the mode of a ConfigurationDirectory=. With DynamicUser=, it puts the others
+                 * below a closed directory. */
                 if (streq(kind->key, "ConfigurationDirectory") ||
                     (plan->sandbox.dynamic_user.on && !streq(kind->key, "RuntimeDirectory")))
                         continue;

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* A note on directories whose mode the next start widens. */
+
 #pragma once
 
 #include "hook/manager/loaded-unit.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Tells a refusal from other failures by how the probe ended. */
+
 #include <signal.h>
 #include <systemd/sd-journal.h>
 

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* What runs through OnFailure= when an enforced service has failed. */
+
 #pragma once
 
 #include "hook/manager/manager.h"

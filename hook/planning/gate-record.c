@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Keeps that record as links under /run and as entries in the journal. */
+
 #include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>

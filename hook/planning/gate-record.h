@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The record of which units had a gate. */
+
 #pragma once
 
 #include "generator/lib/basic/map.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Finds why it has not: no reload, a masked generator, a full /run. */
+
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>

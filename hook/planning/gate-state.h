@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Whether a unit has the gate that its files ask for. */
+
 #pragma once
 
 #include "generator/lib/policy/opt-in.h"

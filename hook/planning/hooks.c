@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Finds the starts that wait for a plan, and makes one for each. */
+
 #include <systemd/sd-daemon.h>
 
 #include "generator/lib/unit/unit-name.h"

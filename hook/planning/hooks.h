@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The work of the planner's unit and of a service's own hook unit. */
+
 #pragma once
 
 #include "hook/manager/manager.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Looks at the paths, namespaces, users and limits that a Sandbox names. */
+
 #include <linux/keyctl.h>
 #include <sys/capability.h>
 #include <sys/resource.h>
@@ -164,7 +166,7 @@ static bool allows_a_device_group(const Sandbox *s) {
         return false;
 }
 
-/* systemd settles for less where the kernel refuses a limit. It would refuse us too. */
+/* Where the kernel refuses a limit, systemd sets a lower one. We have its privileges, so we can try. */
 static void add_limits_out_of_reach(const Sandbox *s, Host *host) {
         FOREACH_DIRECTIVE(d) {
                 struct rlimit own;

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The facts of the host that go into a plan. */
+
 #pragma once
 
 #include "generator/lib/model/sandbox.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Asks over the bus or the private socket, and loads no unit. */
+
 #include <signal.h>
 
 #include "generator/lib/unit/unit-name.h"

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* What any user may learn from the manager about a unit's last start. */
+
 #pragma once
 
 #include "generator/lib/gate/gate.h"

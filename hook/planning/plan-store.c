@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Writes, empties and marks them under one lock. */
+
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/file.h>
@@ -84,7 +86,7 @@ void plan_store_discard(Scope scope, const char *name, ino_t inode, bool remove)
         if (lstat(path, &st) < 0 || !S_ISREG(st.st_mode) || (inode != 0 && st.st_ino != inode))
                 return;
 
-        /* By way of another name, because the monitor takes an unlinked plan for a lost one. */
+        /* Renamed first, because the monitor takes an unlinked plan for a lost one. */
         if (truncate(path, 0) >= 0 && remove && rename(path, spent) >= 0)
                 (void) unlink(spent);
 }

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The plans under /run. */
+
 #pragma once
 
 #include <sys/types.h>

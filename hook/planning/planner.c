@@ -98,7 +98,8 @@ static bool slice_may_deny_addresses(const Lint *lint, const UnitTree *tree, con
         return slices_deny_addresses(tree, &lint->unit, lint->text);
 }
 
-/* Takes out what depends on something that the text leaves open, so that nothing is forecast for it. */
+/* ProtectProc= depends on the user, which a drop-in alone or a template's tag leaves open. No FAIL may rest
+ * on a guess. */
 static void drop_unprovable(const Subject *subject, Sandbox *s) {
         if (subject->partial || subject->scope != SCOPE_SYSTEM || s->user.unknown || s->group.unknown ||
             s->dynamic_user.unknown || s->capability_bounding_set.unknown)

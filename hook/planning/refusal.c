@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Keeps it as one small file for each unit. */
+
 #include <sys/stat.h>
 #include <unistd.h>
 

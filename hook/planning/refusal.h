@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The record of a unit's last refusal. */
+
 #pragma once
 
 #include "hook/manager/manager.h"

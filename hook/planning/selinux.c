@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Asks through /sys/fs/selinux, so that it needs no libselinux. */
+
 #include <fcntl.h>
 #include <unistd.h>
 

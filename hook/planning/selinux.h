@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* What the loaded SELinux policy says about SELinuxContext=. */
+
 #pragma once
 
 #include "probe/plan/host.h"

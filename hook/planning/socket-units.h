@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The socket units that hand a service its sockets. */
+
 #pragma once
 
 #include "generator/lib/finding/report.h"

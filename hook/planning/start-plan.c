@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Makes and stores it, or gives the verdict where no probe can run. */
+
 #include "start-plan.h"
 #include "generator/lib/basic/layout.h"
 #include "generator/lib/policy/verdict.h"
@@ -21,7 +23,7 @@ static bool repeats_refusal(const LoadedUnit *unit) {
 static void watch_set_properties(const LoadedUnit *unit, Plan *plan) {
         _cleanup_(strv_done) Strv search_path = { 0 };
 
-        /* There, the same paths are other files. */
+        /* Under a root of its own, the probe would find other files at these paths. */
         if (sandbox_has_root(&plan->sandbox))
                 return;
 
@@ -38,7 +40,7 @@ static void watch_set_properties(const LoadedUnit *unit, Plan *plan) {
 int start_plan_make(sd_bus *bus, Scope scope, const DirIndex *index, const char *id, StartPlan *ret) {
         Plan *plan = &ret->plan;
 
-        /* First, so that no answer is older than this says. */
+        /* Before any question, so that a reload in between makes the plan look older rather than newer. */
         uint64_t load = plan_store_load(scope);
 
         int r = loaded_unit_fetch(bus, scope, id, &ret->unit);

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The plan for one start of a gated unit. */
+
 #pragma once
 
 #include "hook/manager/unit-list.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Reads X-SandboxCheck=, and recognizes a line that was meant as one of our settings. */
+
 #include "opt-in.h"
 #include "generator/lib/basic/fileio.h"
 #include "generator/lib/basic/log.h"
@@ -44,7 +46,7 @@ void opt_in_parse(const UnitText *text, OptIn *ret) {
                         if (line->abandoned && mode < ret->mode)
                                 continue;
 
-                        /* A file that changes its own mind overrides nobody. */
+                        /* Two lines of one file are no override. */
                         if (ret->line && ret->line->path != line->path)
                                 last_of[ret->mode] = ret->line;
 

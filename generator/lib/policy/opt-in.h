@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* X-SandboxCheck= and the names of our other settings. */
+
 #pragma once
 
 #include "generator/lib/unit/unit-file.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Reports a bad opt-in, a line of ours that is not read, and a requirement that a later file resets. */
+
 #include "own-settings.h"
 #include "generator/lib/basic/spelling.h"
 #include "generator/lib/unit/template.h"

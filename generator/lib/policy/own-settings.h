@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The rules for the X-SandboxCheck*= lines themselves. */
+
 #pragma once
 
 #include "generator/lib/finding/report.h"

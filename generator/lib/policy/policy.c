@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Reads X-SandboxCheckRequire= and X-SandboxCheckIgnore=. */
+
 #include <time.h>
 
 #include "generator/lib/basic/layout.h"

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* A unit's requirements and waivers. */
+
 #pragma once
 
 #include "generator/lib/unit/unit-file.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Tells which lines of such a file would have hardened the service. */
+
 #include "unread.h"
 #include "generator/lib/model/from-text.h"
 #include "generator/lib/model/merge.h"

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The rule for files that systemd does not read. */
+
 #pragma once
 
 #include "generator/lib/finding/report.h"

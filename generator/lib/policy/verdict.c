@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Applies the requirements and the waivers, and puts the findings in order. */
+
 #include "verdict.h"
 #include "generator/lib/basic/map.h"
 #include "generator/lib/basic/path.h"
@@ -44,7 +46,8 @@ static bool breaks_requirement(const Finding *f, const Requirement *r, Basis bas
         if (f->code == CODE_NOT_VERIFIED)
                 return basis == BASIS_START || basis == BASIS_FORECAST;
 
-        /* Who requires User=root means it. A path may lead to the root directory without showing it. */
+        /* Require=User=root is met by a User= that restricts nothing, but RootDirectory=/a is not if /a
+         * leads to /. */
         return f->code != CODE_NO_EFFECT || r->bare || directive_find(r->key)->syntax == SYNTAX_PATH;
 }
 
@@ -63,7 +66,7 @@ static void fail_requirements(const Policy *policy, Basis basis, Report *report)
                 }
 }
 
-/* These do no harm to a running service, so they stop no start. In a repository they are errors. */
+/* An overdue waiver does no harm to a running service, so it stops no start. For "lint" it is an error. */
 static void fail_housekeeping(Report *report) {
         FOREACH_FINDING(f, report)
                 if (f->code == CODE_WAIVER_OVERDUE || f->code == CODE_BAD_REVIEW_DATE ||

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The last step of every report. */
+
 #pragma once
 
 #include "waivers.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Matches waivers with findings, and tells whether one that matched none is stale. */
+
 #include "waivers.h"
 #include "generator/lib/basic/escape.h"
 #include "generator/lib/basic/map.h"

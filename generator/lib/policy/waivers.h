@@ -1,15 +1,19 @@
 /* SPDX-License-Identifier: MIT */
+
+/* What X-SandboxCheckIgnore= does to a report. */
+
 #pragma once
 
 #include "generator/lib/finding/report.h"
 #include "policy.h"
 
-/* What the findings of a report rest on. */
+/* What a report is based on. It tells which findings could have come up, and so whether a waiver is unused.
+ */
 typedef enum Basis {
         BASIS_TEXT,     /* lint */
         BASIS_FRAGMENT, /* lint, of drop-ins without their unit */
         BASIS_FORECAST, /* the text, to tell what the gate will do */
-        BASIS_PARTIAL,  /* a check that ended early, or findings that join a settled report */
+        BASIS_PARTIAL,  /* a check that ended early, or findings that are added after the verdict */
         BASIS_START,    /* the gate and check */
         BASIS_RUNNING,  /* inspect */
 } Basis;

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Tells them apart by name. */
+
 #include "file-kind.h"
 #include "generator/lib/basic/path.h"
 #include "generator/lib/unit/template.h"

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The kinds of file that "lint" meets in a folder. */
+
 #pragma once
 
 #include "generator/lib/basic/text.h"

@@ -46,7 +46,7 @@ static void judge(Linter *l, Place *place, Subject *subject) {
         Result *result = results_add(&l->results, subject->id);
         result->path = xstrdup(subject->fragment);
 
-        /* What lies beside a.service is not meant for a.service.in. */
+        /* The files beside a.service.in are not those that systemd will find beside a.service. */
         bool has_neighbours = place && !source_suffix(subject->fragment);
 
         unit_text_reread_templates(&subject->text);

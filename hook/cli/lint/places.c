@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Scans the search path, an image given by --root=, or a file's own directory. */
+
 #include <glob.h>
 #include <sys/stat.h>
 

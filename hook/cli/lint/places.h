@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The directories in which "lint" looks units up. */
+
 #pragma once
 
 #include "generator/lib/unit/unread-files.h"

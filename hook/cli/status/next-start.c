@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Asks for a forecast, unless the gate has just judged the same lines. */
+
 #include <unistd.h>
 
 #include "generator/lib/basic/fileio.h"
@@ -82,7 +84,7 @@ void note_next_start(const UnitTree *tree, const Subject *subject, const Manager
                             "would be refused at its next start: " PROBE_PATH
                             " cannot be run (%s). Install " PROGRAM_NAME " again.",
                             strerror(errno));
-        /* Where the gate has just judged these very lines, its word stands. */
+        /* A refusal of these very lines has its own note. */
         else if (sameness != SAME || !result->notes[NOTE_REFUSED])
                 note_refusal(tree, subject, view->version,
                              /* only_news= */ sameness == SAME && result_count(result, STATUS_FAIL) == 0,

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* What "status" says about a unit's next start. */
+
 #pragma once
 
 #include "hook/cli/output/result.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Prints its table, notes and waivers. */
+
 #include <stdio.h>
 #include <time.h>
 

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The text output of "status". */
+
 #pragma once
 
 #include "generator/lib/unit/scope.h"

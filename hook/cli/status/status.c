@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* The verb "status": the verdict of each unit's last start, and what has changed since. */
+
 #include <time.h>
 
 #include "generator/lib/basic/layout.h"

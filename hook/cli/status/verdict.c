@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Weighs the journal's report against what the manager remembers of that start. */
+
 #include <inttypes.h>
 
 #include "generator/lib/basic/layout.h"

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The verdict of a unit's last start. */
+
 #pragma once
 
 #include "hook/cli/output/result.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Adds a finding that cites a line. */
+
 #include "context.h"
 
 void lint_add(const Lint *lint, Status status, Code code, const Directive *d, const Line *line, char *fix,

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* What all rules for a unit's text share. */
+
 #pragma once
 
 #include "generator/lib/finding/report.h"

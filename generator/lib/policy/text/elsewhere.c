@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Finds %h in a system unit, and an ExecStart= such as "docker run" that leaves the work to a daemon. */
+
 #include "elsewhere.h"
 #include "generator/lib/basic/path.h"
 #include "generator/lib/unit/commands.h"
@@ -191,7 +193,8 @@ static bool pulls_in_service(const UnitText *text) {
         return false;
 }
 
-/* /bin/true alone is how people try a sandbox out. This is how a package starts and stops a set of units. */
+/* A unit such as postgresql.service, which only starts and stops others. /bin/true alone proves nothing,
+ * because that is how people try a sandbox out. */
 static bool stands_for_others(const Lint *lint) {
         const Line *remains = unit_text_last_boolean(lint->text, "RemainAfterExit");
         _cleanup_(workload_done) Workload reload = { 0 };

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Hardening that holds, but not for what it was written for. */
+
 #pragma once
 
 #include "context.h"
-
-/* Hardening that holds, but lands beside what it was written for. */
 
 /* A specifier of the manager's user, in a system service that runs as another. */
 void lint_user_specifiers(const Lint *lint, const Sandbox *s, const Declaration *declaration);

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Judges the prefixes "+" and "!", PermissionsStartOnly= and RootDirectoryStartOnly=. */
+
 #include "escapes.h"
 #include "generator/lib/unit/commands.h"
 

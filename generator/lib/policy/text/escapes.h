@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Commands that run outside of the sandbox that the probe sees. */
+
 #pragma once
 
 #include "context.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Takes each directive through those rules, and compares what was written with what was loaded. */
+
 #include <sys/syscall.h>
 
 #include "elsewhere.h"

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Lines that systemd drops whole: a mistyped key, a wrong section, a stray backslash. */
+
 #pragma once
 
 #include "written.h"

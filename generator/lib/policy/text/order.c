@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Finds an allow list after a deny list, and a service.d/ file that overrides the unit's own value. */
+
 #include "order.h"
 #include "generator/lib/basic/path.h"
 #include "generator/lib/model/merge.h"

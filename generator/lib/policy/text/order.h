@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Valid lines whose order gives another result than was meant. */
+
 #pragma once
 
 #include "context.h"

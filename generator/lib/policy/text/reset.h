@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Words for what a mistyped line of capabilities does to the set. */
+
 #pragma once
 
 #include "context.h"

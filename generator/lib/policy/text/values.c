@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Where the manager has loaded the unit, its properties decide whether it took a value that we would reject.
+ */
+
 #include "values.h"
 #include "generator/lib/model/setting.h"
 #include "reset.h"
@@ -13,7 +16,7 @@ static const Code flaw_codes[] = {
         [FLAW_EMPTY] = CODE_EMPTY_VALUE,
 };
 
-/* What the manager did with the items that we would reject. Its word wins over ours. */
+/* What the manager did with the items that we would reject. The manager decides. */
 typedef enum Taken {
         TAKEN_UNKNOWN,
         TAKEN_NONE,

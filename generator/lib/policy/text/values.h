@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Values and list items that systemd rejects. */
+
 #pragma once
 
 #include "written.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Collects the items of a directive's valid lines. */
+
 #include "written.h"
 
 void written_load(const Lint *lint, const Directive *d, Written *ret) {

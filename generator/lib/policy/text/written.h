@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Whether another line makes up for one that systemd drops. */
+
 #pragma once
 
 #include "context.h"
