@@ -4,8 +4,6 @@
 
 #include "call-filter.h"
 
-#define ERRNO_MAX 4095
-
 static int answer_from_string(const char *s) {
         int r = errno_from_string(s);
 

@@ -5,6 +5,7 @@
 #include "sandbox.h"
 
 #define CALL_NUMBER_MAX 1024
+#define ERRNO_MAX 4095
 
 /* A filter's answer to a call: one of these, or an errno. */
 enum {

@@ -33,6 +33,8 @@ static bool call_is_comparable(const char *word) {
 char *setting_describe(const Directive *d, const Setting *setting) {
         _cleanup_(strv_done) Strv parts = { 0 };
         uint64_t number = setting->number;
+        bool has_options =
+                d->syntax != SYNTAX_BINDS && d->syntax != SYNTAX_IMAGES; /* as the manager is read */
         Buffer b = { 0 };
 
         if (!setting->on)
@@ -49,7 +51,7 @@ char *setting_describe(const Directive *d, const Setting *setting) {
         FOREACH_ENTRY(e, setting)
                 strv_consume(&parts,
                              xformat("%s%s%s>%s:%s:%" PRIu64, e->optional ? "-" : "", e->in_root ? "+" : "",
-                                     e->source, e->path, e->options, e->limit));
+                                     e->source, e->path, has_options ? e->options : "", e->limit));
         FOREACH_ARRAY(p, setting->ports, setting->n_ports)
                 strv_consume(&parts,
                              xformat("%u:%u:%u+%u", p->family, p->protocol, p->first_port, p->n_ports));

@@ -79,26 +79,39 @@ bool unit_text_waits_for_mount(const UnitText *text, const char *name) {
         return by_default || by_name;
 }
 
+static const struct {
+        DirectiveId by;
+        uint64_t capabilities;
+} drops[] = {
+        { DIRECTIVE_private_devices, CAPABILITY(CAP_MKNOD) | CAPABILITY(CAP_SYS_RAWIO) },
+        { DIRECTIVE_protect_kernel_modules, CAPABILITY(CAP_SYS_MODULE) },
+        { DIRECTIVE_protect_kernel_logs, CAPABILITY(CAP_SYSLOG) },
+        { DIRECTIVE_protect_clock, CAPABILITY(CAP_SYS_TIME) | CAPABILITY(CAP_WAKE_ALARM) },
+};
+
+uint64_t sandbox_dropped_capabilities(const Sandbox *s) {
+        uint64_t dropped = 0;
+
+        FOREACH_ELEMENT(drop, drops)
+                if (s->settings[drop->by].on)
+                        dropped |= drop->capabilities;
+        return dropped;
+}
+
 static void imply_dropped_capabilities(Sandbox *s) {
-        static const struct {
-                DirectiveId by;
-                uint64_t capabilities;
-        } drops[] = {
-                { DIRECTIVE_private_devices, CAPABILITY(CAP_MKNOD) | CAPABILITY(CAP_SYS_RAWIO) },
-                { DIRECTIVE_protect_kernel_modules, CAPABILITY(CAP_SYS_MODULE) },
-                { DIRECTIVE_protect_kernel_logs, CAPABILITY(CAP_SYSLOG) },
-                { DIRECTIVE_protect_clock, CAPABILITY(CAP_SYS_TIME) | CAPABILITY(CAP_WAKE_ALARM) },
-        };
         Setting *set = &s->capability_bounding_set;
 
         if (set->n_sources == 0)
                 set->number = UINT64_MAX;
 
+        set->number &= ~sandbox_dropped_capabilities(s);
         FOREACH_ELEMENT(drop, drops)
-                if (s->settings[drop->by].on) {
-                        set->number &= ~drop->capabilities;
-                        set->implied_by = set->on ? "" : directives[drop->by].key;
-                }
+                if (s->settings[drop->by].on && !set->on)
+                        set->implied_by = directives[drop->by].key;
+}
+
+static void imply_device(Sandbox *s, const char *path, const char *rights) {
+        sandbox_add_entry(s, &s->device_allow, (Entry){ .path = path, .options = rights, .implied = true });
 }
 
 static void imply_devices(Sandbox *s) {
@@ -109,35 +122,65 @@ static void imply_devices(Sandbox *s) {
 
         if (sandbox_has_image_root(s) || s->mount_images.on) {
                 FOREACH_STRING(path, "/dev/loop-control", "/dev/mapper/control")
-                        sandbox_add_entry(s, &s->device_allow, (Entry){ .path = path, .options = "rw" });
+                        imply_device(s, path, "rw");
                 FOREACH_STRING(path, "block-loop", "block-blkext", "block-device-mapper")
-                        sandbox_add_entry(s, &s->device_allow, (Entry){ .path = path, .options = "rwm" });
+                        imply_device(s, path, "rwm");
         }
         if (s->protect_clock.on)
-                sandbox_add_entry(s, &s->device_allow, (Entry){ .path = "char-rtc", .options = "r" });
+                imply_device(s, "char-rtc", "r");
 }
 
-void sandbox_add_directory(Sandbox *s, const DirectoryKind *kind, const char *name) {
+static void add_directory(Sandbox *s, const DirectoryKind *kind, Entry entry) {
         _cleanup_free_ char *base =
                 specifier_value(&(UnitContext){ .scope = s->scope, .version = s->version }, kind->specifier);
 
-        strv_consume(&s->directories, path_join(base, name));
+        sandbox_add_entry(s, s->directory_settings + (kind - directory_kinds), entry);
+        strv_consume(&s->directories, path_join(base, entry.path));
         if (s->dynamic_user.on)
-                strv_consume(&s->directories, xformat("%s/private/%s", base, name));
+                strv_consume(&s->directories, xformat("%s/private/%s", base, entry.path));
+}
+
+void sandbox_add_directory(Sandbox *s, const DirectoryKind *kind, const char *name) {
+        add_directory(s, kind, (Entry){ .path = name });
+}
+
+/* NAME, NAME:LINK or NAME:LINK:ro */
+static void parse_directory(Sandbox *s, const UnitContext *unit, const DirectoryKind *kind,
+                            const char *word) {
+        _cleanup_(strv_done) Strv fields = { 0 };
+
+        for (char *field; next_word(&word, ":", WORD_KEEP_EMPTY, &field) > 0;)
+                strv_consume(&fields, field);
+
+        _cleanup_free_ char *name = specifiers_resolve(unit, strv_get(&fields, 0)),
+                            *link = specifiers_resolve(unit, strv_get(&fields, 1));
+        if (!isempty(name) && name[0] != '/')
+                add_directory(s, kind,
+                              (Entry){ .path = name,
+                                       .source = link,
+                                       .options = strv_get(&fields, 2),
+                                       .written_path = if_specifier(strv_get(&fields, 0)),
+                                       .written_source = if_specifier(strv_get(&fields, 1)) });
 }
 
 static void fill_directories(Sandbox *s, const UnitText *text, const UnitContext *unit) {
         FOREACH_ELEMENT(kind, directory_kinds) {
                 _cleanup_(strv_done) Strv words = { 0 };
 
-                unit_text_words(text, STRINGS(kind->key), &words);
-                STRV_FOREACH(word, &words) {
-                        *strchrnul(*word, ':') = '\0'; /* The name of a symlink may follow. */
+                FOREACH_LINE(line, text) {
+                        const char *rest = line->value;
 
-                        _cleanup_free_ char *name = specifiers_resolve(unit, *word);
-                        if (!isempty(name) && name[0] != '/')
-                                sandbox_add_directory(s, kind, name);
+                        if (!streq(line->key, kind->key) || !line_is_in(line, unit_text_section(text)))
+                                continue;
+                        if (isempty(rest))
+                                strv_done(&words);
+                        for (char *word;
+                             next_word(&rest, WHITESPACE, WORD_UNQUOTE | WORD_KEEP_ESCAPES, &word) > 0;)
+                                strv_consume(&words, word);
                 }
+
+                STRV_FOREACH(word, &words)
+                        parse_directory(s, unit, kind, *word);
         }
 }
 

@@ -23,5 +23,8 @@ int setting_from_value_in(const UnitContext *unit, Sandbox *s, const Directive *
 /* For a name in StateDirectory= or its like. DynamicUser= has to be filled in already. */
 void sandbox_add_directory(Sandbox *s, const DirectoryKind *kind, const char *name);
 
+/* Those that PrivateDevices= and its like take out of the bounding set. */
+uint64_t sandbox_dropped_capabilities(const Sandbox *s);
+
 /* For "tmp" or "var". From 258 on, PrivateTmp= gives another sandbox to a unit that does not. */
 bool unit_text_waits_for_mount(const UnitText *text, const char *name);

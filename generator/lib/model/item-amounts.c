@@ -10,8 +10,6 @@
 #include "generator/lib/unit/numbers.h"
 #include "items.h"
 
-#define PERMYRIAD_ALL 10000
-
 Acceptance parse_mode_item(_unused_ const ItemParser *p, Item *item) {
         return accept_if(parse_mode(item->written, &item->number));
 }
@@ -83,6 +81,12 @@ Acceptance parse_quota(_unused_ const ItemParser *p, Item *item) {
         return ACCEPTED;
 }
 
+bool rlimit_is_size(int resource) {
+        return resource == RLIMIT_FSIZE || resource == RLIMIT_DATA || resource == RLIMIT_STACK ||
+                resource == RLIMIT_CORE || resource == RLIMIT_RSS || resource == RLIMIT_AS ||
+                resource == RLIMIT_MEMLOCK || resource == RLIMIT_MSGQUEUE;
+}
+
 static bool parse_limit(int resource, char *s, uint64_t *ret) {
         if (resource == RLIMIT_CPU || resource == RLIMIT_RTTIME)
                 s = strip_whitespace(s);
@@ -104,14 +108,9 @@ static bool parse_limit(int resource, char *s, uint64_t *ret) {
                 return true;
         case RLIMIT_RTTIME:
                 return parse_duration(s, 1, ret);
-        case RLIMIT_NOFILE:
-        case RLIMIT_NPROC:
-        case RLIMIT_LOCKS:
-        case RLIMIT_SIGPENDING:
-        case RLIMIT_RTPRIO:
-                return parse_number(s, 0, UINT64_MAX - 1, ret);
         default:
-                return parse_size(s, 1024, ret);
+                return rlimit_is_size(resource) ? parse_size(s, 1024, ret) :
+                                                  parse_number(s, 0, UINT64_MAX - 1, ret);
         }
 }
 
@@ -166,17 +165,30 @@ static bool is_localhost(const char *name) {
         return false;
 }
 
-Acceptance parse_address(_unused_ const ItemParser *p, Item *item) {
-        static const struct {
-                const char *name, *ipv4, *ipv6;
-        } names[] = {
-                { "any", "0.0.0.0/0", "::/0" },
-                { "localhost", "127.0.0.0/8", "::1/128" },
-                { "link-local", "169.254.0.0/16", "fe80::/64" },
-                { "multicast", "224.0.0.0/4", "ff00::/8" },
-        };
+static const struct {
+        const char *name, *ipv4, *ipv6;
+} address_names[] = {
+        { "any", "0.0.0.0/0", "::/0" },
+        { "localhost", "127.0.0.0/8", "::1/128" },
+        { "link-local", "169.254.0.0/16", "fe80::/64" },
+        { "multicast", "224.0.0.0/4", "ff00::/8" },
+};
 
-        FOREACH_ELEMENT(n, names)
+static bool prefix_is(const Prefix *p, const char *text) {
+        Prefix other;
+
+        return parse_prefix(text, &other) && prefix_contains(p, &other) && prefix_contains(&other, p);
+}
+
+const char *prefixes_name(const Prefix pair[2]) {
+        FOREACH_ELEMENT(n, address_names)
+                if (prefix_is(pair, n->ipv4) && prefix_is(pair + 1, n->ipv6))
+                        return n->name;
+        return NULL;
+}
+
+Acceptance parse_address(_unused_ const ItemParser *p, Item *item) {
+        FOREACH_ELEMENT(n, address_names)
                 if (streq(n->name, is_localhost(item->written) ? "localhost" : item->written))
                         return accept_if(parse_prefix(n->ipv4, item->prefixes) &&
                                          parse_prefix(n->ipv6, item->prefixes + 1));

@@ -43,6 +43,12 @@ static bool directive_takes_flag(const Directive *d, const Flag *flag) {
                 !(flag->bit == CLONE_NEWUSER && streq(d->key, "DelegateNamespaces"));
 }
 
+void flag_names(const Directive *d, uint64_t mask, Strv *ret) {
+        FOREACH_ELEMENT(flag, flags)
+                if (directive_takes_flag(d, flag) && (mask & flag->bit))
+                        strv_add(ret, flag->name);
+}
+
 /* A word may end in ":VERSION". */
 static const char *listed_names(const Directive *d) {
         switch (d->syntax) {
@@ -157,7 +163,7 @@ Acceptance parse_capability(_unused_ const ItemParser *p, Item *item) {
         cap_value_t capability;
 
         /* libcap stops reading at a comma, and systemd does not. */
-        if (!parse_integer(name, 0, 62, &capability) &&
+        if (!parse_integer(name, 0, CAPABILITY_MAX, &capability) &&
             !(in_charset(name, LOWERCASE UPPERCASE "_") && strncasecmp(name, "cap_", 4) == 0 &&
               cap_from_name(name, &capability) >= 0))
                 return REJECTED;

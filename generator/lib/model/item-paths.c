@@ -11,7 +11,7 @@
 /* Those that may stand for an absolute path, and that may be unknown without a manager. */
 #define PATH_SPECIFIERS "cdfhIJPrRsyY"
 
-static bool is_normalized(const char *path) {
+bool path_is_normalized(const char *path) {
         for (const char *c = path; *c; c += strspn(c, "/")) {
                 size_t n = strcspn(c, "/");
 
@@ -30,7 +30,7 @@ static const char *normalize(const ItemParser *p, const char *resolved) {
                 path = streq(path, "/..") ? "/" : path + strlen("/..");
 
         path += resolved[0] != '/';
-        return !isempty(path) && is_normalized(path) ? path : NULL;
+        return !isempty(path) && path_is_normalized(path) ? path : NULL;
 }
 
 /* NULL if systemd drops it. A path that starts with an open specifier gets a "/" before that. */
@@ -44,6 +44,12 @@ static const char *resolve_path(const ItemParser *p, const char *written) {
         return resolved[0] == '/' ? normalize(p, resolved) : NULL;
 }
 
+static bool take_path(const ItemParser *p, const char *written, Entry *e) {
+        e->path = resolve_path(p, written);
+        e->written_path = if_specifier(written);
+        return e->path;
+}
+
 Acceptance parse_path(const ItemParser *p, Item *item) {
         item->word = resolve_path(p, item->written);
         return accept_if(item->word);
@@ -52,8 +58,7 @@ Acceptance parse_path(const ItemParser *p, Item *item) {
 Acceptance parse_path_entry(const ItemParser *p, Item *item) {
         Entry *e = &item->entry;
 
-        e->path = resolve_path(p, path_entry_parse(item->written, &e->optional, &e->in_root));
-        return accept_if(e->path);
+        return accept_if(take_path(p, path_entry_parse(item->written, &e->optional, &e->in_root), e));
 }
 
 /* The next field between colons, or NULL. */
@@ -68,6 +73,7 @@ static void take_source(const ItemParser *p, const char **rest, WordFlags flags,
 
         e->optional = source[0] == '-';
         e->source = resolve_path(p, source + e->optional);
+        e->written_source = if_specifier(source + e->optional);
 }
 
 Acceptance parse_bind(const ItemParser *p, Item *item) {
@@ -82,10 +88,11 @@ Acceptance parse_bind(const ItemParser *p, Item *item) {
                 rest = strv_keep(p->strings, word);
 
         take_source(p, &rest, flags, e);
-        e->path = rest ? resolve_path(p, next_field(p, &rest, flags)) : e->source;
+        (void) take_path(p, rest ? next_field(p, &rest, flags) : e->written_source ?: e->source, e);
 
         /* After a second colon, those take even the next word of the line for the option. */
         const char *option = next_field(p, &rest, flags) ?: "rbind";
+        e->options = streq(option, "norbind") ? option : NULL;
         return accept_if(e->source && e->path && !rest &&
                          (STR_IN_SET(option, "rbind", "norbind") ||
                           (isempty(option) && (p->is_last || unquotes_first))));
@@ -94,7 +101,7 @@ Acceptance parse_bind(const ItemParser *p, Item *item) {
 Acceptance parse_tmpfs(const ItemParser *p, Item *item) {
         const char *rest = item->written;
 
-        item->entry.path = resolve_path(p, next_field(p, &rest, WORD_KEEP_EMPTY));
+        (void) take_path(p, next_field(p, &rest, WORD_KEEP_EMPTY), &item->entry);
         item->entry.options = rest;
         return accept_if(item->entry.path);
 }
@@ -104,9 +111,10 @@ Acceptance parse_image(const ItemParser *p, Item *item) {
         Entry *e = &item->entry;
 
         take_source(p, &rest, 0, e);
-        e->path = streq(p->directive->key, "MountImages") ? resolve_path(p, next_field(p, &rest, 0)) : "";
-        if (!e->source || !e->path)
+        if (!e->source ||
+            (streq(p->directive->key, "MountImages") && !take_path(p, next_field(p, &rest, 0), e)))
                 return REJECTED;
+        e->options = rest;
 
         /* One field alone holds the options of the root partition. */
         for (const char *partition; (partition = next_field(p, &rest, 0)) && next_field(p, &rest, 0);)
@@ -135,6 +143,7 @@ static const char *take_device(const ItemParser *p, Item *item) {
         item->entry.path = p->directive->syntax == SYNTAX_DEVICE && is_device_group(resolved) ?
                 strv_keep(p->strings, TAKE(resolved)) :
                 normalize(p, resolved);
+        item->entry.written_path = if_specifier(strv_keep(p->strings, TAKE(written)));
         return item->entry.path ? rest ?: "" : NULL;
 }
 

@@ -4,6 +4,7 @@
 
 #include "generator/lib/basic/map.h"
 #include "generator/lib/unit/groups.h"
+#include "generator/lib/unit/numbers.h"
 #include "merge.h"
 #include "setting.h"
 
@@ -20,6 +21,12 @@ static void merge_scalar(Sandbox *s, const Declaration *declaration, Setting *se
                 return;
 
         const Item *item = value->items;
+        uint64_t share;
+
+        if (d->syntax != SYNTAX_CHOICE && d->syntax != SYNTAX_QUOTA &&
+            (if_specifier(item->written) || parse_share(item->written, &share)))
+                strv_add(&setting->written, item->written);
+
         switch (d->syntax) {
         case SYNTAX_BOOLEAN:
         case SYNTAX_CHOICE:
@@ -180,20 +187,21 @@ static void add_name(Sandbox *s, Setting *setting, const char *name, const char 
         if (!answer)
                 return;
 
-        if (isempty(answer))
+        if (isempty(answer)) {
                 strv_borrow(&setting->words, name);
-        else if (setting->allow_list)
+                return;
+        }
+
+        strv_borrow(setting->allow_list ? &setting->answered : &setting->words,
+                    strv_keep(&s->strings, xformat("%s%s", name, answer)));
+        if (setting->allow_list)
                 strv_add_unique(&s->call_answers,
                                 STR_IN_SET(answer, ":kill", ":ENOSYS") ? answer + 1 : "errno");
-        else
-                strv_borrow(&setting->words, strv_keep(&s->strings, xformat("%s%s", name, answer)));
 }
 
 static void merge_names(Sandbox *s, const Declaration *declaration, Setting *setting) {
         Syntax syntax = declaration->directive->syntax;
-        const NameTable *table = syntax == SYNTAX_SYSCALLS ? &system_call_table :
-                syntax == SYNTAX_FILE_SYSTEMS              ? &file_system_table :
-                                                             NULL;
+        const NameTable *table = syntax_name_table(syntax);
         size_t n_members = table ? table->n_members : 0;
         _cleanup_free_ const char **of_members = xcalloc(n_members + 1, sizeof(char *));
         NameList list = { .table = table, .of_members = of_members };
@@ -216,7 +224,7 @@ static void merge_names(Sandbox *s, const Declaration *declaration, Setting *set
 static void merge_values(Sandbox *s, const Declaration *declaration, Setting *setting) {
         Syntax syntax = declaration->directive->syntax;
 
-        if (syntax >= SYNTAX_FAMILIES || syntax == SYNTAX_ARCHITECTURES)
+        if (syntax_is_filter(syntax) || syntax == SYNTAX_ARCHITECTURES)
                 merge_names(s, declaration, setting);
         else if (!declaration->last)
                 return;
@@ -224,7 +232,7 @@ static void merge_values(Sandbox *s, const Declaration *declaration, Setting *se
                 merge_scalar(s, declaration, setting);
         else if (syntax == SYNTAX_DELEGATE)
                 merge_delegate(declaration, setting);
-        else if (syntax >= SYNTAX_SECURE_BITS)
+        else if (syntax_is_mask(syntax))
                 merge_flags(s, declaration, setting);
         else if (syntax == SYNTAX_CPUS)
                 merge_cpus(s, declaration, setting);
@@ -237,11 +245,31 @@ static void merge_values(Sandbox *s, const Declaration *declaration, Setting *se
                 }
 }
 
+/* For a list of words. Scalars and entries keep their own. */
+static void keep_specifiers(const Declaration *declaration, Setting *setting) {
+        bool any = false;
+
+        FOREACH_IN_FORCE(a, declaration)
+                FOREACH_ITEM(item, a) {
+                        any = any || if_specifier(item->written);
+                        if (declaration->directive->syntax != SYNTAX_CPUS || item->soft <= item->number)
+                                strv_add(&setting->written, item->written);
+                }
+        if (!any)
+                strv_done(&setting->written);
+}
+
 void setting_merge(Sandbox *s, const Declaration *declaration, Setting *setting) {
+        Syntax syntax = declaration->directive->syntax;
+
         if (declaration->n_assignments == 0)
                 return;
 
         merge_values(s, declaration, setting);
+        if (syntax == SYNTAX_WORDS || syntax == SYNTAX_PROGRAM || syntax == SYNTAX_CPUS)
+                keep_specifiers(declaration, setting);
+
+        setting->has_lines = !isempty(declaration->assignments[declaration->n_assignments - 1].line->value);
         if (setting->allow_list ||
             (declaration->last && assignment_is_in_force(declaration, declaration->last)))
                 setting->on = setting_asks_for_something(declaration->directive, setting, s->version);

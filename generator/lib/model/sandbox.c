@@ -5,20 +5,32 @@
 #include "generator/lib/basic/path.h"
 #include "sandbox.h"
 
+static const Setting setting_off = { .implied_by = "", .word = "", .startup_word = "" };
+
 void sandbox_init(Sandbox *s, Scope scope, unsigned version) {
         *s = (Sandbox){ .scope = scope, .version = version };
         FOREACH_ELEMENT(setting, s->settings)
-                *setting = (Setting){ .implied_by = "", .word = "", .startup_word = "" };
+                *setting = setting_off;
+        FOREACH_ELEMENT(setting, s->directory_settings)
+                *setting = setting_off;
+}
+
+void setting_clear(Setting *setting) {
+        free(setting->sources);
+        strv_done(&setting->words);
+        strv_done(&setting->answered);
+        free(setting->entries);
+        free(setting->prefixes);
+        free(setting->ports);
+        strv_done(&setting->written);
+        *setting = setting_off;
 }
 
 void sandbox_done(Sandbox *s) {
-        FOREACH_ELEMENT(setting, s->settings) {
-                free(setting->sources);
-                strv_done(&setting->words);
-                free(setting->entries);
-                free(setting->prefixes);
-                free(setting->ports);
-        }
+        FOREACH_ELEMENT(setting, s->settings)
+                setting_clear(setting);
+        FOREACH_ELEMENT(setting, s->directory_settings)
+                setting_clear(setting);
         free(s->slice_allows);
         strv_done(&s->directories);
         strv_done(&s->own_binds);
@@ -35,6 +47,8 @@ void sandbox_add_entry(Sandbox *s, Setting *setting, Entry entry) {
         entry.path = sandbox_keep(s, entry.path);
         entry.source = sandbox_keep(s, entry.source);
         entry.options = sandbox_keep(s, entry.options);
+        entry.written_path = entry.written_path ? sandbox_keep(s, entry.written_path) : NULL;
+        entry.written_source = entry.written_source ? sandbox_keep(s, entry.written_source) : NULL;
         ARRAY_APPEND(setting->entries, setting->n_entries, entry);
 }
 

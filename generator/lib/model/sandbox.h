@@ -2,7 +2,7 @@
 #pragma once
 
 #include "directives.h"
-#include "generator/lib/unit/scope.h"
+#include "generator/lib/unit/specifiers.h"
 
 /* The effective settings of one service. It is filled from the manager's properties, or from the text alone
  * where there is no manager. No string is NULL, and all belong to the Sandbox or are constants. */
@@ -22,6 +22,11 @@ typedef struct Entry {
         uint64_t limit;      /* of IO*Max= */
         bool optional;       /* "-" */
         bool in_root;        /* "+" */
+        bool implied;        /* by another setting, as ProtectClock= allows char-rtc */
+
+        /* The paths before their specifiers were expanded. NULL if they had none. */
+        const char *written_path;
+        const char *written_source;
 } Entry;
 
 typedef struct Prefix {
@@ -41,9 +46,10 @@ typedef struct PortRule {
 
 /* A directive's syntax tells which members hold its value. */
 typedef struct Setting {
-        bool on;      /* It is declared or implied, and asks for something. */
-        bool unknown; /* Its value or type is newer than this check. */
-        bool escaped; /* The probe and ExecStart= differ in it, so the probe cannot speak for it. */
+        bool on;        /* It is declared or implied, and asks for something. */
+        bool unknown;   /* Its value or type is newer than this check. */
+        bool escaped;   /* The probe and ExecStart= differ in it, so the probe cannot speak for it. */
+        bool has_lines; /* since the last reset, even if they come to nothing */
         const char *implied_by;
         Source *sources;
         size_t n_sources;
@@ -57,13 +63,18 @@ typedef struct Setting {
         const char *startup_word;
 
         bool allow_list;
-        Strv words; /* Names. A denied call may end in ":ERRNO" or ":kill". */
+        Strv words;    /* Names. A denied call may end in ":ERRNO" or ":kill". */
+        Strv answered; /* The calls that an allow list denies with an answer of their own: "mount:EPERM". */
         Entry *entries;
         size_t n_entries;
         Prefix *prefixes;
         size_t n_prefixes;
         PortRule *ports;
         size_t n_ports;
+
+        /* The value or its words as written, if there is a specifier or a share among them. It goes stale if
+         * the value is changed without setting_clear(). */
+        Strv written;
 } Setting;
 
 typedef struct Sandbox {
@@ -88,6 +99,9 @@ typedef struct Sandbox {
         Prefix *slice_allows;
         size_t n_slice_allows;
         Strv directories; /* RuntimeDirectory= and its like, as absolute paths */
+        /* The same by kind. An entry has the name as its path, a link as its source, and "ro" as an option.
+         */
+        Setting directory_settings[ELEMENTSOF(directory_kinds)];
         Strv own_binds; /* Where the gate binds the probe and the plan. They are no promise of the unit's. */
         Strv call_answers; /* Of "kill", "ENOSYS" and "errno", those that calls in an allow list have. */
 
@@ -106,6 +120,9 @@ const char *sandbox_keep(Sandbox *s, const char *string);
 /* Copies the entry's strings, of which NULL means "". */
 void sandbox_add_entry(Sandbox *s, Setting *setting, Entry entry);
 void sandbox_add_source(Sandbox *s, Setting *setting, Source source);
+
+/* Frees the value, and leaves the setting off. */
+void setting_clear(Setting *setting);
 
 static inline const Setting *sandbox_get(const Sandbox *s, const Directive *d) {
         return s->settings + (d - directives);

@@ -9,13 +9,10 @@ uint64_t namespace_flags_all(unsigned version) {
                 CLONE_NEWUTS | (version >= 258 ? CLONE_NEWTIME : 0);
 }
 
-void setting_clear(Setting *setting) {
-        free(setting->sources);
-        strv_done(&setting->words);
-        free(setting->entries);
-        free(setting->prefixes);
-        free(setting->ports);
-        *setting = (Setting){ .implied_by = "", .word = "", .startup_word = "" };
+const NameTable *syntax_name_table(Syntax syntax) {
+        return syntax == SYNTAX_SYSCALLS      ? &system_call_table :
+                syntax == SYNTAX_FILE_SYSTEMS ? &file_system_table :
+                                                NULL;
 }
 
 const char *choice_canonical(const char *word) {

@@ -178,7 +178,7 @@ static void add_items(ItemParser *parser, const char *text, Value *v) {
         }
 }
 
-static bool takes_empty(const Directive *d, unsigned version) {
+bool directive_takes_empty(const Directive *d, unsigned version) {
         return !grammars[d->syntax].rejects_empty || (d->resets_since > 0 && version >= d->resets_since);
 }
 
@@ -194,7 +194,7 @@ void value_parse(const Directive *d, const char *text, const UnitContext *unit, 
                 ARRAY_APPEND(v.items, v.n_items, (Item){ .written = text, .word = keyword });
         else if (!isempty(text))
                 add_items(&parser, text + v.inverted, &v);
-        else if (!takes_empty(d, unit->version))
+        else if (!directive_takes_empty(d, unit->version))
                 reject(&v, FLAW_EMPTY, "");
 
         /* Without one valid name, these count as the empty list. */

@@ -38,6 +38,7 @@ void value_parse(const Directive *d, const char *text, const UnitContext *unit, 
 void value_done(Value *value);
 
 bool syntax_takes_tilde(Syntax syntax);
+bool directive_takes_empty(const Directive *d, unsigned version);
 
 typedef struct Explanation {
         char *why;
