@@ -108,8 +108,7 @@ void sandbox_from_properties(const LoadedUnit *unit, const Sandbox *written, San
                         s->settings[*id].number |= written->settings[*id].number & beyond;
         }
 
-        /* In an allow list, the manager does not show a call that has an answer of its own ("~mount:EPERM").
-         */
+        /* In an allow list, the manager does not show a call with its own answer ("~mount:EPERM"). */
         if (s->system_call_filter.allow_list)
                 STRV_FOREACH(answer, &written->call_answers)
                         strv_add(&s->call_answers, *answer);

@@ -95,22 +95,24 @@ static int read_lacks_bpf_framework(sd_bus_message *m, void *member) {
         return r;
 }
 
+#define MEMBER(name) offsetof(LoadedUnit, name)
+
 static int read_property(sd_bus_message *m, const char *name, void *userdata) {
         static const PropertyMap map[] = {
-                { "Version", property_read_version, offsetof(LoadedUnit, version) },
-                { "Features", read_lacks_bpf_framework, offsetof(LoadedUnit, facts.lacks_bpf_framework) },
-                { "FragmentPath", property_read_string, offsetof(LoadedUnit, fragment) },
-                { "Slice", property_read_string, offsetof(LoadedUnit, slice) },
-                { "TriggeredBy", property_read_strings, offsetof(LoadedUnit, triggered_by) },
-                { "NeedDaemonReload", property_read_flag, offsetof(LoadedUnit, needs_reload) },
-                { "SyslogLevelPrefix", property_read_flag, offsetof(LoadedUnit, has_level_prefix) },
+                { "Version", property_read_version, .offset = MEMBER(version) },
+                { "Features", read_lacks_bpf_framework, .offset = MEMBER(facts.lacks_bpf_framework) },
+                { "FragmentPath", property_read_string, .offset = MEMBER(fragment) },
+                { "Slice", property_read_string, .offset = MEMBER(slice) },
+                { "TriggeredBy", property_read_strings, .offset = MEMBER(triggered_by) },
+                { "NeedDaemonReload", property_read_flag, .offset = MEMBER(needs_reload) },
+                { "SyslogLevelPrefix", property_read_flag, .offset = MEMBER(has_level_prefix) },
                 { "PermissionsStartOnly", property_read_flag,
-                  offsetof(LoadedUnit, facts.permissions_start_only) },
+                  .offset = MEMBER(facts.permissions_start_only) },
                 { "RootDirectoryStartOnly", property_read_flag,
-                  offsetof(LoadedUnit, facts.root_directory_start_only) },
-                { "MountAPIVFS", property_read_flag, offsetof(LoadedUnit, settings.mount_api_vfs) },
-                { "PAMName", property_read_is_set, offsetof(LoadedUnit, settings.has_pam) },
-                { "DelegateSubgroup", property_read_is_set, offsetof(LoadedUnit, settings.has_subgroup) },
+                  .offset = MEMBER(facts.root_directory_start_only) },
+                { "MountAPIVFS", property_read_flag, .offset = MEMBER(settings.mount_api_vfs) },
+                { "PAMName", property_read_is_set, .offset = MEMBER(settings.has_pam) },
+                { "DelegateSubgroup", property_read_is_set, .offset = MEMBER(settings.has_subgroup) },
                 { 0 },
         };
         _cleanup_(rows_done) Rows rows = { 0 };

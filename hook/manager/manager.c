@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Connects to the manager, tries again across a re-execution, and makes the calls that need no unit's state.
- */
+/* Connects to the manager, tries again across a re-execution, and calls its own interface. */
 
 #include <unistd.h>
 
@@ -59,9 +58,11 @@ bool manager_error_is_transient(int error) {
 
 static int read_info(sd_bus_message *m, const char *name, void *info) {
         static const PropertyMap map[] = {
-                { "Version", property_read_version, offsetof(ManagerInfo, version) },
-                { "GeneratorsStartTimestamp", property_read_number, offsetof(ManagerInfo, generators_usec) },
-                { "UnitsLoadTimestamp", property_read_number, offsetof(ManagerInfo, units_load_usec) },
+                { "Version", property_read_version, .offset = offsetof(ManagerInfo, version) },
+                { "GeneratorsStartTimestamp", property_read_number,
+                  .offset = offsetof(ManagerInfo, generators_usec) },
+                { "UnitsLoadTimestamp", property_read_number,
+                  .offset = offsetof(ManagerInfo, units_load_usec) },
                 { 0 },
         };
 

@@ -28,8 +28,7 @@ typedef struct PropertyQuery {
 /* Called inside a property's variant, which it may leave unread. "FooEx" arrives as "Foo", and after it. */
 typedef int (*PropertyReader)(sd_bus_message *m, const char *name, void *userdata);
 
-/* Sends all queries at once, and reads the answers in order. A property that the manager lacks is no error.
- */
+/* Sends all queries at once, and reads the answers in order. A missing property is no error. */
 int properties_query(sd_bus *bus, const PropertyQuery *queries, size_t n, PropertyReader read,
                      void *userdata);
 
@@ -38,6 +37,7 @@ typedef struct PropertyMap {
         const char *name;
         int (*read)(sd_bus_message *m, void *member);
         size_t offset;
+        unsigned bit; /* by which a caller asks for it, where callers choose */
 } PropertyMap;
 
 /* 1 if the map has the property, and 0 if not. */

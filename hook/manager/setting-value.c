@@ -2,6 +2,7 @@
 
 /* Turns a property's rows into a Setting, by the directive's syntax. */
 
+#include <assert.h>
 #include <sys/mount.h>
 
 #include "generator/lib/basic/layout.h"
@@ -204,6 +205,8 @@ const Directive *directive_of_property(const char *name) {
 
 void setting_read_property(Sandbox *s, const Directive *d, const char *name, const Rows *rows) {
         Setting *setting = s->settings + (d - directives), value = { .word = "" };
+
+        assert(strstr(name, directive_property(d)));
 
         if (streq(name, directive_property(d))) {
                 read_value(s, d, rows, setting);

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The units that the manager has loaded, or is starting. Unlike a question about one unit, this loads none.
- */
+/* Lists the units that are loaded or starting. Unlike a question about one unit, this loads none. */
 
 #pragma once
 

@@ -109,59 +109,39 @@ static int read_commands(sd_bus_message *m, void *member) {
         return r < 0 ? r : sd_bus_message_exit_container(m);
 }
 
-int unit_state_read(sd_bus_message *m, const char *name, void *state) {
-        static const PropertyMap map[] = {
-                { "Id", property_read_string, offsetof(UnitState, id) },
-                { "LoadState", property_read_string, offsetof(UnitState, load_state) },
-                { "ActiveState", read_active_state, offsetof(UnitState, active_state) },
-                { "InvocationID", property_read_string, offsetof(UnitState, invocation_id) },
-                { "Job", property_read_number, offsetof(UnitState, job) },
-                { "SubState", read_sub_state, offsetof(UnitState, sub_state) },
-                { "InactiveExitTimestamp", property_read_number, offsetof(UnitState, inactive_exit_usec) },
-                { "DropInPaths", property_read_strings, offsetof(UnitState, drop_ins) },
-                { "WantedBy", property_read_strings, offsetof(UnitState, wanted_by) },
-                { "RequiredBy", property_read_strings, offsetof(UnitState, required_by) },
-                { "Result", property_read_string, offsetof(UnitState, result) },
-                { "NRestarts", property_read_number, offsetof(UnitState, n_restarts) },
-                { "ExecMainStartTimestamp", property_read_number, offsetof(UnitState, main_start_usec) },
-                { "ExecStartPre", read_commands, offsetof(UnitState, exec_start_pre) },
-                { "ExecStart", read_commands, offsetof(UnitState, exec_start) },
-                { "ExecMainCode", property_read_number, offsetof(UnitState, main_code) },
-                { "ExecMainStatus", property_read_number, offsetof(UnitState, main_status) },
-                { "MainPID", property_read_number, offsetof(UnitState, main_pid) },
-                { "ControlGroup", property_read_string, offsetof(UnitState, cgroup) },
-                { 0 },
-        };
+#define MEMBER(name) offsetof(UnitState, name)
 
-        return property_map_read(map, m, name, state);
+static const PropertyMap properties[] = {
+        { "Id", property_read_string, MEMBER(id), UNIT_ID },
+        { "LoadState", property_read_string, MEMBER(load_state), UNIT_LOAD_STATE },
+        { "ActiveState", read_active_state, MEMBER(active_state), UNIT_ACTIVE_STATE },
+        { "InvocationID", property_read_string, MEMBER(invocation_id), UNIT_INVOCATION_ID },
+        { "Job", property_read_number, MEMBER(job), UNIT_JOB },
+        { "SubState", read_sub_state, MEMBER(sub_state), UNIT_SUB_STATE },
+        { "InactiveExitTimestamp", property_read_number, MEMBER(inactive_exit_usec),
+          UNIT_INACTIVE_EXIT_TIMESTAMP },
+        { "DropInPaths", property_read_strings, MEMBER(drop_ins), UNIT_DROP_IN_PATHS },
+        { "WantedBy", property_read_strings, MEMBER(wanted_by), UNIT_WANTED_BY },
+        { "RequiredBy", property_read_strings, MEMBER(required_by), UNIT_REQUIRED_BY },
+        { "Result", property_read_string, MEMBER(result), UNIT_RESULT },
+        { "NRestarts", property_read_number, MEMBER(n_restarts), UNIT_N_RESTARTS },
+        { "ExecMainStartTimestamp", property_read_number, MEMBER(main_start_usec),
+          UNIT_EXEC_MAIN_START_TIMESTAMP },
+        { "ExecStartPre", read_commands, MEMBER(exec_start_pre), UNIT_EXEC_START_PRE },
+        { "ExecStart", read_commands, MEMBER(exec_start), UNIT_EXEC_START },
+        { "ExecMainCode", property_read_number, MEMBER(main_code), UNIT_EXEC_MAIN_CODE },
+        { "ExecMainStatus", property_read_number, MEMBER(main_status), UNIT_EXEC_MAIN_STATUS },
+        { "MainPID", property_read_number, MEMBER(main_pid), UNIT_MAIN_PID },
+        { "ControlGroup", property_read_string, MEMBER(cgroup), UNIT_CONTROL_GROUP },
+        { 0 },
+};
+
+int unit_state_read(sd_bus_message *m, const char *name, void *state) {
+        return property_map_read(properties, m, name, state);
 }
 
 int unit_state_fetch(sd_bus *bus, const char *id, UnitProperty wanted, UnitState *state) {
-        const struct {
-                UnitProperty property;
-                const char *interface, *name;
-        } all[] = {
-                { UNIT_ID, INTERFACE_UNIT, "Id" },
-                { UNIT_LOAD_STATE, INTERFACE_UNIT, "LoadState" },
-                { UNIT_ACTIVE_STATE, INTERFACE_UNIT, "ActiveState" },
-                { UNIT_INVOCATION_ID, INTERFACE_UNIT, "InvocationID" },
-                { UNIT_JOB, INTERFACE_UNIT, "Job" },
-                { UNIT_SUB_STATE, INTERFACE_UNIT, "SubState" },
-                { UNIT_INACTIVE_EXIT_TIMESTAMP, INTERFACE_UNIT, "InactiveExitTimestamp" },
-                { UNIT_DROP_IN_PATHS, INTERFACE_UNIT, "DropInPaths" },
-                { UNIT_WANTED_BY, INTERFACE_UNIT, "WantedBy" },
-                { UNIT_REQUIRED_BY, INTERFACE_UNIT, "RequiredBy" },
-                { UNIT_RESULT, interface_of(id), "Result" },
-                { UNIT_N_RESTARTS, INTERFACE_SERVICE, "NRestarts" },
-                { UNIT_EXEC_MAIN_START_TIMESTAMP, INTERFACE_SERVICE, "ExecMainStartTimestamp" },
-                { UNIT_EXEC_START_PRE, interface_of(id), "ExecStartPre" },
-                { UNIT_EXEC_START, INTERFACE_SERVICE, "ExecStartEx" },
-                { UNIT_EXEC_MAIN_CODE, INTERFACE_SERVICE, "ExecMainCode" },
-                { UNIT_EXEC_MAIN_STATUS, INTERFACE_SERVICE, "ExecMainStatus" },
-                { UNIT_MAIN_PID, INTERFACE_SERVICE, "MainPID" },
-                { UNIT_CONTROL_GROUP, INTERFACE_SERVICE, "ControlGroup" },
-        };
-        PropertyQuery queries[ELEMENTSOF(all)];
+        PropertyQuery queries[ELEMENTSOF(properties)];
         size_t n = 0;
 
         FOREACH_ELEMENT(s,
@@ -169,10 +149,13 @@ int unit_state_fetch(sd_bus *bus, const char *id, UnitProperty wanted, UnitState
                                       &state->cgroup }))
                 **s = **s ?: xstrdup("");
 
-        FOREACH_ELEMENT(p, all)
-                if (wanted & p->property)
-                        queries[n++] =
-                                (PropertyQuery){ .unit = id, .interface = p->interface, .name = p->name };
+        FOREACH_ELEMENT(p, properties)
+                if (wanted & p->bit)
+                        queries[n++] = (PropertyQuery){
+                                .unit = id,
+                                .interface = p->bit < UNIT_RESULT ? INTERFACE_UNIT : interface_of(id),
+                                .name = p->name,
+                        };
         return properties_query(bus, queries, n, unit_state_read, state);
 }
 

@@ -40,7 +40,7 @@ static inline bool active_state_is_stopped(ActiveState state) {
 
 /* A command of an Exec*= key. Its arguments may be secret, so they are not kept. */
 typedef struct LoadedCommand {
-        CommandPrefix prefix; /* "+" or "!" */
+        CommandPrefix prefix; /* "+" or "!". Only a LoadedUnit has it. */
         bool ignores_failure; /* "-", which the probe has in warn mode */
         char *stamp;          /* NULL unless its first argument is a stamp, as the probe's is */
         uint16_t hash;        /* of its arguments, and too short to find a secret by */
@@ -87,7 +87,7 @@ typedef enum UnitProperty {
         UNIT_DROP_IN_PATHS = 1 << 7,
         UNIT_WANTED_BY = 1 << 8,
         UNIT_REQUIRED_BY = 1 << 9,
-        UNIT_RESULT = 1 << 10,
+        UNIT_RESULT = 1 << 10, /* From here on, they belong to the unit's type. */
         UNIT_N_RESTARTS = 1 << 11,
         UNIT_EXEC_MAIN_START_TIMESTAMP = 1 << 12,
         UNIT_EXEC_START_PRE = 1 << 13,
