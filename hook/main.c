@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The hook: the part of the gate that runs outside the sandbox. Each of the gate's units runs one job. */
+/* The hook: the part of the gate that runs outside the sandbox. Each of our units runs one of its jobs. */
 
 #include <sys/stat.h>
 

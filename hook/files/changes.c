@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Takes the latest ctime of a unit's files and of their drop-in directories. */
+
 #include <sys/stat.h>
 
 #include "changes.h"

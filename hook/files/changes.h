@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: MIT */
+
+/* When a unit's files last changed. */
+
 #pragma once
 
-#include "hook/files/subject.h"
+#include "subject.h"
 
-/* When the unit's files last changed, in microseconds since 1970. */
+/* In microseconds since 1970. */
 typedef struct Changes {
         uint64_t edit_usec;         /* Files that take a reload. */
         uint64_t set_property_usec; /* Those that do not. */

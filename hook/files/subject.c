@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-#include <fcntl.h>
+/* Resolves a name or a path to a unit's files, and reads them. */
+
+#include <assert.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -170,6 +172,8 @@ int subject_find_unit(const UnitTree *tree, Scope scope, const char *operand, Su
 }
 
 int subject_find_file(const UnitTree *tree, Scope scope, const char *file_name, Subject *ret) {
+        assert(tree->dirs.n > 0);
+
         _cleanup_(unit_sources_done) UnitSources sources = { 0 };
         _cleanup_free_ char *dir = path_join(tree->root, tree->dirs.items[0]),
                             *path = path_join(dir, file_name);

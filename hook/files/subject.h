@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The unit that a verb's operand names, as its files describe it now. */
+
 #pragma once
 
 #include "generator/lib/unit/scope.h"
@@ -8,7 +11,6 @@
 /* A template cannot run, so it is checked as this instance. */
 #define TRIAL_INSTANCE "check"
 
-/* The service that an operand names, as its files describe it now. */
 typedef struct Subject {
         char *id;
         char *run_as; /* The id, or an instance if that is a template. */

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Rewrites a template so that systemd's parser cuts it into the lines that the rendered file will have.
- * Every line keeps its number. */
+/* Rewrites a template into the lines that the rendered file will have, each under its own number. */
 
 #include "template-text.h"
 #include "generator/lib/basic/fileio.h"

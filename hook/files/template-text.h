@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Reads a unit file that a template engine or a build has yet to fill in. */
+
 #pragma once
 
 #include "generator/lib/unit/unit-file.h"

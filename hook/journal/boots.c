@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Lists the journal's boots, in the order of their last entries. */
+
 #include "boots.h"
 #include "generator/lib/basic/strv.h"
 

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Finds the boot that a --boot argument names. */
+
 #pragma once
 
 #include <stdbool.h>

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Puts the journal's entries together into reports. */
+
 /* Anybody can log a line that looks like a report. So only journald's own fields say whose it is, and of
  * what a unit logs, only the first report at the beginning of an invocation counts: after that, the service
  * itself is running. */
@@ -83,13 +85,13 @@ static char *copy_or_null(const char *s) {
         return isempty(s) ? NULL : xstrdup(s);
 }
 
-static const char *vouched_unit(const LogEntry *e, Scope scope) {
+static const char *sender_unit(const LogEntry *e, Scope scope) {
         if (scope == SCOPE_USER)
                 return log_entry_get(e, "_SYSTEMD_USER_UNIT");
         if (!log_entry_is(e, "_SYSTEMD_USER_UNIT", ""))
                 return "";
 
-        /* journald cannot tell the unit of a process that is gone. Then root is taken at its word. */
+        /* journald cannot tell the unit of a process that is gone. Then root is trusted to name it. */
         return log_entry_get(e,
                              log_entry_is(e, "_SYSTEMD_UNIT", "") && log_entry_is(e, "_UID", "0") ?
                                      "OBJECT_SYSTEMD_UNIT" :
@@ -153,7 +155,7 @@ static void pending_finish(Pending *pending, const LogEntry *summary, PastReport
 }
 
 static void read_start_report(History *history, const LogEntry *e) {
-        const char *unit = vouched_unit(e, history->scope);
+        const char *unit = sender_unit(e, history->scope);
         size_t counts[STATUS_FAIL + 1] = { 0 };
 
         /* The hook reports for a unit that can have no probe. The monitor does for one that started without,
@@ -174,7 +176,8 @@ static void read_start_report(History *history, const LogEntry *e) {
                 return;
 
         PastReport *last = &u->history.start;
-        const char *vouched = log_entry_get(e, "_SYSTEMD_INVOCATION_ID"), *announced = u->history.invocation;
+        const char *of_sender = log_entry_get(e, "_SYSTEMD_INVOCATION_ID"),
+                   *announced = u->history.invocation;
 
         /* In a loop, a refusal is logged in one line, and its findings are those of the one before. */
         if (log_entry_is(e, "MESSAGE_ID", MESSAGE_ID_REFUSAL) && u->start.report.n_findings == 0 &&
@@ -185,18 +188,18 @@ static void read_start_report(History *history, const LogEntry *e) {
 
         pending_finish(&u->start, e, last);
         memcpy(last->counts, counts, sizeof(counts));
-        replace_string(&u->reported_invocation, xstrdup(vouched));
+        replace_string(&u->reported_invocation, xstrdup(of_sender));
 
         if (from_hook && !from_monitor)
                 free(TAKE(last->invocation));
         else if (!from_hook && !last->invocation)
                 last->invocation = copy_or_null(
-                        isempty(vouched) || (announced && history->scope == SCOPE_USER) ? announced :
-                                                                                          vouched);
+                        isempty(of_sender) || (announced && history->scope == SCOPE_USER) ? announced :
+                                                                                            of_sender);
 }
 
 static void read_inspection(History *history, const LogEntry *e) {
-        const char *unit = log_entry_get(e, "SANDBOX_CHECK_UNIT"), *sender = vouched_unit(e, history->scope);
+        const char *unit = log_entry_get(e, "SANDBOX_CHECK_UNIT"), *sender = sender_unit(e, history->scope);
 
         /* The second is what root's entry looks like once the sender is gone. */
         if (!streq(sender, INSPECT_UNIT) &&

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The last reports that the journal has of each unit. */
+
 #pragma once
 
 #include "generator/lib/unit/scope.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Small wrappers of sd-journal, and two searches by a unit's name. */
+
 #include <systemd/sd-messages.h>
 
 #include "generator/lib/unit/unit-name.h"

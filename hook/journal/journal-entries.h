@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Opens and searches the journal, and reads what it has of a temporary unit. */
+
 #pragma once
 
 #include <systemd/sd-journal.h>
@@ -13,7 +16,7 @@ char *entry_field(sd_journal *j, const char *name);
 
 int journal_match(sd_journal *j, const char *name, const char *value);
 
-/* A command that cannot be executed, and so shows whether systemd's word of that reaches the journal. */
+/* A command that cannot be executed. It shows whether systemd's message about that reaches the journal. */
 #define CONTROL_PROGRAM "/dev/null/systemd-sandbox-check"
 
 /* Appends the programs of a unit's commands that systemd says it could not execute. */

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Reads findings and summaries back from journal entries. */
+
 /* A report is read from its fields. Only what has none is taken from the report's line format: a line that
  * came through standard error, and the text and the counts in the entries of version 0.2. */
 

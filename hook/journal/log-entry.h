@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* One entry of the journal, and the finding or the summary in it. */
+
 #pragma once
 
 #include <systemd/sd-journal.h>
@@ -9,7 +12,6 @@
 /* journald stamps a line of standard error when it reads it, which may be after the manager's "Started". */
 #define LATENESS_USEC UINT64_C(2000000)
 
-/* One entry of the journal. */
 typedef struct LogEntry {
         Map fields;
         uint64_t realtime_usec;

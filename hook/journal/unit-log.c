@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Sends entries with the field by which journalctl finds them for a unit. */
+
 #include <systemd/sd-journal.h>
 
 #include "generator/lib/basic/escape.h"

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Logs a line under another unit's name. */
+
 #pragma once
 
 #include "generator/lib/unit/scope.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Forks a process that connects to the manager anew. */
+
 #include <unistd.h>
 
 #include "children.h"

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Runs the monitor's slow tasks beside it. */
+
 #pragma once
 
 #include <sys/types.h>

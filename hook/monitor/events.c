@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Watches directories with inotify, and turns what it reports into events. */
+
+#include <assert.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/inotify.h>
@@ -63,6 +66,8 @@ void events_done(Events *events) {
 }
 
 static bool add_watch(Events *events, const char *path, uint32_t mask, Watch watch) {
+        assert((watch.role == ROLE_ONE_NAME) == (watch.event != 0));
+
         watch.descriptor = inotify_add_watch(events->fd, path, mask | IN_MASK_ADD | IN_ONLYDIR);
         if (watch.descriptor < 0) {
                 if (errno == ENOSPC)

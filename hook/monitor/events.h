@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The changes in the file system that wake the monitor. */
+
 #pragma once
 
 #include "generator/lib/unit/scope.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Judges the text of each enforced unit, and looks for opt-ins that got no gate. */
+
 #include <sys/resource.h>
 
 #include "forecast.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Reads the links that the manager keeps for journald. */
+
 #include <unistd.h>
 
 #include "generator/lib/basic/fileio.h"

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Which units run, and under which invocation ID. */
+
 #pragma once
 
 #include "generator/lib/unit/scope.h"

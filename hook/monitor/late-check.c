@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Makes sure that the probe did not run, checks a temporary unit, and stops the real one on a FAIL. */
+
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Checks a unit after a start that no probe has seen. */
+
 #pragma once
 
 #include "hook/manager/manager.h"
 
-/* For a start that no probe has seen. These check a copy of the unit's sandbox, as "check" does, and stop
- * the unit on a FAIL if it is enforced. */
+/* These check the sandbox in a temporary unit, as "check" does, and stop an enforced unit on a FAIL. */
 
 /* A unit that the manager loaded before its gate was written. Does nothing for any other. */
 int check_if_ungated(sd_bus *bus, Scope scope, void *id);

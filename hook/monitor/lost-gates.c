@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Compares the gates of the last reload with the records of this boot. */
+
 #include "lost-gates.h"
 #include "generator/lib/basic/layout.h"
 #include "generator/lib/gate/gate-list.h"
@@ -12,7 +14,7 @@ static void record_missing_gate(const UnitTree *tree, Scope scope, const Map *re
         subject_read(tree, scope, name, &subject);
         opt_in_parse(&subject.text, &opt_in);
 
-        /* A unit that still asks for its gate keeps its record. The next reload may have begun, for one. */
+        /* A unit that still asks for its gate keeps its record: the next reload may have begun. */
         if (opt_in.mode == MODE_NO)
                 gate_record_write(scope, name,
                                   opt_in_is_lost(records, &subject) ? RECORD_LOST : RECORD_ENDED);

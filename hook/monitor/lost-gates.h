@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Notices that a unit has lost its opt-in. */
+
 #pragma once
 
 #include "generator/lib/unit/scope.h"

@@ -25,7 +25,7 @@
 #define NEVER UINT64_MAX
 
 /* Files are changed several at a time, and in several steps. */
-#define SETTLE_MSEC 200
+#define EDIT_PAUSE_MSEC 200
 
 /* Nothing announces the end of a start, so the manager is asked. A stop may be half of a restart that skips
  * the hook, and is followed sooner, but a crowd of stops shares one question. */
@@ -73,8 +73,8 @@ static int await_manager(sd_bus *bus, _unused_ Scope scope, _unused_ void *unuse
         return manager_version(bus);
 }
 
-/* It comes before a question to the manager, which answers when any reload is over. The manager removes the
- * directory if it is empty. */
+/* Call this before asking the manager anything: it answers only when a reload is over. It removes the
+ * directory if that is empty. */
 static int open_generator_dir(Scope scope) {
         _cleanup_free_ char *path = scope_runtime_path(scope, GENERATOR_DIR);
 
@@ -85,9 +85,9 @@ static int open_generator_dir(Scope scope) {
 static void follow_reload(Monitor *m) {
         _cleanup_close_ int fd = open_generator_dir(m->scope);
 
-        /* They are new no longer. */
+        /* The generator has now seen the new units, so their list is out of date. */
         if (m->new_units.gated.n > 0)
-                schedule(&m->gate_at, SETTLE_MSEC);
+                schedule(&m->gate_at, EDIT_PAUSE_MSEC);
 
         replan_starts(m->scope);
         record_gates(m->scope);
@@ -123,7 +123,7 @@ static void react(Monitor *m, Event events) {
         if (events & EVENT_RELOAD)
                 follow_reload(m);
         if (events & (EVENT_UNIT_FILES | EVENT_PLAN_LOST))
-                schedule(&m->gate_at, SETTLE_MSEC);
+                schedule(&m->gate_at, EDIT_PAUSE_MSEC);
         if (events & EVENT_UNIT_STARTED)
                 new_units_check(&m->new_units, m->scope);
         if (events & EVENT_PLAN_WRITTEN)

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Runs the generator's code without a reload, and checks the units that started before that. */
+
 #include "new-units.h"
 #include "children.h"
 #include "generator/generate.h"
@@ -34,8 +36,7 @@ void new_units_gate(NewUnits *units, Scope scope, int generator_fd) {
         scope_search_path(scope, &search_path);
         unit_tree_scan(&tree, "", &search_path, TREE_WITHOUT_GENERATED);
 
-        /* The manager keeps an index of the directories, until one outside the generators' output changes.
-         */
+        /* The manager caches its directories, until one outside the generators' output changes. */
         if (generate_gates(&(Generation){ .tree = &tree,
                                           .scope = scope,
                                           .mode_limit = kernel_command_line_mode(""),

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Gates the units that opt in between two reloads. */
+
 #pragma once
 
 #include "generator/lib/basic/map.h"

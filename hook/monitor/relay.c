@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Finds the probe's entries by its PID and its times, and logs them again. */
+
 /* pam_systemd moves the probe to a session's scope, and journald files its report there. Only root may say
  * that an entry is about another unit. */
 

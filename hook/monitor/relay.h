@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Files the report of a service with PAMName= under that service. */
+
 #pragma once
 
 #include "hook/manager/manager.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Writes the plans of pending starts anew, and restarts a unit whose probe would be skipped. */
+
 #include "replan.h"
 #include "children.h"
 #include "generator/lib/unit/unit-name.h"
@@ -32,7 +34,7 @@ static bool lost_a_command(const Plan *before, const Plan *now) {
 }
 
 /* It needs no hook, and what it requires has been started. */
-static int begin_again(const Replanner *p, const char *id) {
+static int restart(const Replanner *p, const char *id) {
         return manager_restart_unit_alone(p->bus, id);
 }
 
@@ -62,12 +64,12 @@ static int replan_unit(Replanner *p, const char *id) {
 
         /* Without a probe, only the assertion at the beginning of a start can refuse it. */
         if (start_plan_deliver(&start) == EXIT_FAIL)
-                return state == SUB_STATE_BEFORE_MAIN ? begin_again(p, id) : 0;
+                return state == SUB_STATE_BEFORE_MAIN ? restart(p, id) : 0;
         if (start.plan.mode != MODE_YES || !before.stamp || streq(before.stamp, start.plan.stamp))
                 return 0;
 
         if (state == SUB_STATE_BEFORE_MAIN && lost_a_command(&before, &start.plan))
-                return begin_again(p, id);
+                return restart(p, id);
         strv_add_unique(p->changed, id);
         return 0;
 }

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Keeps the plans right for the starts that a reload interrupts. */
+
 #pragma once
 
 #include "generator/lib/unit/scope.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Compares the stored plans with the manager's units and jobs. */
+
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>

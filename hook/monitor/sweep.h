@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Discards the plans that have served their start. */
+
 #pragma once
 
 #include "hook/manager/manager.h"
