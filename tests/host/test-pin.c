@@ -2,6 +2,7 @@
 
 /* What a pin lets start, and what it refuses. */
 
+#include "generator/lib/basic/layout.h"
 #include "hook/cli/enable/pin.h"
 #include "random-units.h"
 #include "tap.h"
@@ -173,6 +174,25 @@ static void test_upgrade(void) {
                    "a pin from systemd 252 is met after an upgrade");
 }
 
+static void test_spelling(void) {
+        const UnitContext unit = { .name = "a@.service", .version = KNOWN_SYSTEMD_VERSION };
+        static const char former[] = "[Service]\nX-SandboxCheckRequire=MemoryMax=1024M\n"
+                                     "X-SandboxCheckRequire=\"InaccessiblePaths=/a\\\\ b/\"\n"
+                                     "X-SandboxCheckRequire=PrivateTmp=yes\n";
+        _cleanup_(unit_text_done) UnitText text = { 0 };
+        _cleanup_(pin_done) Pin pin = { 0 };
+
+        parse("TasksMax=50%;MemoryMax=1024M;InaccessiblePaths=\"/a b\" -%t/%i", "", &text);
+        unit_text_parse(&text, "/a@.service.d/" DROP_IN_NAME, former, strlen(former));
+        (void) pin_make(&text, &unit, &pin);
+
+        ok(strv_contains(&pin.values, "TasksMax=50%"), "a share is pinned as a share");
+        ok(strv_contains(&pin.values, "InaccessiblePaths=%t/%i"),
+           "specifiers are pinned as they were written");
+        is(strv_join(&pin.given_up, " "), "PrivateTmp=yes",
+           "a new pin gives up what is gone, and not what an older release spelt differently");
+}
+
 /* A value that was written wrongly would be left out, so only those may be that another setting can cancel,
  * and unknown file systems.
  */
@@ -207,6 +227,7 @@ int main(void) {
         FOREACH_ELEMENT(c, cases)
                 try_case(c);
         test_upgrade();
+        test_spelling();
         test_random_units();
         return 0;
 }

@@ -210,6 +210,12 @@ static void merge_names(Sandbox *s, const Declaration *declaration, Setting *set
                 if (!isempty(declaration->assignments[i].line->value))
                         name_list_add_line(&list, syntax, &declaration->assignments[i].value, s->version);
 
+        FOREACH_IN_FORCE(a, declaration)
+                FOREACH_ARRAY(item, a->value.items, table ? a->value.n_items : 0)
+                        strv_consume(&setting->terms,
+                                     xformat("%s%.*s", a->value.inverted ? "~" : "",
+                                             (int) strcspn(item->written, ":"), item->written));
+
         setting->allow_list = list.allows && syntax != SYNTAX_ARCHITECTURES;
         for (size_t i = 0; i < n_members; i++)
                 add_name(s, setting, table->members[i].name, of_members[i]);

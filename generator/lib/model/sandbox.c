@@ -19,6 +19,7 @@ void setting_clear(Setting *setting) {
         free(setting->sources);
         strv_done(&setting->words);
         strv_done(&setting->answered);
+        strv_done(&setting->terms);
         free(setting->entries);
         free(setting->prefixes);
         free(setting->ports);

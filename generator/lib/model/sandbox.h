@@ -65,6 +65,7 @@ typedef struct Setting {
         bool allow_list;
         Strv words;    /* Names. A denied call may end in ":ERRNO" or ":kill". */
         Strv answered; /* The calls that an allow list denies with an answer of their own: "mount:EPERM". */
+        Strv terms;    /* The calls or file systems as the lines name them, in order: "@mount", "~chroot". */
         Entry *entries;
         size_t n_entries;
         Prefix *prefixes;

@@ -200,20 +200,16 @@ static ExitStatus try_out(const Request *request, const Subject *subject, Result
 
 static void describe_pin(const Request *request, const Change *change) {
         _cleanup_free_ char *runtime = scope_runtime_dir(request->session.scope);
-        _cleanup_(map_done) Map kept = { 0 };
         const Subject *subject = &change->subject;
 
         say(request, "%s its sandbox with %zu requirements.",
             request->options->dry_run ? "Would pin" : "Pinned", change->pin.values.n);
 
-        STRV_FOREACH(value, &change->pin.values) {
-                (void) map_add_key(&kept, *value);
-                if (request->options->dry_run)
+        if (request->options->dry_run)
+                STRV_FOREACH(value, &change->pin.values)
                         say(request, "  " KEY_REQUIRE "=%s", *value);
-        }
-        STRV_FOREACH(value, &change->former_pin)
-                if (!map_contains(&kept, *value))
-                        say(request, "No longer pinned: %s", *value);
+        STRV_FOREACH(value, &change->pin.given_up)
+                say(request, "No longer pinned: %s", *value);
 
         STRV_FOREACH(value, &change->pin.left_out)
                 log_warning("%s: %s is not pinned, because another setting cancels it or keeps it from "

@@ -1,25 +1,19 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Writes a sandbox as requirements. Values are taken as they were written wherever that can be done: a
- * specifier must follow the instance and the host, and a group of calls must follow an upgrade of systemd.
- */
+/* Decides which settings a pin requires. The model spells their values, with specifiers and shares as they
+ * were written, so that the pin follows the instance and the host. */
 
-#include <linux/capability.h>
-
+#include "pin.h"
 #include "generator/lib/basic/layout.h"
 #include "generator/lib/basic/path.h"
 #include "generator/lib/model/call-filter.h"
-#include "generator/lib/model/declaration.h"
+#include "generator/lib/model/format.h"
 #include "generator/lib/model/from-text.h"
+#include "generator/lib/model/setting.h"
 #include "generator/lib/policy/opt-in.h"
 #include "generator/lib/policy/requirements/require.h"
 #include "generator/lib/policy/requirements/strictness.h"
 #include "generator/lib/policy/text/lint.h"
-#include "generator/lib/unit/groups.h"
-#include "generator/lib/unit/vocabulary.h"
-#include "pin.h"
-
-#define FOREACH_ITEM(item, a) FOREACH_ARRAY(item, (a)->value.items, (a)->value.n_items)
 
 /* Where a service that gets tighter may need an exception. Parents come first. */
 static const char *const usual_dirs[] = {
@@ -53,95 +47,65 @@ static void maker_done(Maker *m) {
         strv_done(&m->values);
 }
 
-static void add_escaped(Buffer *b, const char *s, const char *special) {
-        for (; *s; s++) {
-                if (*s == '\\' || strchr(special, *s))
-                        buffer_add(b, "\\");
-                buffer_add_bytes(b, s, 1);
-        }
-}
-
-/* A NULL value gives the directive's name alone. */
+/* A NULL value gives the directive's name alone. In a requirement, "#;," have a meaning of their own. */
 static void require(Maker *m, const Directive *d, const char *value) {
         const char *quote = value && strpbrk(value, WHITESPACE "\\\"'#;,") ? "\"" : "";
         Buffer b = { 0 };
 
         buffer_addf(&b, "%s%s%s", quote, d->key, value ? "=" : "");
-        add_escaped(&b, value ?: "", "\"#;,");
+        for (const char *c = value ?: ""; *c; c++)
+                buffer_addf(&b, "%s%c", strchr("\\\"#;,", *c) ? "\\" : "", *c);
         buffer_add(&b, quote);
         strv_consume(&m->values, buffer_finish(&b));
 }
 
-static void require_list(Maker *m, const Directive *d, const char *prefix, const Strv *items) {
-        _cleanup_free_ char *joined = strv_join(items, " "), *value = xformat("%s%s", prefix, joined);
+static void require_list(Maker *m, const Directive *d, bool inverted, const Strv *items) {
+        _cleanup_free_ char *joined = strv_join(items, " "),
+                            *value = xformat("%s%s", inverted ? "~" : "", joined);
 
         require(m, d, value);
 }
 
-/* So that the directive's parser gets the same item again. These syntaxes leave the quotes in it. */
-static char *quote_item(const Directive *d, const char *written) {
-        Buffer b = { 0 };
-
-        /* Only the last bind of a line may end in a colon. */
-        if (d->syntax == SYNTAX_BINDS && endswith(written, ":") && !endswith(written, "\\:"))
-                return xstrndup(written, strlen(written) - 1);
-        if (d->syntax < SYNTAX_WORDS || d->syntax == SYNTAX_BINDS)
-                return xstrdup(written);
-
-        add_escaped(&b, written, WHITESPACE "\"'");
-        return buffer_finish(&b);
-}
-
-/* systemd takes these, but they come to nothing: an empty range, and a limit that a later one replaces. */
-static bool item_is_void(const Maker *m, const Directive *d, const Item *item) {
-        if (d->syntax != SYNTAX_IO_LIMIT)
-                return d->syntax == SYNTAX_CPUS && item->soft > item->number;
-
-        FOREACH_ENTRY(entry, sandbox_get(&m->sandbox, d))
-                if (streq(entry->path, item->entry.path) && entry->limit == item->entry.limit)
-                        return false;
-        return true;
-}
-
-static void list_items(const Maker *m, const Directive *d, Strv *items) {
-        _cleanup_(declaration_done) Declaration declaration = { 0 };
-
-        declaration_parse(m->text, m->unit, d, &declaration);
-        FOREACH_IN_FORCE(a, &declaration)
-        FOREACH_ITEM(item, a)
-        if (!item_is_void(m, d, item))
-                strv_consume(items, quote_item(d, item->written));
+/* The path alone, without "-" or "+". */
+static char *format_path(const Directive *d, const char *path, const char *written) {
+        return entry_format(
+                d,
+                &(Entry){
+                        .path = path, .source = path, .written_path = written, .written_source = written });
 }
 
 static void pin_list(Maker *m, const Directive *d) {
+        const Setting *setting = sandbox_get(&m->sandbox, d);
         _cleanup_(strv_done) Strv items = { 0 };
 
-        list_items(m, d, &items);
-        require_list(m, d, "", &items);
+        setting_format(d, setting, &items);
+        FOREACH_ENTRY(entry, setting)
+                if (entry->implied)
+                        strv_consume(&items, entry_format(d, entry));
+
+        if (items.n == 0 &&
+            (d->syntax == SYNTAX_FAMILIES || d == directives + DIRECTIVE_restrict_namespaces))
+                strv_add(&items, d->syntax == SYNTAX_FAMILIES ? "none" : "yes");
+        require_list(m, d, setting_is_inverted(d, setting), &items);
 }
 
 /* One that another setting cancels is left out later, and must not take the others with it. */
 static void pin_each_item(Maker *m, const Directive *d) {
         _cleanup_(strv_done) Strv items = { 0 };
 
-        list_items(m, d, &items);
+        setting_format(d, sandbox_get(&m->sandbox, d), &items);
         STRV_FOREACH(item, &items)
                 require(m, d, *item);
 }
 
 /* A requirement names a path as the service sees it. */
 static void pin_protected_paths(Maker *m, const Directive *d) {
-        _cleanup_(declaration_done) Declaration declaration = { 0 };
-
-        declaration_parse(m->text, m->unit, d, &declaration);
-        FOREACH_IN_FORCE(a, &declaration)
-        FOREACH_ITEM(item, a) {
-                _cleanup_free_ char *inside = sandbox_locate(&m->sandbox, &item->entry);
+        FOREACH_ENTRY(e, sandbox_get(&m->sandbox, d)) {
+                _cleanup_free_ char *inside = sandbox_locate(&m->sandbox, e);
 
                 /* The name of an instance can spell a line break. */
-                bool moved = inside && !streq(inside, item->entry.path) && !strpbrk(inside, "\n\r");
-                _cleanup_free_ char *value =
-                        quote_item(d, moved ? inside : path_entry_parse(item->written, NULL, NULL));
+                bool moved = inside && !streq(inside, e->path) && !strpbrk(inside, "\n\r");
+                _cleanup_free_ char *value = format_path(d, e->path, moved ? inside : e->written_path);
 
                 require(m, d, value);
         }
@@ -155,19 +119,16 @@ static bool rule_hides(const MountRule *rule) {
 
 /* A directory that is bound onto itself is one more way to make it read-only. */
 static void pin_read_only_binds(Maker *m) {
-        _cleanup_(declaration_done) Declaration declaration = { 0 };
         const Directive *d = directives + DIRECTIVE_read_only_paths;
 
-        declaration_parse(m->text, m->unit, directives + DIRECTIVE_bind_read_only_paths, &declaration);
-        FOREACH_IN_FORCE(a, &declaration)
-        FOREACH_ITEM(item, a)
-        if (!sandbox_has_root(&m->sandbox) && !strchr(item->written, '%') &&
-            streq(item->entry.source, item->entry.path) &&
-            !mount_rules_decide(&m->rules, item->entry.path, RULE_INACCESSIBLE | RULE_TMPFS)) {
-                _cleanup_free_ char *value = quote_item(d, item->entry.path);
+        FOREACH_ENTRY(e, &m->sandbox.bind_read_only_paths)
+                if (!sandbox_has_root(&m->sandbox) && !e->written_path && !e->written_source &&
+                    streq(e->source, e->path) &&
+                    !mount_rules_decide(&m->rules, e->path, RULE_INACCESSIBLE | RULE_TMPFS)) {
+                        _cleanup_free_ char *value = format_path(d, e->path, NULL);
 
-                require(m, d, value);
-        }
+                        require(m, d, value);
+                }
 }
 
 /* Whether an entry of this list could give back what the rule takes away. */
@@ -204,22 +165,6 @@ static bool grant_is_harmless(const Maker *m, const Directive *d, const Directiv
         return true;
 }
 
-/* What is writable already may be bound back into a tmpfs that comes to hide its neighbours. */
-static void list_writable_paths(const Maker *m, Strv *items) {
-        _cleanup_(declaration_done) Declaration declaration = { 0 };
-
-        declaration_parse(m->text, m->unit, directives + DIRECTIVE_read_write_paths, &declaration);
-        FOREACH_IN_FORCE(a, &declaration)
-        FOREACH_ITEM(item, a)
-        if (grant_is_harmless(m, directives + DIRECTIVE_bind_paths,
-                              directives + DIRECTIVE_bind_read_only_paths, item->entry.path)) {
-                Buffer b = { 0 };
-
-                add_escaped(&b, path_entry_parse(item->written, NULL, NULL), WHITESPACE "\"':");
-                strv_consume(items, buffer_finish(&b));
-        }
-}
-
 /* The most that the list may have: its entries, and the directories in which nothing is taken away now. So
  * ProtectSystem=full can still become strict, with an exception for /var/lib/x. */
 static void pin_granted_paths(Maker *m, const Directive *d) {
@@ -233,71 +178,15 @@ static void pin_granted_paths(Maker *m, const Directive *d) {
                     grant_is_harmless(m, d, d, *dir))
                         strv_add(&items, *dir);
 
+        /* What is writable already may be bound back into a tmpfs that comes to hide its neighbours. */
         if (d == directives + DIRECTIVE_bind_paths)
-                list_writable_paths(m, &items);
+                FOREACH_ENTRY(e, &m->sandbox.read_write_paths)
+                        if (grant_is_harmless(m, d, directives + DIRECTIVE_bind_read_only_paths, e->path))
+                                strv_consume(&items, format_path(d, e->path, e->written_path));
         if (d == directives + DIRECTIVE_bind_read_only_paths)
-                list_items(m, directives + DIRECTIVE_bind_paths, &items);
-        list_items(m, d, &items);
-        require_list(m, d, "", &items);
-}
-
-static void pin_devices(Maker *m, const Directive *d) {
-        const Setting *setting = sandbox_get(&m->sandbox, d);
-        _cleanup_(strv_done) Strv items = { 0 };
-
-        /* What other settings imply comes after the written entries. */
-        list_items(m, d, &items);
-        for (size_t i = items.n; i < setting->n_entries; i++)
-                strv_consume(&items,
-                             xformat("%s %s", setting->entries[i].path, setting->entries[i].options));
-        require_list(m, d, "", &items);
-}
-
-static void pin_capabilities(Maker *m, const Directive *d) {
-        const Setting *setting = sandbox_get(&m->sandbox, d);
-        _cleanup_(strv_done) Strv names = { 0 };
-
-        /* Only a list with "~" has the capabilities that are yet to be invented. */
-        bool inverted = capability_in(setting->number, 62);
-        for (unsigned i = 0; i <= CAP_LAST_CAP; i++)
-                if (capability_in(setting->number, i) != inverted)
-                        strv_consume(&names, capability_name((int) i));
-        require_list(m, d, inverted ? "~" : "", &names);
-}
-
-static void pin_flags(Maker *m, const Directive *d) {
-        _cleanup_(strv_done) Strv all = { 0 }, names = { 0 };
-        _cleanup_free_ char *list = item_names(d);
-
-        strv_split(&all, list, " ");
-        STRV_FOREACH(name, &all) {
-                Item flag = { .written = *name };
-
-                if (parse_flag(&(ItemParser){ .directive = d }, &flag) == ACCEPTED &&
-                    (sandbox_get(&m->sandbox, d)->number & flag.number))
-                        strv_add(&names, *name);
-        }
-        require_list(m, d, names.n == 0 && d == directives + DIRECTIVE_restrict_namespaces ? "yes" : "",
-                     &names);
-}
-
-/* Lines of both kinds make no one list, so then the outcome is spelt out. */
-static void pin_names(Maker *m, const Directive *d) {
-        _cleanup_(declaration_done) Declaration declaration = { 0 };
-        const Setting *setting = sandbox_get(&m->sandbox, d);
-        _cleanup_(strv_done) Strv items = { 0 };
-        bool mixed = false;
-
-        declaration_parse(m->text, m->unit, d, &declaration);
-        FOREACH_IN_FORCE(a, &declaration)
-        mixed = mixed || a->value.inverted == setting->allow_list || a->value.is_keyword;
-
-        if (mixed)
-                STRV_FOREACH(name, &setting->words)
-                        strv_consume(&items, quote_item(d, *name));
-        else
-                list_items(m, d, &items);
-        require_list(m, d, !setting->allow_list ? "~" : items.n == 0 ? "none" : "", &items);
+                setting_format(d, &m->sandbox.bind_paths, &items);
+        setting_format(d, sandbox_get(&m->sandbox, d), &items);
+        require_list(m, d, /* inverted= */ false, &items);
 }
 
 static void list_calls_still_denied(const Maker *m, const char *name, Strv *denied) {
@@ -315,70 +204,64 @@ static void list_calls_still_denied(const Maker *m, const char *name, Strv *deni
                         strv_add_unique(denied, call->name);
 }
 
-/* Two requirements: no more than all the allowing lines have, and nothing of what is denied in the end. */
+/* A group has more members after an upgrade of systemd, so a pin names the groups that the lines name. There
+ * are two requirements: no more than all the allowing lines have, and nothing of what is denied in the end.
+ */
 static void pin_calls(Maker *m, const Directive *d) {
-        _cleanup_(declaration_done) Declaration declaration = { 0 };
+        const Setting *setting = sandbox_get(&m->sandbox, d);
         _cleanup_(strv_done) Strv allowed = { 0 }, denied = { 0 };
-        const Assignment *last_allowing = NULL;
+        char *const *last_allowed = NULL;
 
-        declaration_parse(m->text, m->unit, d, &declaration);
-        FOREACH_IN_FORCE(a, &declaration)
-        if (!a->value.inverted)
-                last_allowing = a;
+        STRV_FOREACH(term, &setting->terms)
+                if (**term != '~')
+                        last_allowed = term;
 
-        FOREACH_IN_FORCE(a, &declaration)
-        FOREACH_ITEM(item, a) {
-                _cleanup_free_ char *name = xstrndup(item->written, strcspn(item->written, ":"));
-
-                if (a->value.inverted && last_allowing && a < last_allowing)
-                        list_calls_still_denied(m, name, &denied);
+        STRV_FOREACH(term, &setting->terms)
+                if (**term != '~')
+                        strv_add_unique(&allowed, *term);
+                else if (last_allowed && term < last_allowed)
+                        list_calls_still_denied(m, *term + 1, &denied);
                 else
-                        strv_add_unique(a->value.inverted ? &denied : &allowed, name);
-        }
+                        strv_add_unique(&denied, *term + 1);
 
-        if (sandbox_get(&m->sandbox, d)->allow_list)
-                require_list(m, d, allowed.n > 0 ? "" : "@default", &allowed);
+        if (allowed.n == 0)
+                strv_add(&allowed, "@default");
+        if (setting->allow_list)
+                require_list(m, d, /* inverted= */ false, &allowed);
         if (denied.n > 0)
-                require_list(m, d, "~", &denied);
+                require_list(m, d, /* inverted= */ true, &denied);
+}
+
+/* The same for file systems, but lines of both kinds are pinned by their outcome. */
+static void pin_file_systems(Maker *m, const Directive *d) {
+        const Setting *setting = sandbox_get(&m->sandbox, d);
+        _cleanup_(strv_done) Strv names = { 0 };
+
+        STRV_FOREACH(term, &setting->terms)
+                if ((**term != '~') == setting->allow_list)
+                        strv_add(&names, *term + !setting->allow_list);
+
+        if (names.n < setting->terms.n)
+                pin_list(m, d);
+        else
+                require_list(m, d, !setting->allow_list, &names);
 }
 
 static void pin_restriction(Maker *m, const Directive *d) {
-        const Setting *setting = sandbox_get(&m->sandbox, d);
-
-        switch (d->syntax) {
-        case SYNTAX_BOOLEAN:
-        case SYNTAX_CHOICE:
-                /* Which kind of PrivateTmp= is implied differs from one systemd to the next. */
-                require(m, d,
-                        d == directives + DIRECTIVE_private_tmp && !isempty(setting->implied_by) ?
-                                "yes" :
-                                setting->word);
-                break;
-        case SYNTAX_PATHS:
+        /* Which kind of PrivateTmp= is implied differs from one systemd to the next. */
+        if (d == directives + DIRECTIVE_private_tmp && !isempty(m->sandbox.private_tmp.implied_by))
+                require(m, d, "yes");
+        else if (d->syntax == SYNTAX_PATHS)
                 pin_protected_paths(m, d);
-                break;
-        case SYNTAX_CAPABILITIES:
-                pin_capabilities(m, d);
-                break;
-        case SYNTAX_NAMESPACES:
-        case SYNTAX_SECURE_BITS:
-                pin_flags(m, d);
-                break;
-        case SYNTAX_SYSCALLS:
+        else if (d->syntax == SYNTAX_SYSCALLS)
                 pin_calls(m, d);
-                break;
-        case SYNTAX_FAMILIES:
-        case SYNTAX_FILE_SYSTEMS:
-        case SYNTAX_INTERFACES:
-                pin_names(m, d);
-                break;
-        case SYNTAX_CPUS:
-        case SYNTAX_ARCHITECTURES:
+        else if (d->syntax == SYNTAX_FILE_SYSTEMS)
+                pin_file_systems(m, d);
+        else if (syntax_is_mask(d->syntax) || syntax_is_filter(d->syntax) || d->syntax == SYNTAX_CPUS ||
+                 d->syntax == SYNTAX_ARCHITECTURES)
                 pin_list(m, d);
-                break;
-        default:
+        else
                 pin_each_item(m, d);
-        }
 }
 
 /* A list of what is allowed is pinned even if it is empty, but only where it could undo something. Otherwise
@@ -396,9 +279,6 @@ static void pin_grant(Maker *m, const Directive *d) {
                 pin_granted_paths(m, d);
                 break;
         case DIRECTIVE_ambient_capabilities:
-                if (!root)
-                        pin_capabilities(m, d);
-                break;
         case DIRECTIVE_supplementary_groups:
                 if (!root)
                         pin_list(m, d);
@@ -413,7 +293,7 @@ static void pin_grant(Maker *m, const Directive *d) {
                 break;
         case DIRECTIVE_device_allow:
                 if (setting->on || s->device_policy.on || s->private_devices.on)
-                        pin_devices(m, d);
+                        pin_list(m, d);
                 break;
         case DIRECTIVE_notify_access:
                 require(m, d, setting->on ? setting->word : "main");
@@ -424,14 +304,14 @@ static void pin_grant(Maker *m, const Directive *d) {
                 break;
         case DIRECTIVE_delegate_namespaces:
                 if (s->version >= d->since)
-                        pin_flags(m, d);
+                        pin_list(m, d);
                 break;
         default:
                 break;
         }
 }
 
-/* Not so for a value that the service would be as tight without, or tighter. */
+/* False for a value such as KeyringMode=shared, without which the service would be as tight or tighter. */
 static bool restricts(const Maker *m, const Directive *d) {
         const Sandbox *s = &m->sandbox;
         const Setting *setting = sandbox_get(s, d);
@@ -457,7 +337,7 @@ static void pin_settings(Maker *m) {
 
         pin_read_only_binds(m);
         if (s->scope == SCOPE_SYSTEM && !s->group.on && !sandbox_credentials(s).root_group &&
-            !strchr(unit_text_value(m->text, "User"), '%'))
+            s->user.written.n == 0)
                 require(m, directives + DIRECTIVE_group, NULL);
 }
 
@@ -489,6 +369,18 @@ static bool *judge_values(const Maker *m, const Strv *values) {
         return met;
 }
 
+/* A value that the unit still meets is not given up, though the new pin may spell it differently. */
+static void list_given_up(const Maker *m, const Map *pinned, Strv *ret) {
+        _cleanup_(strv_done) Strv former = { 0 };
+
+        pin_read(m->text, &former);
+
+        _cleanup_free_ bool *met = judge_values(m, &former);
+        for (size_t i = 0; i < former.n; i++)
+                if (met ? !met[i] : !map_contains(pinned, former.items[i]))
+                        strv_add(ret, former.items[i]);
+}
+
 int pin_make(const UnitText *text, const UnitContext *unit, Pin *ret) {
         _cleanup_(map_done) Map seen = { 0 };
         _cleanup_(maker_done) Maker m;
@@ -504,6 +396,7 @@ int pin_make(const UnitText *text, const UnitContext *unit, Pin *ret) {
         for (size_t i = 0; i < m.values.n; i++)
                 if (map_add_key(&seen, m.values.items[i]))
                         strv_add(met[i] ? &ret->values : &ret->left_out, m.values.items[i]);
+        list_given_up(&m, &seen, &ret->given_up);
 
         FOREACH_DIRECTIVE(d)
                 FOREACH_ARRAY(source, sandbox_get(&m.sandbox, d)->sources,
@@ -515,6 +408,7 @@ int pin_make(const UnitText *text, const UnitContext *unit, Pin *ret) {
 void pin_done(Pin *pin) {
         strv_done(&pin->values);
         strv_done(&pin->left_out);
+        strv_done(&pin->given_up);
         strv_done(&pin->files);
 }
 

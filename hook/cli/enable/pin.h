@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Makes and reads the requirements that "enable --pin" writes. */
+
 #pragma once
 
 #include "generator/lib/unit/specifiers.h"
@@ -8,6 +11,7 @@
 typedef struct Pin {
         Strv values;   /* of X-SandboxCheckRequire=, each with one requirement */
         Strv left_out; /* The same for settings that would not meet their own requirement. */
+        Strv given_up; /* Those of the pin that the unit has now, which it does not meet. */
         Strv files;    /* Those that the settings come from. */
 } Pin;
 
