@@ -155,7 +155,7 @@ static void add_drivers(Host *host) {
                         ARRAY_APPEND(host->drivers, host->n_drivers,
                                      (Driver){ .name = keep(host, words.items[1]),
                                                .block = block,
-                                               .major = (unsigned) row_get_u64(&words, 0) });
+                                               .major = (unsigned) strv_get_u64(&words, 0) });
         }
 }
 

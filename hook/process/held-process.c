@@ -89,7 +89,7 @@ static int read_stat(int dir_fd, char **ret_name, Strv *ret_fields) {
 static bool task_is_intact(int dir_fd) {
         _cleanup_(strv_done) Strv fields = { 0 };
 
-        return read_stat(dir_fd, NULL, &fields) >= 0 && !(row_get_u64(&fields, STAT_FLAGS) & PF_EXITING);
+        return read_stat(dir_fd, NULL, &fields) >= 0 && !(strv_get_u64(&fields, STAT_FLAGS) & PF_EXITING);
 }
 
 bool held_process_is_intact(const HeldProcess *p) {
@@ -125,7 +125,7 @@ int held_process_open(pid_t pid, HeldProcess *ret) {
                 r = p.dir_fd = RET_NERRNO(open(path, O_PATH | O_DIRECTORY | O_CLOEXEC));
         if (r >= 0)
                 r = read_stat(p.dir_fd, &p.name, &fields);
-        if (r >= 0 && (row_get_u64(&fields, STAT_FLAGS) & PF_EXITING))
+        if (r >= 0 && (strv_get_u64(&fields, STAT_FLAGS) & PF_EXITING))
                 follow_other_thread(&p);
         if (r >= 0)
                 r = held_process_read(&p, "status", &p.status);
@@ -134,11 +134,11 @@ int held_process_open(pid_t pid, HeldProcess *ret) {
         if (!held_process_is_intact(&p))
                 return -ESRCH;
 
-        p.parent = (pid_t) row_get_u64(&fields, STAT_PARENT);
-        p.session = (pid_t) row_get_u64(&fields, STAT_SESSION);
-        p.only_forked = row_get_u64(&fields, STAT_FLAGS) & PF_FORKNOEXEC;
+        p.parent = (pid_t) strv_get_u64(&fields, STAT_PARENT);
+        p.session = (pid_t) strv_get_u64(&fields, STAT_SESSION);
+        p.only_forked = strv_get_u64(&fields, STAT_FLAGS) & PF_FORKNOEXEC;
         p.start_usec =
-                row_get_u64(&fields, STAT_START_TIME) * (USEC_PER_SEC / (uint64_t) sysconf(_SC_CLK_TCK));
+                strv_get_u64(&fields, STAT_START_TIME) * (USEC_PER_SEC / (uint64_t) sysconf(_SC_CLK_TCK));
         *ret = TAKE(p);
         return 0;
 }
@@ -185,14 +185,14 @@ uint64_t held_process_status_number(const HeldProcess *p, const char *label, siz
         _cleanup_(strv_done) Strv words = { 0 };
 
         held_process_status_words(p, label, &words);
-        return row_get_u64(&words, index);
+        return strv_get_u64(&words, index);
 }
 
 uint64_t held_process_inner_pid(const HeldProcess *p) {
         _cleanup_(strv_done) Strv words = { 0 };
 
         held_process_status_words(p, "NStgid", &words);
-        return words.n > 0 ? row_get_u64(&words, words.n - 1) : (uint64_t) p->pid;
+        return words.n > 0 ? strv_get_u64(&words, words.n - 1) : (uint64_t) p->pid;
 }
 
 char *held_process_cgroup(const HeldProcess *p) {

@@ -92,7 +92,7 @@ static Answer limit(const Observer *o, uint64_t resource) {
                 return failure(-EUNSEEN);
 
         strv_split(&words, line + LIMIT_NAME_WIDTH, " ");
-        return (Answer){ .soft = row_get_u64(&words, 0), .value = row_get_u64(&words, 1) };
+        return (Answer){ .soft = strv_get_u64(&words, 0), .value = strv_get_u64(&words, 1) };
 }
 
 /* The unit's settings are on its own cgroup, whichever one below that the process is in. */

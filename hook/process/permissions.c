@@ -47,7 +47,7 @@ void accessor_done(Accessor *a) {
 
 static bool is_mapped(const Strv *map, uint64_t id) {
         for (size_t i = 0; i + 2 < map->n; i += 3)
-                if (id - row_get_u64(map, i + 1) < row_get_u64(map, i + 2))
+                if (id - strv_get_u64(map, i + 1) < strv_get_u64(map, i + 2))
                         return true;
         return false;
 }

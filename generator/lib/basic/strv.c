@@ -63,7 +63,7 @@ const char *strv_get(const Strv *l, size_t i) {
         return i < l->n ? l->items[i] : "";
 }
 
-uint64_t row_get_u64(const Strv *l, size_t i) {
+uint64_t strv_get_u64(const Strv *l, size_t i) {
         uint64_t value;
 
         return parse_u64(strv_get(l, i), 10, &value) < 0 ? UINT64_MAX : value;

@@ -31,7 +31,7 @@ char *strv_join(const Strv *l, const char *separator);
 const char *strv_get(const Strv *l, size_t i);
 
 /* UINT64_MAX for what is missing, or no decimal number. */
-uint64_t row_get_u64(const Strv *l, size_t i);
+uint64_t strv_get_u64(const Strv *l, size_t i);
 
 /* Appends the non-empty pieces between separators. */
 void strv_split(Strv *l, const char *s, const char *separators);

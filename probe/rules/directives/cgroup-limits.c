@@ -246,7 +246,7 @@ void check_cpu_quota(Check *c) {
 
         /* systemd stretches the period to keep the quota at 1 ms or more, and both are rounded down. */
         strv_split(&fields, value, " ");
-        uint64_t quota = row_get_u64(&fields, 0), period = row_get_u64(&fields, 1);
+        uint64_t quota = strv_get_u64(&fields, 0), period = strv_get_u64(&fields, 1);
         uint64_t wanted = MAX(c->setting->number * period / 1000000, 1000);
 
         if (quota != UINT64_MAX && quota + 1 >= wanted && quota <= wanted + 1)

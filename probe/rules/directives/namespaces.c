@@ -108,7 +108,7 @@ void check_private_users(Check *c) {
 
         strv_split(&map, text, WHITESPACE);
         for (size_t i = 2; i < map.n; i += 3)
-                n_mapped += row_get_u64(&map, i);
+                n_mapped += strv_get_u64(&map, i);
 
         if (streq(c->setting->word, "identity") ? n_mapped != 65536 :
                                                   !streq(c->setting->word, "full") && n_mapped > 2)

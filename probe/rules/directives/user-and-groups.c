@@ -119,7 +119,7 @@ void check_supplementary_groups(Check *c) {
                         is_id_of(c, *name, /* is_group= */ true, ask(c->evidence, ASK_GID, NULL).value);
 
                 for (size_t i = 0; i < groups.n && !member; i++)
-                        member = is_id_of(c, *name, /* is_group= */ true, row_get_u64(&groups, i));
+                        member = is_id_of(c, *name, /* is_group= */ true, strv_get_u64(&groups, i));
 
                 c->entry = *name;
                 if (member)
