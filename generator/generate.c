@@ -135,10 +135,13 @@ static void copy_text(Generator *g, const char *stamp, const UnitSources *source
 
 static void write_gate(Generator *g, const UnitSources *sources, Gate gate) {
         const UnitContext unit = { .name = gate.id, .fragment = sources->fragment, .scope = g->how.scope };
-        const Limits limits = limits_of_unit(g->how.tree, &unit, gate.text, &g->slices);
+        _cleanup_(sandbox_done) Sandbox sandbox;
 
-        gate.scope = g->how.scope;
-        gate.no_probe = no_probe_find(gate.text, &unit, &limits);
+        gate_read_sandbox(gate.text, g->how.scope, &sandbox);
+
+        const Limits limits = limits_of_unit(g->how.tree, &unit, gate.text, &sandbox, &g->slices);
+        gate.sandbox = &sandbox;
+        gate.no_probe = no_probe_find(gate.text, &unit, &sandbox, &limits);
 
         _cleanup_free_ char *name = name_for_drop_in(g, gate.id), *drop_in = gate_format(&gate);
         write_drop_in(g, g->how.normal_dir, name, g->gates.file_name, drop_in);

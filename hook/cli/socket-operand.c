@@ -26,15 +26,6 @@ static const SocketSetting settings[] = {
         { "KeepAliveProbes", "keep_alive_probes", "KeepAlive", false },
 };
 
-static bool is_on(const UnitText *text, const char *key) {
-        bool on = false;
-
-        FOREACH_LINE(line, text)
-                if (streq(line->key, key) && line_is_in(line, "Socket") && parse_boolean(line->value) >= 0)
-                        on = parse_boolean(line->value) > 0;
-        return on;
-}
-
 static bool parse_value(const SocketSetting *s, const char *text, uint64_t *ret) {
         if (s->is_duration && streq(text, "infinity")) {
                 *ret = UINT64_MAX;
@@ -76,7 +67,7 @@ static void check_setting(const Lint *lint, const SocketSetting *s) {
                         report_add(lint->report,
                                    &(Finding){ .status = STATUS_INFO, .name = s->name, .directive = s->key },
                                    "it is not set, so systemd's default applies");
-        } else if (s->needs && !is_on(lint->text, s->needs))
+        } else if (s->needs && !unit_text_is_true(lint->text, s->needs))
                 lint_add(lint, STATUS_WARN, CODE_SOCKET_SETTING_IDLE, &d, last,
                          xformat("Add %s=yes, or remove the line.", s->needs),
                          "it does nothing without %s=yes", s->needs);

@@ -1,18 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "setting.h"
-#include "generator/lib/model/merge.h"
+#include "generator/lib/model/from-text.h"
 #include "generator/lib/unit/unit-name.h"
 
 #define USER_NAME_MAX 31
 
-const Line *setting_line(const UnitText *text, const char *key) {
-        const Directive *d = directive_find(key);
-        const UnitContext unit = { .version = MAX(d->since, KNOWN_SYSTEMD_VERSION) };
-        _cleanup_(declaration_done) Declaration declaration = { 0 };
-
-        declaration_parse(text, &unit, d, &declaration);
-        return declaration.last && declaration_is_on(&declaration, &unit) ? declaration.last->line : NULL;
+void subject_read_sandbox(const Subject *subject, Sandbox *ret) {
+        sandbox_from_text(&subject->text,
+                          &(UnitContext){ .scope = subject->scope, .version = KNOWN_KEYS_VERSION }, ret);
 }
 
 void buffer_add_list_item(Buffer *b, const char *item) {
@@ -35,10 +31,10 @@ bool key_shapes_sandbox(const char *key) {
         return directive_find(startswith(key, "Startup") ?: key) || word_in(key, companions);
 }
 
-char *setting_implied_user(const UnitText *text, const char *id) {
+char *setting_implied_user(const Sandbox *s, const char *id) {
         _cleanup_free_ char *name = service_name_prefix(id);
 
-        if (!setting_line(text, "DynamicUser") || setting_line(text, "User"))
+        if (!s->dynamic_user.on || s->user.on)
                 return NULL;
         if (strlen(name) > USER_NAME_MAX || !in_charset(name, ALPHANUMERIC "_-") ||
             strchr(DIGITS "-", name[0]))

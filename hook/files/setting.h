@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "generator/lib/policy/text/lint.h"
+#include "generator/lib/model/sandbox.h"
+#include "subject.h"
 
 /* What a unit's text alone tells of the value that systemd would load. */
 
-/* The last line of a directive that is on, or NULL. */
-const Line *setting_line(const UnitText *text, const char *key);
+/* As the newest systemd reads it, with the specifiers of its name left open. */
+void subject_read_sandbox(const Subject *subject, Sandbox *ret);
 
 /* What needs a backslash to stay part of one item. */
 #define LIST_SEPARATORS "\\ \t\"'"
@@ -17,4 +18,4 @@ void buffer_add_list_item(Buffer *b, const char *item);
 bool key_shapes_sandbox(const char *key);
 
 /* The user that DynamicUser= names after the unit, or NULL if the unit has another or a hashed one. */
-char *setting_implied_user(const UnitText *text, const char *id);
+char *setting_implied_user(const Sandbox *s, const char *id);

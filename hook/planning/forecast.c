@@ -96,11 +96,11 @@ static int rules_of_next_start(const PlanInput *in, Plan *plan, void *tree) {
         _cleanup_(slice_cache_done) Map slices = { 0 };
         const UnitText *text = &in->subject->text;
         const UnitContext unit = plan_input_context(in);
-        const Limits limits = limits_of_unit(tree, &unit, text, &slices);
-        const NoProbe no_probe = no_probe_find(text, &unit, &limits);
         Sandbox *s = &plan->sandbox;
+        const Limits limits = limits_of_unit(tree, &unit, text, s, &slices);
+        const NoProbe no_probe = no_probe_find(text, &unit, s, &limits);
 
-        if (no_probe.line) {
+        if (no_probe.key) {
                 report_no_probe(text, &no_probe, &plan->report);
                 rules_without_probe(s, &plan->report);
                 return 0;

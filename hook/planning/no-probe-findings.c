@@ -7,7 +7,7 @@
 
 /* Where a namespace serves one command only, an ExecStartPre= of the unit's own uses it up. */
 static void fail_if_namespace_is_spent(const UnitText *text, const NoProbe *no_probe, Report *report) {
-        const Directive *d = directive_find(no_probe->line->key);
+        const Directive *d = directive_find(no_probe->key);
 
         if (!d || d->mechanism != BY_NAMESPACE)
                 return;
@@ -27,9 +27,9 @@ void report_no_probe(const UnitText *text, const NoProbe *no_probe, Report *repo
                    &(Finding){ .status = STATUS_WARN,
                                .code = CODE_NO_PROBE,
                                .name = "no_probe",
-                               .directive = no_probe->line->key,
-                               .file = no_probe->line->path,
-                               .line = no_probe->line->number,
+                               .directive = no_probe->key,
+                               .file = no_probe->file,
+                               .line = no_probe->line,
                                .fix = codes[CODE_NO_PROBE].fix },
                    "the gate runs no probe, and enforces only what it can tell from outside the sandbox: %s",
                    no_probe->why);

@@ -33,18 +33,19 @@ static void read_probe_command(const LoadedUnit *unit, Plan *plan) {
         }
 }
 
-static void note_no_probe(const LoadedUnit *unit, const UnitContext *context, PlanFor purpose, Plan *plan) {
+static void note_no_probe(const LoadedUnit *unit, const UnitContext *context, const Sandbox *written,
+                          PlanFor purpose, Plan *plan) {
         NoProbe no_probe = { 0 };
 
         /* A copy has no gate to ask. */
         if (purpose == PLAN_FOR_COPY)
-                no_probe = no_probe_find(&unit->text, context, &(Limits){ 0 });
-        else if (purpose == PLAN_FOR_START && isempty(plan->stamp) && unit->gate.no_probe.key)
-                no_probe = (NoProbe){ .line = &unit->gate.no_probe, .why = unit->gate.no_probe_why };
-        if (!no_probe.line)
+                no_probe = no_probe_find(&unit->text, context, written, &(Limits){ 0 });
+        else if (purpose == PLAN_FOR_START && isempty(plan->stamp))
+                no_probe = unit->gate.no_probe;
+        if (!no_probe.key)
                 return;
 
-        plan->no_probe = plan_keep(plan, no_probe.line->key);
+        plan->no_probe = plan_keep(plan, no_probe.key);
         report_no_probe(&unit->text, &no_probe, &plan->report);
 }
 
@@ -70,10 +71,10 @@ static void load_from_manager(const PlanInput *in, const UnitContext *context, S
         plan->brief = opt_in_logs_summary(&unit->text);
         plan->host.lacks_bpf_framework = unit->facts.lacks_bpf_framework;
         read_probe_command(unit, plan);
-        note_no_probe(unit, context, in->purpose, plan);
-        warn_of_unloaded_files(unit, &plan->report);
 
         sandbox_from_text(&unit->text, context, written);
+        note_no_probe(unit, context, written, in->purpose, plan);
+        warn_of_unloaded_files(unit, &plan->report);
         sandbox_from_properties(unit, written, &plan->sandbox);
         plan->has_pam = plan->sandbox.has_pam;
 }

@@ -4,6 +4,7 @@
 
 #include "socket-units.h"
 #include "generator/lib/model/from-text.h"
+#include "generator/lib/unit/other-settings.h"
 #include "generator/lib/unit/unit-name.h"
 #include "probe/rules/bypass/handed-socket.h"
 
@@ -21,11 +22,10 @@ static void read_socket(const UnitTree *tree, const char *name, UnitText *ret) {
 
 /* A template where the instance is open. NULL if Service= is invalid. */
 static char *service_of(const UnitContext *socket, const UnitText *text) {
-        const Line *accept = unit_text_last_boolean(text, "Accept");
         const char *named = unit_text_value(text, "Service");
         _cleanup_free_ char *prefix = service_name_prefix(socket->name);
 
-        if (accept && parse_boolean(accept->value) > 0)
+        if (unit_text_is_true(text, "Accept"))
                 return xformat("%s@" SERVICE_SUFFIX, prefix);
         if (isempty(named))
                 return xformat("%.*s" SERVICE_SUFFIX, (int) (strlen(socket->name) - strlen(SOCKET_SUFFIX)),
@@ -101,7 +101,7 @@ void socket_units_judge(const UnitTree *tree, const Strv *names, const SocketUse
                                                   .has_placeholders = service->unit->has_placeholders },
                                   &sandbox);
                 sandbox.slice_denies_addresses = service->sandbox->slice_denies_addresses &&
-                        streq(unit_text_value(&text, "Slice"), unit_text_value(service->text, "Slice"));
+                        streq(unit_text_slice(&text), unit_text_slice(service->text));
 
                 judge_handed_socket(service->sandbox,
                                     &(HandedSocket){ .name = *name, .text = &text, .sandbox = &sandbox },

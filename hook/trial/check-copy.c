@@ -53,11 +53,9 @@ static bool may_be_out_of_reach(const LoadedCopy *copy, const char *path) {
 
 /* Returns the path by which the stand-in reaches a file of ours. */
 static char *bring_in(Trial *s, LoadedCopy *copy, BindOf what, const char *path) {
-        _cleanup_(unit_text_done) UnitText text = { 0 };
         _cleanup_(bind_done) Bind bind = { 0 };
 
-        unit_text_parse(&text, "", copy->settings, strlen(copy->settings));
-        bind_choose(&text, copy->session->scope, what, path,
+        bind_choose(&copy->plan.sandbox, what, path,
                     what == BIND_OF_PROBE && may_be_out_of_reach(copy, path), &bind);
         if (!bind.needed)
                 return TAKE(bind.path);

@@ -5,6 +5,7 @@
 #include "generator/lib/basic/fileio.h"
 #include "generator/lib/basic/path.h"
 #include "generator/lib/policy/text/lint.h"
+#include "generator/lib/unit/other-settings.h"
 #include "hook/journal/journal-entries.h"
 #include "specifiers.h"
 
@@ -28,7 +29,7 @@ int exec_check_refuse_if_running(const Session *session, const Subject *subject)
 
 /* Only the real unit may have the bus name. Unlike "simple", "exec" notices a program that cannot be run. */
 static const char *trial_type(const UnitText *text) {
-        const char *type = unit_text_value(text, "Type");
+        const char *type = unit_text_type(text);
 
         if (startswith(type, "notify"))
                 return "notify";
@@ -171,13 +172,11 @@ static void judge_commands(const Attempt *t, Outcome *worst) {
 
 /* systemd learns how a forked daemon ended only if it has found that daemon's PID in time. */
 static void judge_forked_daemon(const Attempt *t, const Line *line, Outcome *worst) {
-        const Line *remains = unit_text_last_boolean(&t->trial.copy->subject->text, "RemainAfterExit");
-
         if (!t->forks || t->state.sub_state != SUB_STATE_EXITED ||
             (t->state.main_code == CLD_EXITED && t->state.main_status == 0))
                 return;
 
-        if (remains && parse_boolean(remains->value) > 0)
+        if (unit_text_is_true(&t->trial.copy->subject->text, "RemainAfterExit"))
                 keep_worst(worst, STATUS_WARN, line,
                            xstrdup("not verified: the command left no process, and systemd cannot tell "
                                    "whether one that it forked has failed"));
@@ -243,7 +242,9 @@ int exec_check(LoadedCopy *copy, unsigned seconds, Report *report) {
                          "skipped: with the prefix +, ! or !!, the command would run with privileges");
                 return 0;
         }
-        if (streq(unit_text_value(text, "StandardInput"), "socket")) {
+
+        const Line *input = unit_text_stream(text, "StandardInput");
+        if (input && streq(input->value, "socket")) {
                 lint_add(&lint, STATUS_WARN, CODE_NOT_VERIFIED, &exec_start, line, NULL,
                          "skipped: the command needs a connection from its socket");
                 return 0;

@@ -28,8 +28,11 @@ static void add_default_slice(Buffer *b, const Subject *subject) {
 }
 
 static char *format_settings(const Subject *subject) {
-        _cleanup_free_ char *user = setting_implied_user(&subject->text, subject->run_as);
+        _cleanup_(sandbox_done) Sandbox s;
         Buffer b = { 0 };
+
+        subject_read_sandbox(subject, &s);
+        _cleanup_free_ char *user = setting_implied_user(&s, subject->run_as);
 
         /* A copy has no default dependencies, which must not change what PrivateTmp= gives it. */
         buffer_add(&b, "[Unit]\n");

@@ -33,12 +33,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         static const char rooted[] = "[Service]\nRootImage=/a\n";
         unit_text_parse(text, "b.conf", rooted, strlen(rooted));
 
+        _cleanup_(sandbox_done) Sandbox sandbox;
+        gate_read_sandbox(text, SCOPE_SYSTEM, &sandbox);
+
         _cleanup_free_ char *stamp = gate_stamp("a.service", text);
         free(gate_format(&(Gate){ .id = "a.service",
                                   .text = text,
+                                  .sandbox = &sandbox,
                                   .mode = MODE_YES,
                                   .stamp = stamp,
-                                  .no_probe = no_probe_find(text, &(UnitContext){ .name = "a.service" },
-                                                            &(Limits){ .cpu_permyriad = 10000 }) }));
+                                  .no_probe = no_probe_find(text, &(UnitContext){ .name = "a.service" }, &sandbox,
+                                                            &(Limits){ 0 }) }));
         return 0;
 }

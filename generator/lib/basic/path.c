@@ -113,14 +113,3 @@ const char *path_entry_parse(const char *entry, bool *ret_optional, bool *ret_in
                 *ret_in_root = in_root;
         return entry + optional + in_root;
 }
-
-char *path_entry_inside(const char *entry, const char *root_directory) {
-        bool in_root;
-        _cleanup_free_ char *path = path_simplify(path_entry_parse(entry, NULL, &in_root));
-
-        if (in_root || isempty(root_directory))
-                return TAKE(path);
-
-        const char *rest = path_below(path, root_directory);
-        return rest ? path_join("/", rest) : NULL;
-}

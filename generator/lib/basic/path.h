@@ -28,7 +28,3 @@ char *path_resolve(const char *root, const char *path);
 
 /* Strips the "-" (optional) and "+" (relative to the unit's root) from an entry of a path list. */
 const char *path_entry_parse(const char *entry, bool *ret_optional, bool *ret_in_root);
-
-/* Where systemd applies an entry of a path list, seen from inside RootDirectory= ("" for none). NULL if it
- * names a host path outside of that root, which systemd drops. */
-char *path_entry_inside(const char *entry, const char *root_directory);

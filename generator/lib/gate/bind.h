@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: MIT */
+
+/* How the probe and its plan are reached from inside a sandbox. */
+
 #pragma once
 
-#include "generator/lib/unit/scope.h"
-#include "generator/lib/unit/unit-file.h"
+#include "generator/lib/model/sandbox.h"
 
-/* How a file of ours is reached from inside a sandbox. */
 typedef struct Bind {
         char *path;
         bool needed;
@@ -17,11 +18,8 @@ typedef enum BindOf {
 
 /* A mount changes the service's sandbox, so this asks for one only if the unit hides the file. The path may
  * have specifiers. With unreadable, the service's user may not be able to reach the file where it is. */
-void bind_choose(const UnitText *text, Scope scope, BindOf what, const char *path, bool unreadable,
-                 Bind *ret);
+void bind_choose(const Sandbox *s, BindOf what, const char *path, bool unreadable, Bind *ret);
 void bind_done(Bind *bind);
 
 /* Adds the BindReadOnlyPaths= line for a bind, if it needs one. */
 void bind_add_line(const Bind *bind, const char *path, Buffer *drop_in);
-
-bool unit_text_has_image_root(const UnitText *text);

@@ -2,6 +2,7 @@
 
 /* Writes the text of a gate, and reads it back. */
 
+#include <assert.h>
 #include <inttypes.h>
 
 #include "bind.h"
@@ -9,8 +10,9 @@
 #include "generator/lib/basic/escape.h"
 #include "generator/lib/basic/layout.h"
 #include "generator/lib/basic/log.h"
+#include "generator/lib/model/from-text.h"
 #include "generator/lib/unit/unit-name.h"
-#include "no-probe.h"
+#include "host.h"
 
 /* Between the BSD exit statuses and systemd's own, where a unit can list one only by its number. */
 #define UNNAMED_STATUS_FIRST 79U
@@ -57,6 +59,47 @@ char *gate_file_name(const char *last_drop_in_name) {
         return xformat("%.*s" GATE_FILE_NAME, n, last_drop_in_name ?: "");
 }
 
+/* What bind.c, no-probe.c and slices.c ask the Sandbox for. */
+static bool gate_depends_on(const char *key) {
+        /* clang-format off */
+        static const DirectiveId ids[] = {
+                DIRECTIVE_root_directory, DIRECTIVE_root_image, DIRECTIVE_root_mstack, DIRECTIVE_protect_home,
+                DIRECTIVE_inaccessible_paths, DIRECTIVE_no_exec_paths, DIRECTIVE_exec_paths, DIRECTIVE_bind_paths,
+                DIRECTIVE_bind_read_only_paths, DIRECTIVE_mount_images, DIRECTIVE_temporary_file_system,
+                DIRECTIVE_private_users, DIRECTIVE_private_network, DIRECTIVE_private_ipc,
+                DIRECTIVE_network_namespace_path, DIRECTIVE_ipc_namespace_path, DIRECTIVE_delegate_namespaces,
+                DIRECTIVE_restrict_file_systems, DIRECTIVE_tasks_max, DIRECTIVE_cpu_quota,
+        };
+        /* clang-format on */
+
+        FOREACH_ELEMENT(id, ids)
+                if (directive_has_key(directives + *id, key))
+                        return true;
+        return false;
+}
+
+/* Of those, the ones that the oldest systemd would drop. */
+static bool has_newer_setting(const Sandbox *s) {
+        return s->root_mstack.on || s->delegate_namespaces.on ||
+                (s->private_users.on && parse_boolean(setting_source(&s->private_users, NULL)->value) < 0);
+}
+
+void gate_read_sandbox(const UnitText *text, Scope scope, Sandbox *ret) {
+        UnitText relevant = { .is_socket = text->is_socket };
+
+        FOREACH_LINE(line, text)
+                if (gate_depends_on(line->key))
+                        ARRAY_APPEND(relevant.lines, relevant.n_lines, *line);
+
+        sandbox_from_text(&relevant, &(UnitContext){ .scope = scope, .version = KNOWN_KEYS_VERSION }, ret);
+        if (has_newer_setting(ret) && host_systemd_version() > 0) {
+                sandbox_done(ret);
+                sandbox_from_text(&relevant,
+                                  &(UnitContext){ .scope = scope, .version = host_systemd_version() }, ret);
+        }
+        free(relevant.lines);
+}
+
 static bool counts_as_success(const UnitText *text, uint64_t status, const char *name) {
         _cleanup_(strv_done) Strv words = { 0 };
         uint64_t number;
@@ -99,12 +142,12 @@ static void add_order(const Gate *gate, const char *instance, Buffer *b) {
 }
 
 static void add_probe(const Gate *gate, const char *instance, Buffer *b) {
-        _cleanup_free_ char *plan_path =
-                xformat("%s/" PLAN_DIR_NAME "/%s", gate->scope == SCOPE_USER ? "%t" : "/run", instance);
+        _cleanup_free_ char *plan_path = xformat(
+                "%s/" PLAN_DIR_NAME "/%s", gate->sandbox->scope == SCOPE_USER ? "%t" : "/run", instance);
         _cleanup_(bind_done) Bind probe = { 0 }, plan = { 0 };
 
-        bind_choose(gate->text, gate->scope, BIND_OF_PROBE, PROBE_PATH, /* unreadable= */ false, &probe);
-        bind_choose(gate->text, gate->scope, BIND_OF_PLAN, plan_path, /* unreadable= */ false, &plan);
+        bind_choose(gate->sandbox, BIND_OF_PROBE, PROBE_PATH, /* unreadable= */ false, &probe);
+        bind_choose(gate->sandbox, BIND_OF_PLAN, plan_path, /* unreadable= */ false, &plan);
 
         buffer_addf(b, "\n[%s]\n", unit_text_section(gate->text));
         bind_add_line(&probe, PROBE_PATH, b);
@@ -120,15 +163,17 @@ static void add_probe(const Gate *gate, const char *instance, Buffer *b) {
 
 /* The hook could not find it again: it may be in a slice, or depend on what a path was at the time. */
 static void add_no_probe(const NoProbe *no_probe, Buffer *b) {
-        _cleanup_free_ char *path = escape_unprintable(no_probe->line->path);
+        _cleanup_free_ char *path = escape_unprintable(no_probe->file);
 
         buffer_addf(b,
                     KEY_NO_PROBE "=%s\n" KEY_NO_PROBE "Why=%s\n" KEY_NO_PROBE "File=%s\n" KEY_NO_PROBE
                                  "Line=%u\n",
-                    no_probe->line->key, no_probe->why, path, no_probe->line->number);
+                    no_probe->key, no_probe->why, path, no_probe->line);
 }
 
 char *gate_format(const Gate *gate) {
+        assert(gate->text && gate->sandbox && gate->stamp);
+
         _cleanup_free_ char *hashed = gate_hook_instance(gate->id);
         const char *instance =
                 streq(hashed, gate->id) || unit_name_kind(gate->id) == NAME_TEMPLATE ? "%n" : hashed;
@@ -141,7 +186,7 @@ char *gate_format(const Gate *gate) {
         FOREACH_STRING(key, "Wants", "After")
                 buffer_addf(&b, "%s=" HOOK_PREFIX "%s" SERVICE_SUFFIX "\n", key, instance);
 
-        if (gate->no_probe.line) {
+        if (gate->no_probe.key) {
                 /* The assertion holds even for a start that ignores its dependencies. */
                 if (gate->mode == MODE_YES)
                         buffer_addf(&b,
@@ -168,15 +213,15 @@ static void parse_line(const Line *line, GateFile *file) {
         else if (streq(line->key, KEY_NO_PROBE))
                 file->no_probe.key = line->value;
         else if (streq(line->key, KEY_NO_PROBE "Why"))
-                file->no_probe_why = line->value;
+                file->no_probe.why = line->value;
         else if (streq(line->key, KEY_NO_PROBE "File"))
-                file->no_probe.path = line->value;
+                file->no_probe.file = line->value;
         else if (streq(line->key, KEY_NO_PROBE "Line"))
-                file->no_probe.number = (unsigned) strtoul(line->value, NULL, 10);
+                file->no_probe.line = (unsigned) strtoul(line->value, NULL, 10);
 }
 
 int gate_file_read(const char *path, GateFile *ret) {
-        *ret = (GateFile){ .no_probe.path = "", .no_probe_why = "" };
+        *ret = (GateFile){ .no_probe.file = "", .no_probe.why = "" };
 
         int r = unit_text_read(&ret->drop_in, path);
         FOREACH_LINE(line, &ret->drop_in)

@@ -5,7 +5,6 @@
 #pragma once
 
 #include "generator/lib/policy/opt-in.h"
-#include "generator/lib/unit/scope.h"
 #include "no-probe.h"
 
 /* The instance name of a unit's hook, which is also its plan's file name: the unit's own name, or a hash of
@@ -21,10 +20,16 @@ char *gate_stamp(const char *id, const UnitText *text);
 /* A file name that sorts after this one (or NULL), so that no drop-in can reset or hide the gate. */
 char *gate_file_name(const char *last_drop_in_name);
 
+/* A Sandbox with only the directives that a gate depends on, because the manager waits for the generator.
+ * For the same reason it reads as the newest systemd does, and finds out the host's version only for a
+ * setting that is new. The specifiers of the unit's name stay open, since a template's gate serves all its
+ * instances. */
+void gate_read_sandbox(const UnitText *text, Scope scope, Sandbox *ret);
+
 typedef struct Gate {
         const char *id;
         const UnitText *text;
-        Scope scope;
+        const Sandbox *sandbox;
         Mode mode;
         const char *stamp;
         bool is_late; /* Written after the last reload, so a unit that was loaded by then lacks it. */
@@ -40,8 +45,7 @@ typedef struct GateFile {
         Mode mode;
         const char *stamp; /* or NULL */
         bool is_late;
-        Line no_probe; /* Its key is NULL if the gate has a probe. */
-        const char *no_probe_why;
+        NoProbe no_probe;
 } GateFile;
 
 /* A file that cannot be read has MODE_NO, besides the error. */

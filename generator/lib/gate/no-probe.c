@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Each reason why no probe can run, and whether it applies on this host. */
+
+#include <assert.h>
 #include <sched.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "bind.h"
-#include "generator/lib/basic/path.h"
 #include "generator/lib/unit/numbers.h"
+#include "generator/lib/unit/other-settings.h"
 #include "host.h"
 #include "no-probe.h"
 
@@ -14,95 +16,73 @@
 #define CPU_NEEDED_USEC (2 * USEC_PER_SEC)
 #define DEFAULT_TIMEOUT_USEC (90 * USEC_PER_SEC)
 
-/* The first line makes it an allow list or a deny list, and later ones add to that or take from it. */
-static bool file_system_is_denied(const UnitText *text, const char *names) {
-        bool restricted = false, denied = false;
+static NoProbe because_of_line(const Line *line, const char *why) {
+        return (NoProbe){ .key = line->key, .file = line->path, .line = line->number, .why = why };
+}
 
-        FOREACH_LINE(line, text) {
-                _cleanup_(strv_done) Strv words = { 0 };
-                bool inverted = line->value[0] == '~';
+/* For a single value that is on and that nothing implies, so that it has a line. */
+static NoProbe because_of_setting(DirectiveId id, const Setting *setting, const char *why) {
+        const Source *source = setting_source(setting, NULL);
 
-                if (!streq(line->key, "RestrictFileSystems") || !line_is_in(line, unit_text_section(text)))
-                        continue;
+        return (NoProbe){
+                .key = directives[id].key, .file = source->file, .line = source->line, .why = why
+        };
+}
 
-                if (!restricted)
-                        denied = !inverted;
-                restricted = !isempty(line->value);
+static NoProbe find_unshareable_namespace(const Sandbox *s) {
+        static const struct {
+                int flag;
+                DirectiveId own, joined;
+        } kinds[] = {
+                { .flag = CLONE_NEWNET,
+                  .own = DIRECTIVE_private_network,
+                  .joined = DIRECTIVE_network_namespace_path },
+                { .flag = CLONE_NEWIPC,
+                  .own = DIRECTIVE_private_ipc,
+                  .joined = DIRECTIVE_ipc_namespace_path },
+        };
 
-                (void) strv_split_words(&words, line->value + inverted);
-                STRV_FOREACH(word, &words)
-                        if (word_in(*word, names))
-                                denied = inverted;
+        /* Each command of a user's service gets a user namespace of its own. From there it cannot join the
+         * network or IPC namespace that the first one made, and systemd runs it in the host's. */
+        FOREACH_ELEMENT(kind, kinds)
+                if (s->scope == SCOPE_USER && s->settings[kind->own].on &&
+                    ((getuid() != 0 && s->private_users.on) || host_implies_private_users()) &&
+                    host_allows_namespaces(CLONE_NEWUSER | kind->flag))
+                        return because_of_setting(
+                                kind->own, s->settings + kind->own,
+                                "a user manager gives that namespace to the first command alone");
+
+        /* A delegated namespace belongs to the first command's user namespace, so the same holds for it. */
+        FOREACH_ELEMENT(kind, kinds) {
+                DirectiveId id = s->settings[kind->own].on ? kind->own : kind->joined;
+
+                if (s->delegate_namespaces.on && (s->delegate_namespaces.number & (uint64_t) kind->flag) &&
+                    s->settings[id].on)
+                        return because_of_setting(
+                                id, s->settings + id,
+                                "DelegateNamespaces= gives that namespace to the first command alone");
         }
-        return restricted && denied;
+        return (NoProbe){ 0 };
+}
+
+/* Takes names that count as one. */
+static bool file_system_is_denied(const Setting *list, const char *const *names) {
+        STRV_FOREACH(word, &list->words)
+                if (string_in(*word, names))
+                        return !list->allow_list;
+        return list->on && list->allow_list;
 }
 
 /* The restriction sticks to the cgroup, so it binds systemd's own setup of every later command. */
-static bool setup_is_denied(const UnitText *text) {
-        /* The filter goes by magic number, which tmpfs and devtmpfs share. */
-        FOREACH_STRING(names, "tmpfs devtmpfs @temporary @basic-api @known", "proc @basic-api @known",
-                       "cgroup2 @basic-api @known")
-                if (file_system_is_denied(text, names))
-                        return true;
+static bool setup_is_denied(const Sandbox *s) {
+        const Setting *list = &s->restrict_file_systems;
 
-        /* A service in a root of its own need not allow the file system that systemd's programs are on. */
-        return (unit_text_has_image_root(text) || !isempty(unit_text_value(text, "RootDirectory"))) &&
-                file_system_is_denied(text, "ext4 xfs btrfs @common-block @known");
-}
-
-/* Each command of a user's service gets a user namespace of its own. From there it cannot join the network
- * or IPC namespace that the first one made, and systemd runs it in the host's. */
-static const Line *find_unshareable_namespace(const UnitText *text) {
-        FOREACH_STRING(key, "PrivateNetwork", "PrivateIPC")
-                if (parse_boolean(unit_text_value(text, key)) > 0 &&
-                    ((getuid() != 0 && parse_boolean(unit_text_value(text, "PrivateUsers")) > 0) ||
-                     host_implies_private_users()) &&
-                    host_allows_namespaces(CLONE_NEWUSER |
-                                           (streq(key, "PrivateIPC") ? CLONE_NEWIPC : CLONE_NEWNET)))
-                        return unit_text_last(text, key);
-        return NULL;
-}
-
-/* As in file_system_is_denied(), but a boolean may stand for the list. */
-static bool namespace_is_delegated(const UnitText *text, const char *type) {
-        bool begun = false, delegated = false;
-
-        FOREACH_LINE(line, text) {
-                bool inverted = line->value[0] == '~';
-
-                if (!streq(line->key, "DelegateNamespaces") || !line_is_in(line, unit_text_section(text)))
-                        continue;
-
-                int all = parse_boolean(line->value);
-                if (all >= 0 || isempty(line->value))
-                        delegated = all > 0;
-                else if (word_in(type, line->value + inverted))
-                        delegated = !inverted;
-                else if (!begun)
-                        delegated = inverted;
-                begun = !isempty(line->value);
-        }
-        return delegated;
-}
-
-/* A delegated namespace belongs to the first command's user namespace, so the same holds for it. */
-static const Line *find_delegated_namespace(const UnitText *text) {
-        static const struct {
-                const char *type, *private_key, *path_key;
-        } kinds[] = {
-                { .type = "net", .private_key = "PrivateNetwork", .path_key = "NetworkNamespacePath" },
-                { .type = "ipc", .private_key = "PrivateIPC", .path_key = "IPCNamespacePath" },
-        };
-
-        FOREACH_ELEMENT(kind, kinds) {
-                if (!namespace_is_delegated(text, kind->type) || host_systemd_version() < 258)
-                        continue;
-                if (parse_boolean(unit_text_value(text, kind->private_key)) > 0)
-                        return unit_text_last(text, kind->private_key);
-                if (!isempty(unit_text_value(text, kind->path_key)))
-                        return unit_text_last(text, kind->path_key);
-        }
-        return NULL;
+        /* The filter goes by magic number, which tmpfs and devtmpfs share. A service in a root of its own
+         * need not allow the file system that systemd's programs are on. */
+        return file_system_is_denied(list, STRINGS("tmpfs", "devtmpfs")) ||
+                file_system_is_denied(list, STRINGS("proc")) ||
+                file_system_is_denied(list, STRINGS("cgroup2")) ||
+                (sandbox_has_root(s) && file_system_is_denied(list, STRINGS("ext4", "xfs", "btrfs")));
 }
 
 static unsigned file_type(const UnitContext *unit, const char *path) {
@@ -114,25 +94,22 @@ static unsigned file_type(const UnitContext *unit, const char *path) {
 /* Whoever is at the other end of a FIFO or socket takes the first command for the service. */
 static NoProbe find_stream(const UnitText *text, const UnitContext *unit) {
         FOREACH_STRING(key, "StandardInput", "StandardOutput", "StandardError") {
-                const Line *line = unit_text_last(text, key);
-                const char *value = line ? line->value : "";
-                const char *path = startswith(value, "file:") ?:
-                        startswith(value, "append:")          ?:
-                                                                startswith(value, "truncate:");
+                const Line *line = unit_text_stream(text, key);
+                if (!line)
+                        continue;
 
-                if ((streq(value, "fd") || startswith(value, "fd:")) && host_systemd_version() < 262)
-                        return (NoProbe){ line, "systemd hands a named descriptor to ExecStart= alone" };
+                const char *path = stream_path(line->value);
+                if (startswith(line->value, "fd") && host_systemd_version() < 262)
+                        return because_of_line(line, "systemd hands a named descriptor to ExecStart= alone");
                 if (!path)
                         continue;
 
-                /* systemd creates a missing output as a regular file. A missing input may become anything.
-                 */
+                /* systemd creates a missing output as a regular file. A missing input may be anything. */
                 unsigned type = file_type(unit, path);
                 if (S_ISFIFO(type) || S_ISSOCK(type) || (streq(key, "StandardInput") && !S_ISREG(type)))
-                        return (NoProbe){
-                                line,
-                                "systemd opens it for each command, and it is not known to be a regular file"
-                        };
+                        return because_of_line(line,
+                                               "systemd opens it for each command, and it is not known to "
+                                               "be a regular file");
         }
         return (NoProbe){ 0 };
 }
@@ -168,48 +145,44 @@ static const Line *find_credential_socket(const UnitText *text, const UnitContex
 }
 
 /* Each command has TimeoutStartSec= to itself, and in it the share of a CPU that CPUQuota= leaves. */
-static const Line *find_lack_of_time(const UnitText *text, const Limits *limits) {
-        uint64_t timeout = DEFAULT_TIMEOUT_USEC, usec;
-        const Line *set_by = NULL;
+static NoProbe find_lack_of_time(const UnitText *text, const Setting *quota) {
+        static const char why[] = "a probe might not finish in the time that the service has to start";
+        uint64_t usec;
+        const Line *line = unit_text_start_timeout(text, &usec);
 
-        FOREACH_LINE(line, text)
-                if (STR_IN_SET(line->key, "TimeoutSec", "TimeoutStartSec") &&
-                    line_is_in(line, unit_text_section(text)) &&
-                    parse_duration(streq(line->value, "infinity") ? "0" : line->value, USEC_PER_SEC,
-                                   &usec)) {
-                        timeout = usec == 0 ? DEFAULT_TIMEOUT_USEC : MIN(usec, DEFAULT_TIMEOUT_USEC);
-                        set_by = line;
-                }
-
-        if (timeout < CPU_NEEDED_USEC)
-                return set_by;
-        return timeout * limits->cpu_permyriad / 10000 < CPU_NEEDED_USEC ? limits->cpu_quota : NULL;
+        if (line && usec < CPU_NEEDED_USEC)
+                return because_of_line(line, why);
+        if (quota && MIN(usec, DEFAULT_TIMEOUT_USEC) * quota->number / USEC_PER_SEC < CPU_NEEDED_USEC)
+                return because_of_setting(DIRECTIVE_cpu_quota, quota, why);
+        return (NoProbe){ 0 };
 }
 
 /* Where the host skips such a directive, the probe can run, and has to say so. */
-NoProbe no_probe_find(const UnitText *text, const UnitContext *unit, const Limits *limits) {
-        const Line *line;
+NoProbe no_probe_find(const UnitText *text, const UnitContext *unit, const Sandbox *s,
+                      const Limits *limits) {
+        assert(s->scope == unit->scope);
 
-        /* These come first, because an earlier command of the unit's own is then a FAIL. */
-        if (unit->scope == SCOPE_USER && (line = find_unshareable_namespace(text)))
-                return (NoProbe){ line, "a user manager gives that namespace to the first command alone" };
-        if ((line = find_delegated_namespace(text)))
-                return (NoProbe){ line,
-                                  "DelegateNamespaces= gives that namespace to the first command alone" };
+        /* This comes first, because an earlier command of the unit's own is then a FAIL. */
+        NoProbe found = find_unshareable_namespace(s);
+        if (found.key)
+                return found;
 
-        if (unit->scope == SCOPE_SYSTEM && setup_is_denied(text) && host_restricts_file_systems())
-                return (NoProbe){ unit_text_last(text, "RestrictFileSystems"),
-                                  "systemd needs a denied file system to set up a second command" };
+        if (s->scope == SCOPE_SYSTEM && setup_is_denied(s) && host_restricts_file_systems())
+                return because_of_line(unit_text_last(text, "RestrictFileSystems"),
+                                       "systemd needs a denied file system to set up a second command");
 
         /* From 256, a command is born in the cgroup while the one before it is still a zombie there. */
         if (limits->one_task && host_systemd_version() >= 256)
-                return (NoProbe){ limits->one_task, "with one task, systemd cannot start a second command" };
+                return because_of_setting(DIRECTIVE_tasks_max, limits->one_task,
+                                          "with one task, systemd cannot start a second command");
 
-        if ((line = find_lack_of_time(text, limits)))
-                return (NoProbe){ line,
-                                  "a probe might not finish in the time that the service has to start" };
-        if ((line = find_credential_socket(text, unit)))
-                return (NoProbe){ line,
-                                  "systemd fetches it for each command, and it is not known to be a file" };
+        found = find_lack_of_time(text, limits->cpu_quota);
+        if (found.key)
+                return found;
+
+        const Line *line = find_credential_socket(text, unit);
+        if (line)
+                return because_of_line(
+                        line, "systemd fetches it for each command, and it is not known to be a file");
         return find_stream(text, unit);
 }

@@ -1,15 +1,19 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Finds a setting under which systemd cannot run an ExecStartPre= without the service noticing. */
+
 #pragma once
 
-#include "generator/lib/unit/specifiers.h"
-#include "generator/lib/unit/unit-file.h"
 #include "slices.h"
 
-/* A setting under which systemd cannot run an ExecStartPre= without the service noticing. Such a service
- * gets no probe. Its hook gives the verdict, on what can be known from outside the sandbox. */
+/* Such a service gets no probe. Its hook gives the verdict, on what can be known from outside the sandbox.
+ */
 typedef struct NoProbe {
-        const Line *line; /* NULL if there is none */
+        const char *key; /* NULL if a probe can run */
+        const char *file;
+        unsigned line;
         const char *why;
 } NoProbe;
 
-NoProbe no_probe_find(const UnitText *text, const UnitContext *unit, const Limits *limits);
+/* The sandbox is that of the text. The result points into these and the limits. */
+NoProbe no_probe_find(const UnitText *text, const UnitContext *unit, const Sandbox *s, const Limits *limits);

@@ -352,26 +352,35 @@ char *line_origin(const Line *line) {
 }
 
 const char *unit_text_section(const UnitText *text) {
-        return text->is_socket ? "Socket" : "Service";
+        return text->is_socket ? "Socket" : text->is_slice ? "Slice" : "Service";
 }
 
-const Line *unit_text_last_boolean(const UnitText *text, const char *key) {
+const Line *unit_text_last_valid(const UnitText *text, const char *const *keys, IsValid *is_valid) {
         const Line *last = NULL;
 
         FOREACH_LINE(line, text)
-                if (streq(line->key, key) && line_is_in(line, unit_text_section(text)) &&
-                    parse_boolean(line->value) >= 0)
+                if (string_in(line->key, keys) && line_is_in(line, unit_text_section(text)) &&
+                    (!is_valid || is_valid(line->value)))
                         last = line;
         return last;
 }
 
 const Line *unit_text_last(const UnitText *text, const char *key) {
-        const Line *last = NULL;
+        return unit_text_last_valid(text, STRINGS(key), /* is_valid= */ NULL);
+}
 
-        FOREACH_LINE(line, text)
-                if (streq(line->key, key) && line_is_in(line, unit_text_section(text)))
-                        last = line;
-        return last;
+static bool is_boolean(const char *value) {
+        return parse_boolean(value) >= 0;
+}
+
+const Line *unit_text_last_boolean(const UnitText *text, const char *key) {
+        return unit_text_last_valid(text, STRINGS(key), is_boolean);
+}
+
+bool unit_text_is_true(const UnitText *text, const char *key) {
+        const Line *line = unit_text_last_boolean(text, key);
+
+        return line && parse_boolean(line->value) > 0;
 }
 
 bool unit_text_has_set_property(const UnitText *text, const char *key) {

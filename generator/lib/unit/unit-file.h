@@ -38,6 +38,7 @@ typedef struct UnitText {
         size_t n_lines;
         Strv strings;   /* Owns the lines' paths and sections. */
         bool is_socket; /* Its settings are in [Socket], not in [Service]. */
+        bool is_slice;  /* Likewise for [Slice]. */
 
         size_t n_files, n_bytes, n_words, n_read; /* so far, for the limits */
         bool oversized;
@@ -62,12 +63,20 @@ char *line_origin(const Line *line);
 
 const char *unit_text_section(const UnitText *text);
 
-/* The last assignment to a key of that section, or NULL, and its value or "". */
+/* The value of a sandbox directive comes from the Sandbox. What follows is for the other keys of that
+ * section, and for pointing at a line. */
+
+/* The line in force for a setting that goes by these keys, or NULL. systemd ignores a value that is not
+ * valid, often the empty one too, and keeps the one before it. */
+typedef bool IsValid(const char *value);
+const Line *unit_text_last_valid(const UnitText *text, const char *const *keys, IsValid *is_valid);
+
+const Line *unit_text_last_boolean(const UnitText *text, const char *key);
+bool unit_text_is_true(const UnitText *text, const char *key);
+
+/* For a key that takes any value: its last line or NULL, and the value of that or "". */
 const Line *unit_text_last(const UnitText *text, const char *key);
 const char *unit_text_value(const UnitText *text, const char *key);
-
-/* The same for a boolean, of which systemd ignores a bad value. */
-const Line *unit_text_last_boolean(const UnitText *text, const char *key);
 
 /* Whether "systemctl set-property" has set the key. Its value holds at once, wherever its file sorts. */
 bool unit_text_has_set_property(const UnitText *text, const char *key);

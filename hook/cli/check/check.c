@@ -21,9 +21,11 @@
 /* Whether the unit asks for isolation, and not just for a user or a limit. */
 static bool subject_declares_sandbox(const Subject *subject) {
         _cleanup_(report_done) Report report = { 0 };
+        _cleanup_(sandbox_done) Sandbox s;
 
+        subject_read_sandbox(subject, &s);
         FOREACH_DIRECTIVE(d)
-                if (directive_isolates(d) && setting_line(&subject->text, d->key))
+                if (directive_isolates(d) && sandbox_get(&s, d)->on)
                         return true;
 
         /* A misspelt directive, or a requirement, declares one too. */

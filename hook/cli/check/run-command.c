@@ -113,8 +113,11 @@ static void add_directive(Buffer *b, const Subject *subject, const Directive *d)
 
 char *run_command_format(const Subject *subject) {
         const UnitText *text = &subject->text;
-        _cleanup_free_ char *user = setting_implied_user(text, subject->run_as);
+        _cleanup_(sandbox_done) Sandbox s;
         Buffer b = { 0 };
+
+        subject_read_sandbox(subject, &s);
+        _cleanup_free_ char *user = setting_implied_user(&s, subject->run_as);
 
         buffer_addf(&b, "systemd-run%s --collect --wait --pty --pipe", scope_option(subject->scope));
 
@@ -133,7 +136,7 @@ char *run_command_format(const Subject *subject) {
 
         /* Leaving the shell must not delete the running service's directory. With DynamicUser=, this setting
          * would move it instead. */
-        if (!isempty(unit_text_value(text, "RuntimeDirectory")) && !setting_line(text, "DynamicUser"))
+        if (!isempty(unit_text_value(text, "RuntimeDirectory")) && !s.dynamic_user.on)
                 add_property(&b, "RuntimeDirectoryPreserve", "yes");
 
         buffer_add(&b, " \\\n    /bin/sh");

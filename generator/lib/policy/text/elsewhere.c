@@ -196,12 +196,11 @@ static bool pulls_in_service(const UnitText *text) {
 /* A unit such as postgresql.service, which only starts and stops others. /bin/true alone proves nothing,
  * because that is how people try a sandbox out. */
 static bool stands_for_others(const Lint *lint) {
-        const Line *remains = unit_text_last_boolean(lint->text, "RemainAfterExit");
         _cleanup_(workload_done) Workload reload = { 0 };
 
         workload_load(lint, "ExecReload", &reload);
         return lint->has_template_beside ||
-                (remains && parse_boolean(remains->value) > 0 &&
+                (unit_text_is_true(lint->text, "RemainAfterExit") &&
                  ((reload.last && !reload.has_own) || pulls_in_service(lint->text)));
 }
 
