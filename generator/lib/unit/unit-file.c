@@ -1,12 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 
-/* inih's idea of a line differs from systemd's in length, continuation, comments and line ends, and its
- * options for these exist only in Debian's build. So next_line() below cuts the file into systemd's logical
- * lines, and shows inih only "[Section]" and "Key=". The value waits in the parser for inih's callback. */
+/* Cuts a unit file into lines as systemd does, and has inih parse the ordinary assignments among them.
+ *
+ * The rest is ours because inih reads another format, and only Debian's build has options to change that. It
+ * cuts a line at 200 bytes, continues one by indentation and not by a backslash, takes ":" for "=" and " ;"
+ * for a comment, trims form feeds, and ends a line at LF alone. It takes any text after a section header,
+ * and reports neither a header nor any bad line but the first, whereas we have to name each line that is
+ * lost. */
 
+#include <assert.h>
 #include <ctype.h>
 #include <ini.h>
-#include <stdio.h>
 
 #include "generator/lib/basic/escape.h"
 #include "generator/lib/basic/fileio.h"
@@ -15,7 +19,6 @@
 
 #define LINE_LENGTH_MAX (1U << 20)
 #define EXTENSION_LENGTH_MAX 200
-#define INIH_NAME_MAX 48
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 typedef struct Parser {
@@ -31,13 +34,10 @@ typedef struct Parser {
         unsigned first_number;
         size_t first_indent;
         size_t first_swallowed; /* An offset into the logical line, or 0. */
-        const char *value;
-        size_t own_length;
 } Parser;
 
 static const char *keep_string(UnitText *text, const char *s) {
-        strv_add(&text->strings, s);
-        return text->strings.items[text->strings.n - 1];
+        return strv_keep(&text->strings, xstrdup(s));
 }
 
 static Line *append_line(Parser *p, LineKind kind, const char *key, const char *value) {
@@ -188,11 +188,7 @@ static bool read_logical_line(Parser *p) {
         return p->logical.length > 0;
 }
 
-static bool inih_can_take(const char *name) {
-        return !isempty(name) && strlen(name) <= INIH_NAME_MAX && in_charset(name, ALPHANUMERIC "-_");
-}
-
-static void show_header(Parser *p, char *line, char *shown, size_t size) {
+static void parse_header(Parser *p, char *line) {
         bool closed = endswith(line, "]");
 
         for (const char *c = line; *c; c++)
@@ -208,60 +204,51 @@ static void show_header(Parser *p, char *line, char *shown, size_t size) {
         p->section = !p->text->oversized                    ? keep_string(p->text, line + 1) :
                 streq(line + 1, unit_text_section(p->text)) ? unit_text_section(p->text) :
                                                               "-";
-        snprintf(shown, size, "[%s]", inih_can_take(p->section) ? p->section : "-");
 }
 
-static int add_assignment(void *userdata, _unused_ const char *section, const char *key,
-                          _unused_ const char *value) {
-        Parser *p = userdata;
-        Line *line = add_line(p, LINE_ASSIGNMENT, key, p->value);
-
-        if (line)
-                line->own_length = p->own_length;
-        return 1;
-}
-
-static void show_assignment(Parser *p, char *line, char *shown, size_t size) {
-        char *equals = strchr(line, '=');
+static void parse_unusual_line(Parser *p, char *text) {
+        char *equals = strchr(text, '=');
 
         if (!equals) {
-                add_line(p, LINE_NO_EQUALS, line, "");
+                add_line(p, LINE_NO_EQUALS, text, "");
                 return;
         }
 
         *equals = '\0';
-        const char *key = strip_whitespace(line);
-        p->value = strip_whitespace(equals + 1);
+        const char *value = strip_whitespace(equals + 1), *cut = p->logical.text + p->first_swallowed;
+        Line *line = add_line(p, LINE_ASSIGNMENT, strip_whitespace(text), value);
 
-        p->own_length = strlen(p->value);
-        if (p->first_swallowed > 0) {
-                const char *cut = p->logical.text + p->first_swallowed;
-
-                p->own_length = cut > p->value ? MIN(p->own_length, (size_t) (cut - p->value)) : 0;
-        }
-
-        if (inih_can_take(key))
-                snprintf(shown, size, "%s=", key);
-        else /* No valid key, but perhaps a misspelt one. */
-                (void) add_assignment(p, p->section, key, "");
+        if (line && p->first_swallowed > 0)
+                line->own_length = cut > value ? MIN(line->own_length, (size_t) (cut - value)) : 0;
 }
 
-static char *next_line(char *shown, int size, void *userdata) {
+/* inih's buffer has to hold a CR and an LF besides. */
+static bool inih_reads_rightly(const char *line, size_t size) {
+        return strlen(line) + sizeof("\r\n") <= size && strspn(line, ALPHANUMERIC) > 0 &&
+                line[strcspn(line, "=:")] == '=' && !strpbrk(line, ";\f\v");
+}
+
+static char *next_line_for_inih(char *buffer, int size, void *userdata) {
         Parser *p = userdata;
 
-        if (!read_logical_line(p))
-                return NULL;
+        while (read_logical_line(p)) {
+                char *line = strip_whitespace(p->logical.text);
 
-        char *line = strip_whitespace(p->logical.text);
-        shown[0] = '\0';
+                if (!utf8_is_valid(line))
+                        abandon(p, LINE_FATAL, "the line is not valid UTF-8");
+                else if (line[0] == '[')
+                        parse_header(p, line);
+                else if (p->first_swallowed == 0 && inih_reads_rightly(line, (size_t) size))
+                        return memcpy(buffer, line, strlen(line) + 1);
+                else if (line[0] != '\0')
+                        parse_unusual_line(p, line);
+        }
+        return NULL;
+}
 
-        if (!utf8_is_valid(line))
-                abandon(p, LINE_FATAL, "the line is not valid UTF-8");
-        else if (line[0] == '[')
-                show_header(p, line, shown, (size_t) size);
-        else if (line[0] != '\0')
-                show_assignment(p, line, shown, (size_t) size);
-        return shown;
+static int take_from_inih(void *parser, _unused_ const char *section, const char *key, const char *value) {
+        add_line(parser, LINE_ASSIGNMENT, key, value);
+        return 1;
 }
 
 bool data_is_utf16(const char *data, size_t size) {
@@ -289,7 +276,7 @@ void unit_text_parse(UnitText *text, const char *path, const char *data, size_t 
         p.next = data;
         p.end = data + size;
 
-        if (ini_parse_stream(next_line, &p, add_assignment, &p) != 0)
+        if (ini_parse_stream(next_line_for_inih, &p, take_from_inih, &p) != 0)
                 abandon(&p, LINE_FATAL, "the parser failed");
         buffer_done(&p.logical);
 }
@@ -316,6 +303,8 @@ int unit_text_read(UnitText *text, const char *path) {
 
 void unit_text_replace_lines(UnitText *text, UnitText *from, bool (*wanted)(const Line *line)) {
         UnitText dropped = { 0 }, kept = { 0 };
+
+        assert(text != from);
 
         FOREACH_ELEMENT(source, ((UnitText *[]){ text, from })) {
                 FOREACH_LINE(line, *source) {
