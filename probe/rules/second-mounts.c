@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "generator/lib/basic/path.h"
+#include "generator/lib/unit/quote.h"
 #include "probe/plan/hidden-mounts.h"
 #include "second-mounts.h"
 
@@ -171,18 +172,6 @@ static bool is_open(const Survey *survey, const char *shown, const char *second,
         return !there->read_only && here && here->read_only && service_can_write(survey->tree, second);
 }
 
-/* As an entry of a path list. */
-static char *format_entry(const Sandbox *s, const char *path) {
-        const char *quote = strpbrk(path, WHITESPACE "'") ? "\"" : "";
-        Buffer b = { 0 };
-
-        buffer_addf(&b, "%s%s", quote, s->root_directory.on ? "+" : "");
-        for (const char *c = path; *c; c++)
-                buffer_addf(&b, "%s%c", *c == '%' ? "%" : strchr("\\\"", *c) ? "\\" : "", *c);
-        buffer_add(&b, quote);
-        return buffer_finish(&b);
-}
-
 /* The directory with this key is at or below both the origin's and the mount's. */
 static void try_second_path(Survey *survey, const char *key, const char *origin_key, const Mount *m) {
         const Origin *origin = map_get(&survey->origins, origin_key);
@@ -197,7 +186,8 @@ static void try_second_path(Survey *survey, const char *key, const char *origin_
                 return;
 
         Check c = check_begin(survey->run, origin->rule->from);
-        _cleanup_free_ char *entry = format_entry(c.sandbox, second),
+        _cleanup_free_ char *word = xformat("%s%s", c.sandbox->root_directory.on ? "+" : "", second),
+                            *entry = quote_unit_word(word, QUOTE_WORD),
                             *fix = xformat(survey->hidden ?
                                                    "Add InaccessiblePaths=%s, unless the service uses it." :
                                                    "Add ReadOnlyPaths=%s, unless the service writes there.",

@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 
-/* test-against-systemd [verify|loaded [SEED [UNITS]]]: our parser against systemd's, on random units.
+/* test-against-systemd [verify|loaded [SEED [UNITS]]]: our parser and writer against systemd's parser.
  *
  * verify: we reject something in just those lines of which "systemd-analyze verify" complains.
  * loaded: the Sandbox from the text is the one from the running manager. It writes to /run, so it is for
- * guests. */
+ * guests.
+ *
+ * Each is done for random units, and then for what we write: systemd must complain of none of that, and load
+ * the Sandbox that it was written from. */
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -15,11 +18,12 @@
 #include "generator/lib/model/declaration.h"
 #include "generator/lib/model/describe.h"
 #include "generator/lib/model/from-text.h"
+#include "generator/lib/model/to-text.h"
 #include "hook/manager/from-properties.h"
 #include "hook/manager/loaded-text.h"
 #include "installed-systemd.h"
-#include "random-units.h"
 #include "tap.h"
+#include "writer-inputs.h"
 
 #define DIFFERENCES_SHOWN_MAX 40
 
@@ -28,11 +32,12 @@ typedef struct Trial {
         uint64_t seed;
         unsigned n_units;
         unsigned version;
+        Sandbox *wanted; /* NULL for random units, and otherwise what each unit was written from */
         size_t n_compared, n_notable, n_different;
 } Trial;
 
 static char *unit_name(const Trial *t, unsigned i) {
-        return xformat("random-%" PRIu64 "-%u@a-b.service", t->seed, i);
+        return xformat("%s-%" PRIu64 "-%u@a-b.service", t->wanted ? "written" : "random", t->seed, i);
 }
 
 static char *unit_path(const Trial *t, unsigned i) {
@@ -77,6 +82,11 @@ static bool is_comparable(const Directive *d, const Assignment *a) {
         return true;
 }
 
+/* The options of an image are passed on as they came, also if they are wrong. */
+static bool is_comparable_as_written(const Directive *d, const Assignment *a) {
+        return !streq(d->key, "MemoryLimit") && !(d->syntax == SYNTAX_IMAGES && a->value.n_rejections > 0);
+}
+
 static void compare_with_verify(Trial *t) {
         _cleanup_free_ char *command = xformat("systemd-analyze verify --man=no %s/*.service 2>&1", t->dir);
         _cleanup_(strv_done) Strv lines = { 0 };
@@ -107,13 +117,15 @@ static void compare_with_verify(Trial *t) {
                                                     *resolved = specifiers_resolve(&context, a->line->value);
                                 const char *complaint = map_get(&complaints, origin);
 
-                                if (!is_comparable(d, a) || has_open_specifier(resolved ?: "") ||
+                                if ((t->wanted ?
+                                             !is_comparable_as_written(d, a) :
+                                             !is_comparable(d, a) || has_open_specifier(resolved ?: "")) ||
                                     (complaint && strstr(complaint, "disabled at compile time")))
                                         continue;
 
                                 t->n_compared++;
                                 t->n_notable += !!complaint;
-                                if ((a->value.n_rejections > 0) != !!complaint)
+                                if ((!t->wanted && a->value.n_rejections > 0) != !!complaint)
                                         show_difference(t,
                                                         &(Declaration){ .directive = d,
                                                                         .assignments = a,
@@ -135,21 +147,31 @@ static bool value_is_comparable(const Declaration *declaration) {
         return !startswith(d->key, "BPFDelegate");
 }
 
-static void compare_loaded_unit(Trial *t, const LoadedUnit *unit) {
+static void compare_directories(Trial *t, const Sandbox *wanted, const Sandbox *loaded) {
+        _cleanup_free_ char *ours = strv_join(&wanted->directories, "\n#     "),
+                            *theirs = strv_join(&loaded->directories, "\n#     ");
+
+        if (!streq(ours, theirs) && t->n_different++ < DIFFERENCES_SHOWN_MAX)
+                printf("#   directories: we: %s\n#   systemd: %s\n", ours, theirs);
+}
+
+static void compare_loaded_unit(Trial *t, const LoadedUnit *unit, const Sandbox *wanted) {
         const UnitContext context = { .name = unit->id, .version = unit->version, .loaded = &unit->facts };
         _cleanup_(sandbox_done) Sandbox written = { 0 }, loaded = { 0 };
 
         sandbox_from_text(&unit->text, &context, &written);
         sandbox_init(&loaded, SCOPE_SYSTEM, unit->version);
         sandbox_from_properties(unit, &written, &loaded);
+        if (wanted)
+                compare_directories(t, wanted, &loaded);
 
         FOREACH_DIRECTIVE(d) {
-                _cleanup_free_ char *ours = setting_describe(d, sandbox_get(&written, d)),
+                _cleanup_free_ char *ours = setting_describe(d, sandbox_get(wanted ?: &written, d)),
                                     *theirs = setting_describe(d, sandbox_get(&loaded, d));
                 _cleanup_(declaration_done) Declaration declaration = { 0 };
 
                 declaration_parse(&unit->text, &context, d, &declaration);
-                if (!value_is_comparable(&declaration) || has_open_specifier(ours) ||
+                if (!value_is_comparable(&declaration) || (!wanted && has_open_specifier(ours)) ||
                     (d->syntax == SYNTAX_FILE_SYSTEMS && unit->facts.lacks_bpf_framework))
                         continue;
 
@@ -174,8 +196,61 @@ static void compare_with_manager(Trial *t) {
                         printf("#   %s was not loaded\n", name);
                         t->n_different++;
                 } else
-                        compare_loaded_unit(t, &unit);
+                        compare_loaded_unit(t, &unit, t->wanted ? t->wanted + i : NULL);
         }
+}
+
+static void parse_unit(const Trial *t, unsigned i, const char *data, Sandbox *ret) {
+        _cleanup_(unit_text_done) UnitText text = { 0 };
+        _cleanup_free_ char *name = unit_name(t, i);
+
+        unit_text_parse(&text, "", data, strlen(data));
+        sandbox_from_text(&text, &(UnitContext){ .name = name, .version = t->version }, ret);
+}
+
+/* In turn: a random Sandbox, the way from one to another, and hostile paths. */
+static char *written_unit(const Trial *t, unsigned i, uint64_t *seed) {
+        _cleanup_free_ char *first = random_unit(seed), *second = unrelated_unit(seed, first), *text = NULL,
+                            *difference = NULL, *why = NULL;
+        _cleanup_(sandbox_done) Sandbox before = { 0 };
+        Sandbox *wanted = t->wanted + i;
+
+        parse_unit(t, i, first, &before);
+        if (i % 3 == 2)
+                hostile_sandbox(seed, t->version, wanted);
+        else
+                parse_unit(t, i, second, wanted);
+
+        if (sandbox_to_text(i % 3 == 1 ? &before : wanted, &text, &why) < 0 ||
+            (i % 3 == 1 && sandbox_difference_to_text(&before, wanted, &difference, &why) < 0)) {
+                printf("#   %s\n", why);
+                return NULL;
+        }
+        return xformat("[Unit]\nDefaultDependencies=no\n[Service]\nExecStart=/bin/true\n%s%s", text,
+                       difference ?: "");
+}
+
+static void run_trial(Trial *t, bool loaded) {
+        uint64_t state = t->seed;
+
+        for (unsigned i = 0; i < t->n_units; i++) {
+                _cleanup_free_ char *path = unit_path(t, i),
+                                    *text = t->wanted ? written_unit(t, i, &state) : random_unit(&state);
+
+                if (!text || write_file(path, text) < 0)
+                        ok(false, "the units can be written");
+        }
+
+        (loaded ? compare_with_manager : compare_with_verify)(t);
+
+        for (unsigned i = 0; i < t->n_units; i++) {
+                _cleanup_free_ char *path = unit_path(t, i);
+
+                (void) unlink(path);
+        }
+
+        printf("# systemd %u, seed %" PRIu64 ": %zu compared, %zu of them %s, %zu different\n", t->version,
+               t->seed, t->n_compared, t->n_notable, loaded ? "on" : "rejected", t->n_different);
 }
 
 int main(int argc, char **argv) {
@@ -185,34 +260,29 @@ int main(int argc, char **argv) {
                     .seed = argc > 2 ? strtoull(argv[2], NULL, 10) : 1,
                     .n_units = argc > 3 ? (unsigned) strtoul(argv[3], NULL, 10) : 150,
                     .version = installed_version() };
-        uint64_t state = t.seed;
+        Trial written = t;
 
         if (!t.dir || t.version == 0)
                 return !ok(false, "systemd is installed");
 
-        for (unsigned i = 0; i < t.n_units; i++) {
-                _cleanup_free_ char *path = unit_path(&t, i), *text = random_unit(&state);
-
-                if (write_file(path, text) < 0)
-                        return !ok(false, "the units can be written");
-        }
-
-        (loaded ? compare_with_manager : compare_with_verify)(&t);
-
-        for (unsigned i = 0; i < t.n_units; i++) {
-                _cleanup_free_ char *path = unit_path(&t, i);
-
-                (void) unlink(path);
-        }
-        if (!loaded)
-                (void) rmdir(t.dir);
-
-        printf("# systemd %u, seed %" PRIu64 ": %zu compared, %zu of them %s, %zu different\n", t.version,
-               t.seed, t.n_compared, t.n_notable, loaded ? "on" : "rejected", t.n_different);
+        run_trial(&t, loaded);
         ok(t.n_notable > t.n_compared / 10 && t.n_notable < t.n_compared * 9 / 10,
            "the random lines are both good and bad");
         ok(t.n_different == 0,
            loaded ? "the text gives the values that the manager loads" :
                     "we reject the lines that systemd rejects");
+
+        written.n_units = (t.n_units + 1) / 2;
+        written.wanted = xcalloc(written.n_units, sizeof(Sandbox));
+        run_trial(&written, loaded);
+        ok(written.n_compared > 0 && written.n_different == 0,
+           loaded ? "the manager loads the Sandbox that a text was written from" :
+                    "systemd takes each line that we write");
+
+        FOREACH_ARRAY(s, written.wanted, written.n_units)
+                sandbox_done(s);
+        free(written.wanted);
+        if (!loaded)
+                (void) rmdir(t.dir);
         return 0;
 }

@@ -5,8 +5,8 @@
 #include <inttypes.h>
 
 #include "generator/lib/model/to-text.h"
-#include "hostile-paths.h"
 #include "tap.h"
+#include "writer-inputs.h"
 
 #define FAILURES_SHOWN_MAX 5
 
@@ -108,7 +108,7 @@ static void round_trip(Tally *t, const char *before, const Sandbox *wanted) {
 }
 
 /* With what random_unit() lacks, because the manager's properties have no match for it. */
-static char *random_text(uint64_t *seed) {
+static char *random_text(uint64_t *seed, const char *first) {
         static const char *const more[] = {
                 "StateDirectory=a \"b c\"",
                 "StateDirectory=",
@@ -123,7 +123,7 @@ static char *random_text(uint64_t *seed) {
                 "CPUWeight=5\nStartupCPUWeight=7",
                 "AllowedCPUs=1\nStartupAllowedCPUs=0-3",
         };
-        _cleanup_free_ char *unit = random_unit(seed);
+        _cleanup_free_ char *unit = unrelated_unit(seed, first);
         Buffer b = { 0 };
 
         buffer_add(&b, unit);
@@ -132,27 +132,12 @@ static char *random_text(uint64_t *seed) {
         return buffer_finish(&b);
 }
 
-/* Another text, but with the settings of the first that no line can take back. */
-static char *unrelated_text(uint64_t *seed, const char *first) {
-        _cleanup_free_ char *second = random_text(seed);
-        _cleanup_(strv_done) Strv lines = { 0 };
-        Buffer b = { 0 };
-
-        strv_split(&lines, first, "\n");
-        STRV_FOREACH(line, &lines)
-                if (startswith(*line, "Limit") || startswith(*line, "UMask=") ||
-                    startswith(*line, "KeyringMode="))
-                        buffer_addf(&b, "%s\n", *line);
-        buffer_add(&b, second);
-        return buffer_finish(&b);
-}
-
 static void test_random_units(uint64_t seed, unsigned rounds) {
         Tally whole = { 0 }, unrelated = { 0 }, grown = { 0 }, unchanged = { 0 };
         bool seen[_DIRECTIVE_MAX] = { 0 };
 
         for (unsigned i = 0; i < rounds; i++) {
-                _cleanup_free_ char *first = random_text(&seed), *second = unrelated_text(&seed, first),
+                _cleanup_free_ char *first = random_text(&seed, ""), *second = random_text(&seed, first),
                                     *both = xformat("%s%s", first, second), *text = NULL, *why = NULL;
                 _cleanup_(sandbox_done) Sandbox a = { 0 }, b = { 0 }, a_and_b = { 0 };
                 unsigned version = versions[i % ELEMENTSOF(versions)];
@@ -202,20 +187,7 @@ static void test_hostile_paths(uint64_t seed, unsigned rounds) {
                 _cleanup_free_ char *bad = random_hostile_name(&seed, /* writable= */ false);
                 unsigned version = i % 2 ? 252 : KNOWN_KEYS_VERSION;
 
-                sandbox_init(&s, SCOPE_SYSTEM, version);
-                FOREACH_DIRECTIVE(d) {
-                        _cleanup_free_ char *name = random_hostile_name(&seed, /* writable= */ true);
-
-                        /* With an image, DeviceAllow= gains entries. */
-                        if (i % 4 < 2 ? d->syntax != SYNTAX_DEVICE :
-                                        d->syntax != SYNTAX_IMAGES && !startswith(d->key, "Root"))
-                                (void) add_hostile_path(&s, d, name, &seed);
-                }
-                FOREACH_ELEMENT(kind, directory_kinds) {
-                        _cleanup_free_ char *name = random_hostile_name(&seed, /* writable= */ true);
-
-                        sandbox_add_directory(&s, kind, name);
-                }
+                hostile_sandbox(&seed, version, &s);
                 try_hostile(&kept, &s, /* writable= */ true);
 
                 sandbox_init(&alone, SCOPE_SYSTEM, version);

@@ -1,13 +1,28 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Paths that a hostile service might choose, and a way to put one straight into each setting that has paths.
- */
+/* Input for tests of the writer: pairs of random units, and hostile paths put straight into a Sandbox. */
 
 #pragma once
 
 #include "generator/lib/model/declaration.h"
 #include "generator/lib/model/from-text.h"
 #include "random-units.h"
+
+/* Another unit, but with those settings of the first that no line can take back. */
+static inline char *unrelated_unit(uint64_t *seed, const char *first) {
+        _cleanup_free_ char *second = random_unit(seed);
+        _cleanup_(strv_done) Strv lines = { 0 };
+        Buffer b = { 0 };
+
+        buffer_add(&b, "[Service]\n");
+        strv_split(&lines, first, "\n");
+        STRV_FOREACH(line, &lines)
+                if (startswith(*line, "Limit") || startswith(*line, "UMask=") ||
+                    startswith(*line, "KeyringMode="))
+                        buffer_addf(&b, "%s\n", *line);
+        buffer_add(&b, second);
+        return buffer_finish(&b);
+}
 
 /* A last component, made of pieces that mean something in a unit file. Only those of the first kind can be
  * written. */
@@ -80,4 +95,24 @@ static inline bool add_hostile_path(Sandbox *s, const Directive *d, const char *
 
         sandbox_add_entry(s, setting, entry);
         return setting->on = true;
+}
+
+/* Each directive that takes a path has one, and so has each kind of directory. */
+static inline void hostile_sandbox(uint64_t *seed, unsigned version, Sandbox *ret) {
+        /* Together with an image, DeviceAllow= would gain entries. */
+        bool has_images = random_below(seed, 2);
+
+        sandbox_init(ret, SCOPE_SYSTEM, version);
+        FOREACH_DIRECTIVE(d) {
+                _cleanup_free_ char *name = random_hostile_name(seed, /* writable= */ true);
+
+                if (has_images ? d->syntax != SYNTAX_DEVICE :
+                                 d->syntax != SYNTAX_IMAGES && !startswith(d->key, "Root"))
+                        (void) add_hostile_path(ret, d, name, seed);
+        }
+        FOREACH_ELEMENT(kind, directory_kinds) {
+                _cleanup_free_ char *name = random_hostile_name(seed, /* writable= */ true);
+
+                sandbox_add_directory(ret, kind, name);
+        }
 }
