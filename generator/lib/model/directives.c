@@ -31,6 +31,8 @@ bool directive_word_is_off(const Directive *d, const char *word) {
         case SYNTAX_RLIMIT:
         case SYNTAX_CPUS:
                 return isempty(word);
+        case SYNTAX_BOOLEAN:
+                return !streq(word, directive_boolean(d, true));
         case SYNTAX_CHOICE:
                 return STR_IN_SET(word, "", "no", "default", "auto", "inherit", "none", "member") ||
                         (streq(word, "all") && streq(d->key, "ProcSubset"));

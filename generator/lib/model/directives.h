@@ -86,6 +86,7 @@ typedef struct Directive {
         unsigned resets_since; /* For a choice that an empty value resets, the systemd from which it does. */
         bool has_default; /* The manager may show a value that nobody declared, so only a written one counts.
                            */
+        bool yes_is_off;  /* A boolean that restricts when it is "no". */
         bool zero_is_off;
         bool kept_by_plus; /* Still applies to a command with the "+" prefix, as all cgroup settings do. */
 } Directive;
@@ -97,6 +98,11 @@ extern const Directive directives[_DIRECTIVE_MAX];
 static inline bool directive_has_key(const Directive *d, const char *key) {
         /* An old key starts like the new one. */
         return key[0] == d->key[0] && (streq(key, d->key) || (d->old_key && streq(key, d->old_key)));
+}
+
+/* The boolean that switches it on or off. */
+static inline const char *directive_boolean(const Directive *d, bool on) {
+        return yes_no(on != d->yes_is_off);
 }
 
 const Directive *directive_find(const char *key);

@@ -141,7 +141,7 @@ static const char *reset_value(const Directive *d, unsigned version) {
         if (directive_takes_empty(d, version))
                 return "";
         if (d->syntax == SYNTAX_BOOLEAN || (d->choices && word_in("BOOL", d->choices)))
-                return "no";
+                return directive_boolean(d, false);
 
         /* What KeyringMode= is without a line depends on the manager, as with UMask= and the limits. */
         FOREACH_STRING(word, "default", "auto", "none", "all")

@@ -27,7 +27,7 @@ unsigned level_of(const Directive *d, const char *word) {
                 return STR_IN_SET(word, "yes", "strict") |
                         (unsigned) STR_IN_SET(word, "private", "strict") << 1;
         if (!ladder[0])
-                return streq(word, "yes");
+                return streq(word, directive_boolean(d, true));
 
         for (unsigned i = 0; i < LEVELS_MAX && ladder[i]; i++)
                 if (word_in(word, ladder[i]))

@@ -164,12 +164,9 @@ static void report_shortfall(const Judge *j, const Requirement *r, const Compari
                 d->since > c->loaded->version ?
                 xformat("It needs systemd %u. Upgrade, or waive it with " KEY_IGNORE "=%s.", d->since,
                         d->key) :
-                xformat("Set %s%s in the unit if the service works with that, or waive it with " KEY_IGNORE
+                xformat("Set %s%s%s in the unit if the service works with that, or waive it with " KEY_IGNORE
                         "=%s.",
-                        word,
-                        !r->bare          ? "" :
-                                is_switch ? "=yes" :
-                                            "=",
+                        word, r->bare ? "=" : "", r->bare && is_switch ? directive_boolean(d, true) : "",
                         d->key);
 
         /* A list may grow or be reset in the files that are not at hand. */

@@ -135,7 +135,7 @@ static void lint_key_of_other_version(const Lint *lint, const Directive *d, cons
                 (lint->unit.has_placeholders && text_has_placeholder(line->value));
         unsigned version = lint->unit.version;
 
-        if (isempty(line->value) || parse_boolean(line->value) == 0)
+        if (isempty(line->value) || parse_boolean(line->value) == d->yes_is_off)
                 lint_add(lint, STATUS_INFO, CODE_NONE, d, line, NULL, "it is off, and unknown to systemd %u",
                          version);
         else if (version >= d->since)
