@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* A list of strings, as an array that doubles. */
+
 #include "strv.h"
 #include "words.h"
 

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Lists of strings. */
+
 #pragma once
 
 #include "text.h"

@@ -6,8 +6,7 @@
 
 #include "slices.h"
 
-/* Such a service gets no probe. Its hook gives the verdict, on what can be known from outside the sandbox.
- */
+/* Such a service gets no probe. Its hook gives the verdict, on what it can tell from outside. */
 typedef struct NoProbe {
         const char *key; /* NULL if a probe can run */
         const char *file;

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Specifiers such as %i and %t, resolved without a manager. */
+
 #pragma once
 
 #include "generator/lib/basic/map.h"

@@ -64,8 +64,7 @@ static void enforce_limit(Parser *p, size_t amount, unsigned limit, const char *
         p->text->oversized = true;
 }
 
-/* NULL past a limit. Even there, some short "X-" lines are kept: a unit must not lose its opt-in by growing.
- */
+/* NULL past a limit, but for some short "X-" lines: a unit must not lose its opt-in by growing. */
 static Line *add_line(Parser *p, LineKind kind, const char *key, const char *value) {
         UnitText *text = p->text;
 
