@@ -97,6 +97,7 @@ void sandbox_from_properties(const LoadedUnit *unit, const Sandbox *written, San
         FOREACH_DIRECTIVE(d)
                 fill_setting(unit, s, d, sandbox_get(written, d), s->settings + (d - directives));
         fill_context(unit, s);
+        s->user_runtime_dir = sandbox_keep(s, written->user_runtime_dir);
 
         /* Newer managers invert a list within the kernel's capabilities, and not within all 64 bits. */
         FOREACH_ELEMENT(id,

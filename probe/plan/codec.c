@@ -14,8 +14,8 @@
 
 void codec_init(const Field *fields, void *object) {
         FOREACH_FIELD(f, fields)
-        if (f->type == FIELD_STRING)
-                *AT(const char *, object, f->offset) = "";
+                if (f->type == FIELD_STRING)
+                        *AT(const char *, object, f->offset) = "";
 }
 
 /* NULL for a field that is left out. */
@@ -87,8 +87,8 @@ void codec_write(Buffer *b, const char *name, const Field *fields, const void *o
 
 static const Field *find_field(const Field *fields, const char *name) {
         FOREACH_FIELD(f, fields)
-        if (streq(f->name, name))
-                return f;
+                if (streq(f->name, name))
+                        return f;
         return NULL;
 }
 

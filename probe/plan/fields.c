@@ -74,6 +74,7 @@ const Field sandbox_fields[] = {
         ENUM_FIELD(Sandbox, scope, scope_name),
         FIELD(Sandbox, version),
         FIELD(Sandbox, is_partial),
+        FIELD(Sandbox, user_runtime_dir),
         FIELD(Sandbox, mount_api_vfs),
         FIELD(Sandbox, has_pam),
         FIELD(Sandbox, has_subgroup),

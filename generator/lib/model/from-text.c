@@ -206,6 +206,8 @@ void sandbox_from_text(const UnitText *text, const UnitContext *unit, Sandbox *r
 
         const Line *api_vfs = unit_text_last_boolean(text, "MountAPIVFS");
         ret->mount_api_vfs = api_vfs ? parse_boolean(api_vfs->value) > 0 : sandbox_has_root(ret);
+        if (unit->scope == SCOPE_USER)
+                ret->user_runtime_dir = strv_keep(&ret->strings, scope_runtime_dir(SCOPE_USER));
         ret->has_pam = !isempty(unit_text_value(text, "PAMName"));
         ret->has_subgroup = unit->version >= 254 && !isempty(unit_text_value(text, "DelegateSubgroup"));
         fill_directories(ret, text, unit);

@@ -8,7 +8,7 @@
 static const Setting setting_off = { .implied_by = "", .word = "", .startup_word = "" };
 
 void sandbox_init(Sandbox *s, Scope scope, unsigned version) {
-        *s = (Sandbox){ .scope = scope, .version = version };
+        *s = (Sandbox){ .scope = scope, .version = version, .user_runtime_dir = "" };
         FOREACH_ELEMENT(setting, s->settings)
                 *setting = setting_off;
         FOREACH_ELEMENT(setting, s->directory_settings)

@@ -90,8 +90,9 @@ typedef struct Sandbox {
 
         /* What no directive is named after, but changes what one does. */
         Scope scope;
-        unsigned version; /* of systemd */
-        bool is_partial;  /* Not a whole service: a drop-in alone, or a socket. */
+        unsigned version;             /* of systemd */
+        bool is_partial;              /* Not a whole service: a drop-in alone, or a socket. */
+        const char *user_runtime_dir; /* %t under a user's manager, or else "" */
         bool mount_api_vfs;
         bool has_pam;
         bool has_subgroup;

@@ -11,7 +11,6 @@
 #include "broker-table.h"
 #include "brokers.h"
 #include "generator/lib/basic/path.h"
-#include "generator/lib/unit/specifiers.h"
 
 /* A path by which the service may see a broker's socket. */
 typedef struct SocketPath {
@@ -170,15 +169,12 @@ static void try_broker(Search *search, const Broker *b, const char *path, Found 
                 }
 }
 
+/* The user's, or "" if that is not known. */
 static char *runtime_directory(const Search *search) {
-        const Sandbox *s = search->sandbox;
         Answer uid = ask(search->evidence, ASK_UID, NULL);
 
-        if (uid.result >= 0)
-                return xformat("/run/user/%" PRIu64, uid.value);
-        return s->scope == SCOPE_USER ?
-                specifier_value(&(UnitContext){ .scope = s->scope, .version = s->version }, 't') :
-                NULL;
+        return uid.result >= 0 ? xformat("/run/user/%" PRIu64, uid.value) :
+                                 xstrdup(search->sandbox->user_runtime_dir);
 }
 
 static char *describe(const Found *found) {
@@ -239,7 +235,7 @@ void find_brokers(Search *search, Bypass *ret) {
         FOREACH_ARRAY(b, brokers, n_brokers)
                 if (b->socket[0] == '/')
                         try_broker(search, b, b->socket, &found);
-                else if (runtime) {
+                else if (!isempty(runtime)) {
                         _cleanup_free_ char *path = path_join(runtime, b->socket);
 
                         try_broker(search, b, path, &found);
