@@ -79,16 +79,12 @@ static void forecast_probe(const Sandbox *s, Report *report) {
         rules_forecast(s, &host.evidence, report);
 }
 
-/* The Sandbox takes each of them for writable. */
-static bool has_read_only_directory(const UnitText *text) {
-        _cleanup_(strv_done) Strv words = { 0 };
-
-        FOREACH_ELEMENT(kind, directory_kinds) {
-                unit_text_words(text, STRINGS(kind->key), &words);
-                STRV_FOREACH(word, &words)
-                        if (endswith(*word, ":ro"))
+/* The mount rules take each of them for writable. */
+static bool has_read_only_directory(const Sandbox *s) {
+        FOREACH_ELEMENT(setting, s->directory_settings)
+                FOREACH_ENTRY(entry, setting)
+                        if (streq(entry->options, "ro"))
                                 return true;
-        }
         return false;
 }
 
@@ -108,7 +104,7 @@ static int rules_of_next_start(const PlanInput *in, Plan *plan, void *tree) {
 
         if (s->ip_address_deny.on)
                 slices_add_allowed_addresses(tree, &unit, text, s);
-        if (has_read_only_directory(text))
+        if (has_read_only_directory(s))
                 strv_done(&s->directories);
         forecast_probe(s, &plan->report);
         return 0;

@@ -4,11 +4,15 @@
 
 #include "cite.h"
 
-void report_citev(Report *report, const Citation *c, const Finding *f, const char *format, va_list ap) {
+void report_cite(Report *report, const Citation *c, const Finding *f, const char *format, ...) {
         const Setting *setting = sandbox_get(c->sandbox, c->directive);
         const Source *source = f->status >= STATUS_WARN ? setting_source(setting, c->item) : NULL;
-        _cleanup_free_ char *seen = xvformat(format, ap);
         Finding cited = *f;
+        va_list ap;
+
+        va_start(ap, format);
+        _cleanup_free_ char *seen = xvformat(format, ap);
+        va_end(ap);
 
         cited.name = f->name ?: c->directive->name;
         cited.directive = c->directive->key;
@@ -23,12 +27,4 @@ void report_citev(Report *report, const Citation *c, const Finding *f, const cha
                 report_add(report, &cited, "%s; %s= implies the setting", seen, setting->implied_by);
         else
                 report_add(report, &cited, "%s", seen);
-}
-
-void report_cite(Report *report, const Citation *c, const Finding *f, const char *format, ...) {
-        va_list ap;
-
-        va_start(ap, format);
-        report_citev(report, c, f, format, ap);
-        va_end(ap);
 }

@@ -16,7 +16,5 @@ typedef struct Citation {
 } Citation;
 
 /* Adds a finding. A WARN or a FAIL gets the line that caused it. */
-void report_citev(Report *report, const Citation *c, const Finding *f, const char *format, va_list ap)
-        _printf_(4, 0);
 void report_cite(Report *report, const Citation *c, const Finding *f, const char *format, ...)
         _printf_(4, 5);
