@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* A report as journal entries, and the IDs of all our messages. */
+
 #pragma once
 
 #include "probe/plan/plan.h"

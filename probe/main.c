@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The probe: runs inside a unit's sandbox, tests the promises in its plan, and gives the verdict. */
+/* The probe: runs inside a unit's sandbox, tests the restrictions in its plan, and gives the verdict. */
 
 #include <malloc.h>
 #include <sys/stat.h>
@@ -60,8 +60,7 @@ static int load_plan(const Arguments *args, Plan *plan) {
         if (r >= 0 || r == -ESTALE)
                 return r;
 
-        /* Nothing tells which calls are safe now, so under a filter even the journal's socket is left alone.
-         */
+        /* With no plan, no call is known to be safe: under a filter, use not even the journal's socket. */
         _cleanup_free_ char *status = NULL;
         if (getenv("JOURNAL_STREAM") &&
             (read_attribute("/proc/self/status", &status) < 0 || !strstr(status, "\nSeccomp:\t0"))) {
@@ -104,8 +103,7 @@ static void report_no_plan(Plan *plan, const char *path, int error) {
                 plan->unit = instance;
 }
 
-/* Then somebody is waiting for the output. Started by systemd, standard output may be a client's connection.
- */
+/* Only then is the report printed. Under systemd, standard output may be a client's connection. */
 static bool is_run_by_hand(void) {
         const char *exec_pid = getenv("SYSTEMD_EXEC_PID");
         int pid = TRY_CALL(SYS_getpid, 0);

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Words the reason for a refusal, and the command that overrides it. */
+
 #include "refusal-text.h"
 #include "generator/lib/basic/layout.h"
 

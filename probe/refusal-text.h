@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: MIT */
+
+/* What the journal says about a refusal, whether the probe sends it or the hook. */
+
 #pragma once
 
 #include "generator/lib/finding/report.h"
 #include "generator/lib/unit/scope.h"
-
-/* What the journal says about a refusal, whether the probe sends it or the hook. */
 
 #define REFUSAL_PREFIX "Start refused: "
 

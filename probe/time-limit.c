@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* An alarm that interrupts the probe, and a timer that kills it. */
+
 #include <sys/time.h>
 #include <time.h>
 
@@ -15,7 +17,7 @@ static void on_alarm(_unused_ int signal_number) {
         *flag = true;
 }
 
-static bool set_deadly_timer(void) {
+static bool set_kill_timer(void) {
         struct sigevent event = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGKILL };
         int timer = 0;
 
@@ -27,8 +29,8 @@ static bool set_deadly_timer(void) {
 void time_limit_set(volatile sig_atomic_t *expired) {
         flag = expired;
 
-        /* Where the unit's filter allows only the alarm, that has to be the deadly one. */
-        if (may_call(SYS_rt_sigaction) && may_call(SYS_rt_sigreturn) && set_deadly_timer())
+        /* Where the unit's filter allows only the alarm, the alarm itself has to end the probe. */
+        if (may_call(SYS_rt_sigaction) && may_call(SYS_rt_sigreturn) && set_kill_timer())
                 (void) sigaction(SIGALRM, &(struct sigaction){ .sa_handler = on_alarm }, NULL);
         (void) TRY_CALL(SYS_setitimer, ITIMER_REAL, &(struct itimerval){ .it_value.tv_sec = GIVE_UP_SEC },
                         NULL);

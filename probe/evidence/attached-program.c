@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Compares the ID of a pinned BPF program with those that a cgroup lists. */
+
 #include <fcntl.h>
 #include <linux/bpf.h>
 

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Whether a pinned BPF program is in force on a cgroup. */
+
 #pragma once
 
 #include <stdint.h>

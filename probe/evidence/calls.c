@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Holds the unit's system call filter for the whole process. */
+
 #include "calls.h"
 
 /* Global, as the filter is: it belongs to the process. */

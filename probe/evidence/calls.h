@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Makes a system call only if the unit's filter allows it. */
+
 #pragma once
 
 #include <sys/syscall.h>

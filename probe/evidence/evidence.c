@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* What the sources of evidence share. */
+
 #include <sys/stat.h>
 
 #include "evidence.h"

@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The questions that a rule can ask about one process, and their answers. */
+
 #pragma once
 
 #include <signal.h>
 
 #include "generator/lib/basic/text.h"
 
-/* Facts about one process. A rule learns them only by asking here, so it can judge the process that it runs
- * in, another one, or a recording. Paths are as that process sees them. */
+/* A rule learns facts only by asking here, so it can judge the process that it runs in, another one, or a
+ * recording. Paths are as that process sees them. */
 
 /* After each: what the question holds → what the answer does. */
 typedef enum Topic {
@@ -39,13 +42,12 @@ typedef enum Topic {
                          → text: the rest, with symlinks followed */
         ASK_FILE,     /* subject: a path → file */
         ASK_LINK,     /* the same, of a symlink itself */
-        ASK_MOUNT_FLAGS, /* subject: a path → value: ST_* flags; result: 1 on a tmpfs. For want of
-                            ASK_MOUNTS. */
+        ASK_MOUNT_FLAGS, /* subject: a path → value: ST_* flags; result: 1 on a tmpfs. Used where ASK_MOUNTS
+                            fails. */
         ASK_WRITABLE, /* subject: a path → result: 1 if the process may write to it, or to something directly
                          in it */
-        ASK_ACCESS, /* subject: a path; mode → result: 0 or what access() would say, with the effective IDs
-                     */
-        ASK_OPEN,   /* subject: a path → result: 0, or why it cannot be opened for reading */
+        ASK_ACCESS,   /* subject: a path; mode → result: as access() with the effective IDs */
+        ASK_OPEN,     /* subject: a path → result: 0, or why it cannot be opened for reading */
         ASK_DEVICES,       /* → text: the names of the device nodes in /dev, with spaces between them */
         ASK_DEVICE_ACCESS, /* subject: a path; mode → result: -EPERM if the device filter refuses it */
 
@@ -59,8 +61,7 @@ typedef enum Topic {
         ASK_DENIED_CALLS,
         ASK_FOREIGN_CALL,  /* subject: "x86" or "x32" → result: a ForeignCall */
         ASK_WRITE_EXECUTE, /* → result: a WriteExecute */
-        ASK_PROGRAM, /* subject: a pinned BPF program; a mask of hooks → result: 1 if the cgroup has it there
-                      */
+        ASK_PROGRAM, /* subject: a pinned BPF program; a mask of hooks → result: 1 if attached there */
         ASK_SEND,    /* subject: an IP address → result: 0, or -EPERM if a packet to it is dropped */
         ASK_BIND,    /* family, protocol, port → result: 0, or -EPERM if the binding is refused */
 
@@ -118,7 +119,7 @@ typedef struct Answer {
         int result; /* A negative errno says why the rest is unknown. */
         uint64_t value, soft;
         FileInfo file;
-        char *text; /* It belongs to who asked. */
+        char *text; /* The caller frees it. */
 } Answer;
 
 void answer_done(Answer *answer);

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Parses mountinfo, and works out which mounts others cover. */
+
 #include "mount-table.h"
 #include "generator/lib/basic/fileio.h"
 #include "generator/lib/basic/path.h"

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* A process's visible mounts, and what kind each is. */
+
 #pragma once
 
 #include "generator/lib/basic/map.h"

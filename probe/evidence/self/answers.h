@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
+
+/* How the probe answers each topic. */
+
 #pragma once
 
 #include "probe/evidence/calls.h"
-
-/* How the probe answers each topic. */
 
 /* process.c */
 void read_own_state(Answer state[static ASK_EFFECTIVE_SET + 1]);

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Marks a call in its sixth argument, which our own filter stops. */
+
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <signal.h>
@@ -27,9 +29,9 @@ int dry_run_filter_install(void) {
                 BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
         };
         static const struct sock_fprog program = { .len = ELEMENTSOF(code), .filter = code };
-        static bool raised;
+        static bool installed;
 
-        if (raised)
+        if (installed)
                 return 0;
 
         int r = TRY_CALL(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L);
@@ -38,13 +40,13 @@ int dry_run_filter_install(void) {
         if (r < 0)
                 return r;
 
-        /* Nothing dangerous is tried until the shield has stopped something harmless. */
+        /* Nothing dangerous is tried until the filter has stopped something harmless. */
         if (!may_call(SYS_getppid))
                 return -EFILTERED;
         if (dry_run_call(SYS_getppid) != -ENOSYS)
                 return -EOPNOTSUPP;
 
-        raised = true;
+        installed = true;
         return 0;
 }
 

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Tries a call against the unit's filter without running it. */
+
 #pragma once
 
 #include "probe/evidence/calls.h"
@@ -6,10 +9,10 @@
 /* A seccomp filter of our own that stops calls marked by dry_run_call(), with SECCOMP_RET_TRACE. Without a
  * tracer the kernel skips such a call and returns ENOSYS, but an errno or kill from the unit's filter takes
  * precedence. So ENOSYS means "not filtered", and the call never ran. Unmarked calls pass, so the probe can
- * raise the shield on itself where it may not fork. It sets no_new_privs. */
+ * install it on itself where it may not fork. It sets no_new_privs. */
 int dry_run_filter_install(void);
 
-/* Only under the shield. Returns a negative errno, or what a filter made the call return. */
+/* Only after dry_run_filter_install(). Returns a negative errno, or what a filter made the call return. */
 int dry_run_call(int number);
 
 typedef enum ChildEnd {

@@ -56,7 +56,7 @@ Answer list_peers(const char *original) {
                     is_among(theirs.file.id, namespaces, n))
                         continue;
 
-                /* The start that a copy stands for comes after the end of these. */
+                /* The original unit's own processes will have ended before its next start. */
                 _cleanup_free_ char *unit = unit_of(entry->d_name);
                 if (is_or_instantiates(unit, original))
                         continue;

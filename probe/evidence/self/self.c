@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Hands each question to the function that answers it. */
+
 #include <fcntl.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>

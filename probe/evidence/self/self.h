@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Evidence about the process that asks. */
+
 #pragma once
 
 #include "generator/lib/model/sandbox.h"
 #include "probe/evidence/evidence.h"
 
-/* Evidence about the process that asks. It needs calls_load_filter() first. */
+/* It needs calls_load_filter() first. */
 typedef struct Self {
         Evidence evidence;
         const Sandbox *sandbox;

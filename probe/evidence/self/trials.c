@@ -30,7 +30,7 @@ int try_privileged_call(const char *name) {
         if (call && !may_call(call->number))
                 return -EFILTERED;
 
-        /* The kernel answers EPERM itself to whoever lacks the capability, so only the shield tells. */
+        /* The kernel answers EPERM itself to whoever lacks the capability, so only a dry run tells. */
         return call && dry_run_filter_install() >= 0 ? dry_run_call(call->number) : -EOPNOTSUPP;
 }
 
@@ -81,8 +81,8 @@ static int try_as_dry_run(const Sandbox *s, bool thorough, Trials *t) {
         return t->error < 0 ? t->error : MIN(r, 0);
 }
 
-/* For where the shield tells nothing or cannot be raised. Given -1 for every argument, the kernel rejects
- * each of these before it looks at privileges, and with an errno of this list. */
+/* For where the dry-run filter tells nothing or cannot be installed. Given -1 for every argument, the kernel
+ * rejects each of these before it looks at privileges, and with an errno of this list. */
 static void try_harmless_calls(Trials *t) {
         static const int kernel_answers[] = { EBADF, EFAULT, EINVAL, ESRCH };
 
