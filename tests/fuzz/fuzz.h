@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The function that libFuzzer calls. */
+
 #pragma once
 
 #include <stddef.h>

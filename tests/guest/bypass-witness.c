@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* door-witness ATTEMPT [PATH]: takes a second road round a seccomp rule, and prints BREACH or HELD. It
- * shares nothing with the product. */
+/* bypass-witness ATTEMPT [PATH]: gets round a seccomp rule by an equivalent call, and prints BREACH or HELD.
+ * It shares nothing with the product. */
 
 #include <fcntl.h>
 #include <linux/io_uring.h>

@@ -7,7 +7,6 @@ LIBEXEC=/usr/lib/systemd-sandbox-check
 PLANS=/run/systemd-sandbox-check
 # shellcheck disable=SC2034
 PROBE=$LIBEXEC/probe
-REPORT_LINE='^(\[(PASS|FAIL|WARN|INFO)\] |Summary: )'
 
 declare -gA batch_journal=() batch_property=()
 
@@ -82,8 +81,10 @@ lines_of() {
     done <<<"${batch_journal[$1]-}"
 }
 
+# said UNIT REGEX
 said() {
     local line
+    [[ ${batch_journal[$1]-} ]] || return 2
     while IFS= read -r line; do
         if [[ $line =~ $2 ]]; then return 0; fi
     done <<<"${batch_journal[$1]-}"

@@ -118,6 +118,7 @@ judge_case() {
 # run_cases NAME [START]: START is a function that starts the given units, start_all by default.
 run_cases() {
     local name case_units=()
+    [[ -s $TESTS/guest/cases/$1.cases ]] || fail "there are cases in $1.cases"
     read_cases "$1"
     ((${#case_names[@]})) || return 0
     mkdir -m 777 /run/witnessed

@@ -47,6 +47,7 @@ found() {
     local line
     while read -r line; do [[ $line =~ ^$2 ]] && return; done <<<"${inspected[$1]-}"
     echo "${inspected[$1]-no report}"
+    [[ ${inspected[$1]-} ]] || return 2
     return 1
 }
 

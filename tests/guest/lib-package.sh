@@ -18,6 +18,12 @@ prepare_for_packages() {
     find /usr -xdev -name '*sandbox-check*' -prune -exec rm -r {} +
 }
 
+# leftovers FOLDER...: our files there, and in /run.
+leftovers() (
+    shopt -s nullglob
+    find "$@" /run/systemd/*generator* /run/*sandbox* -name '*sandbox-check*'
+)
+
 # A user manager reloads on a signal, which nothing waits for.
 eventually() {
     for _ in {1..60}; do "$@" && return; sleep 0.5; done

@@ -10,6 +10,24 @@
 # Root sees every process, and cannot become another user here. It is the shortest unit that a live check refuses.
 # shellcheck disable=SC2034
 FAILING_SETTING=$'ProtectProc=invisible\nCapabilityBoundingSet=~CAP_SETUID'
+# shellcheck disable=SC2034
+REPORT_LINE='^(\[(PASS|FAIL|WARN|INFO)\] |Summary: )'
+
+# ---- Crashes ----
+
+# The driver has the kernel note each signal that ends one of our programs as a crash, in any sandbox or container.
+CRASHES=/sys/kernel/tracing/instances/crashes
+
+# Prints those since the last call.
+take_crashes() {
+    local line
+    while read -r line; do [[ $line == '#'* ]] || echo "$line"; done <$CRASHES/trace && : >$CRASHES/trace
+}
+
+fail_on_crashes() {
+    local crashes
+    if ! crashes=$(take_crashes) || [[ $crashes ]]; then fail "none of our programs crashed" "$crashes"; fi
+}
 
 # ---- Managers and unit files ----
 
@@ -94,6 +112,7 @@ probe_command() {
 
 # Only in a group with a boot of its own. The script runs again from its top, with $BOOT raised.
 reboot_guest() {
+    fail_on_crashes
     echo $((BOOT + 1)) >/opt/guest/next-boot
     rm /opt/guest/running
     systemctl reboot
@@ -174,11 +193,21 @@ report() {
 reported() {
     local findings line pattern="^\[($2)\] +[^ ]+ +\(($3)\): "
     load_report "$1"
+    ((${#findings[@]})) || return 2
     for line in "${findings[@]}"; do
         [[ $line =~ $pattern && $line =~ ${4:-.} ]] && return 0
     done
     return 1
 }
+
+# gave UNIT STATUS CODE: a report in this boot had such a finding, going by the journal's fields.
+gave() {
+    journalctl --sync
+    journalctl --boot --quiet --output=cat "SANDBOX_CHECK_UNIT=$1" "SANDBOX_CHECK_STATUS=$2" "SANDBOX_CHECK_CODE=$3" | grep .
+}
+
+# has_no_drop_in UNIT: it is loaded, too.
+has_no_drop_in() { [[ $(systemctl show --property=LoadState,DropInPaths --value -- "$1" | xargs) == loaded ]]; }
 
 # ---- Many units at once ----
 

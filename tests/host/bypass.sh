@@ -1,22 +1,22 @@
 #!/bin/bash
-# The ways out as lint reports them, and how it finds a service's socket units. test-bypass.c has the rules' variants.
+# Bypasses as lint reports them, and how it finds a service's socket units. test-bypass.c has the rules' variants.
 # shellcheck source=tests/host/lib-lint.bash
 . "$(dirname "$0")/lib-lint.bash"
 
-export WITH_DOORS=yes
-doors() { found '"\(.code) \(.directive):\(.line)"' "$@"; }
+export WITH_BYPASSES=yes
+bypasses() { found '"\(.code) \(.directive):\(.line)"' "$@"; }
 
 service a.service ProtectSystem=strict RestrictSUIDSGID=yes
-is "what is true of nearly every unit is no WARN" "$(doors --fail-on-warn a.service)" 0
+is "what is true of nearly every unit is no WARN" "$(bypasses --fail-on-warn a.service)" 0
 is "but an INFO" "$(jq -r '[.units[].findings[] | select(.code) | "\(.status) \(.code)"] | join(", ")' "$out")" "INFO broker-socket, INFO io-uring"
 service a.service ProtectSystem=strict RestrictSUIDSGID=yes 'X-SandboxCheckIgnore=User second_road'
-is "its waiver is not taken for unused" "$(doors a.service)" 0
+is "its waiver is not taken for unused" "$(bypasses a.service)" 0
 service a.service ProtectSystem=strict CapabilityBoundingSet=
-is "in a service that is otherwise closed, what comes of running as root is one WARN" "$(doors a.service)" "0 broker-socket User:3"
+is "in a service that is otherwise closed, what comes of running as root is one WARN" "$(bypasses a.service)" "0 broker-socket User:3"
 service a.service ProtectSystem=strict 'InaccessiblePaths=-/run/systemd/private -/run/dbus' 'CapabilityBoundingSet=~CAP_SYS_PTRACE'
-is "and its advice ends it" "$(doors a.service)" 0
+is "and its advice ends it" "$(bypasses a.service)" 0
 put part.conf ProtectSystem=strict
-is "a drop-in alone may be for any user" "$(doors part.conf)" 0
+is "a drop-in alone may be for any user" "$(bypasses part.conf)" 0
 
 socket() { printf '%s\n' '[Socket]' ListenStream=80 "${@:2}" >"units/$1"; }
 

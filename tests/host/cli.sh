@@ -4,21 +4,14 @@
 . "$(dirname "$0")/tap.sh"
 
 source=$(realpath "$(dirname "$0")/../..")
-command=$(realpath "$BIN/systemd-sandbox-check")
-# A sanitizer's own exit status must not pass for a FAIL.
-export SYSTEMD_UNIT_PATH=$work/installed ASAN_OPTIONS=exitcode=99
+BIN=$(realpath "$BIN")
+export SYSTEMD_UNIT_PATH=$work/installed
 mkdir "$work/installed" "$work/bin"
 cd "$work" || exit
 
-# run ARGUMENT...: prints the exit status, and keeps the output for "said".
-run() {
-    "$command" "$@" >out 2>&1
-    echo $?
-}
-said() { grep -E -- "$1" out || { cat out && false; }; }
 service() { printf '%s\n' '[Service]' ExecStart=/bin/true "${@:2}" >"$1.service"; }
-# The ways out are the subject of bypass.sh.
-findings() { jq -r '[.units[].findings[] | select(.name | IN("way_out", "second_road") | not) | .status + " " + .directive] | join(", ")' out; }
+# Bypasses are the subject of bypass.sh.
+findings() { json '[.units[].findings[] | select(.name | IN("way_out", "second_road") | not) | .status + " " + .directive] | join(", ")' <"$out"; }
 
 # lints DESCRIPTION "STATUS FINDINGS" LINE...
 lints() {
@@ -58,24 +51,23 @@ service b ProtectSystem=strict User=a
 mkdir b.service.d
 printf '[Service]\nPrivateTmp=ys\n' >b.service.d/x.conf
 is "a drop-in beside the file applies" "$(run lint ./b.service)" 1
-ok "and is cited" said '^\[FAIL\] private_tmp +\(PrivateTmp\): .*/b.service.d/x.conf:2'
-ok "a summary ends the report" said '^Summary: 0 PASS, 1 FAIL, 0 WARN, 0 INFO$'
-not_coloured() { ! grep $'\e' out; }
-ok "a file gets no colour" not_coloured
+ok "and is cited" printed '^\[FAIL\] private_tmp +\(PrivateTmp\): .*/b.service.d/x.conf:2'
+ok "a summary ends the report" printed '^Summary: 0 PASS, 1 FAIL, 0 WARN, 0 INFO$'
+not_ok "a file gets no colour" printed $'\e'
 
 service installed/c PrivateTmp=ys
 is "a bare name means an installed service" "$(run lint c)" 1
-is "which does not stand in for a missing file" "$(run lint ./c.service)" 2
+is "which is not taken for a missing file" "$(run lint ./c.service)" 2
 cp installed/c.service c.service.in
 is "a file may have any name" "$(run lint c.service.in)" 1
 is "one unreadable file makes it 2" "$(run lint --json ./missing.service c)" 2
-is "and the others are still checked" "$(grep '^{' out | jq -c '[.units[] | [.verdict, (.error | type)]]')" \
+is "and the others are still checked" "$(grep '^{' "$out" | jq -c '[.units[] | [.verdict, (.error | type)]]')" \
     '[["ERROR","string"],["FAIL","null"]]'
 
 service a $'PrivateTmp="\\ \e[31m\xc3\xa4'
 run lint --json a.service >/dev/null
 is "JSON has the documented members, whatever the value" \
-    "$(jq -c '[.version, (.units[0] | keys, (.counts | keys), (.findings[0] | keys))]' out)" \
+    "$(jq -c '[.version, (.units[0] | keys, (.counts | keys), (.findings[0] | keys))]' "$out")" \
     '[1,["counts","error","findings","path","unit","verdict"],["fail","info","pass","warn"],["code","directive","file","fix","line","message","name","path","status","waived"]]'
 
 # sockets DESCRIPTION "STATUS FINDINGS" LINE...
@@ -83,14 +75,17 @@ sockets() {
     printf '%s\n' '[Socket]' ListenStream=80 "${@:3}" >a.socket
     is "$1" "$(run --json --socket-unit a.socket) $(findings)" "$2"
 }
+warnings() { json '[.units[].findings[] | select(.status == "WARN") | "WARN " + .code] | unique[]' <"$out"; }
 limits=(TriggerLimitIntervalSec=2s TriggerLimitBurst=20) passes='PASS TriggerLimitIntervalSec, PASS TriggerLimitBurst'
 sockets "absent trigger limits" "0 INFO TriggerLimitIntervalSec, INFO TriggerLimitBurst"
 sockets "trigger limits of 0" "0 WARN TriggerLimitIntervalSec, WARN TriggerLimitBurst" TriggerLimitIntervalSec=0s TriggerLimitBurst=0
+is "with their code" "$(warnings)" "WARN trigger-limit-off"
 sockets "a rejected limit" "1 PASS TriggerLimitIntervalSec, FAIL TriggerLimitBurst" "${limits[@]}" TriggerLimitBurst=many
 sockets "connection limits without Accept=" "0 $passes, WARN MaxConnections, WARN MaxConnectionsPerSource" \
     "${limits[@]}" MaxConnections=5 MaxConnectionsPerSource=1
 sockets "with it" "0 $passes, PASS MaxConnections" "${limits[@]}" MaxConnections=5 Accept=true
 sockets "tuning without KeepAlive=" "0 $passes, WARN KeepAliveProbes" "${limits[@]}" KeepAliveProbes=3
+is "with its code" "$(warnings)" "WARN socket-setting-idle"
 mkdir a.socket.d
 printf '[Socket]\nKeepAlive=yes\n' >a.socket.d/x.conf
 is "lint takes a socket, and its drop-ins" "$(run lint --json a.socket) $(findings)" "0 $passes, PASS KeepAliveProbes"
@@ -103,7 +98,7 @@ service 'd@' 'ReadOnlyPaths="/a b" "/it'\''s" /$HOME/`id`' 'InaccessiblePaths=%S
     'CapabilityBoundingSet=CAP_CHOWN CAP_KILL' CapabilityBoundingSet=~CAP_KILL CapabilityBoundingSet=CAP_FOWNER RuntimeDirectory=%p
 is "--dry-run gives the static verdict" "$(run --dry-run --unit './d@x\x20y.service')" 1
 # shellcheck disable=SC2016
-is "and a command with what systemd would load" "$(sed -n '/^systemd-run/,$p' out | PATH=$work/bin:$PATH sh)" \
+is "and a command with what systemd would load" "$(sed -n '/^systemd-run/,$p' "$out" | PATH=$work/bin:$PATH sh)" \
     'ReadOnlyPaths="/a b" "/it'\''s" /$HOME/`id`
 InaccessiblePaths=/var/lib/d/x\ y
 CapabilityBoundingSet=CAP_CHOWN CAP_FOWNER
@@ -112,7 +107,7 @@ RuntimeDirectoryPreserve=yes
 /bin/sh'
 
 # refuses MESSAGE ARGUMENT...
-refuses() { is "\"${*:2}\" is refused" "$(run "${@:2}") $(grep -c -- "$1" out)" "2 1"; }
+refuses() { is "\"${*:2}\" is refused" "$(run "${@:2}") $(grep -c -- "$1" "$out")" "2 1"; }
 : >empty.service
 refuses 'Name a command'
 refuses 'no command "frob"' frob
@@ -133,10 +128,9 @@ refuses 'no unit file or drop-in in ./bin' lint ./bin
 refuses 'no \[Socket\] section' --socket-unit a.service
 XDG_RUNTIME_DIR=$work refuses 'Cannot reach.*work without one' --user check a.service
 
-is "--version" "$(run --version) $(grep -cE '^systemd-sandbox-check [0-9.]+$' out)" "0 1"
+is "--version" "$(run --version) $(grep -cE '^systemd-sandbox-check [0-9.]+$' "$out")" "0 1"
 is "--help" "$(run --help)" 0
+options_in() { sed 's/\\-/-/g' "$1" | grep -oE -- '--[a-z-]+' | sort -u; }
 for file in man/systemd-sandbox-check.1 hook/cli/completion.{bash,zsh}; do
-    is "$file has every option of the help" "$(grep -oE -- '--[a-z-]+' out | sort -u | while read -r option; do
-        sed 's/\\-/-/g' "$source/$file" | grep -qF -- "$option" || echo "$option"
-    done)" ""
+    is "$file has every option of the help" "$(comm -12 <(options_in "$source/$file") <(options_in "$out"))" "$(options_in "$out")"
 done

@@ -10,9 +10,17 @@ new_root() { rm -rf "$root" && mkdir -p "$root/$etc" "$root/$usr" "$root/proc"; 
 # put PATH SETTING...: a file with a [Service] section.
 put() { mkdir -p "$(dirname "$root/$1")" && printf '%s\n' '[Service]' "${@:2}" >"$root/$1"; }
 
+# A failure shows on standard error, so that it counts wherever this is called.
 generate() {
     rm -rf "$work/out" && mkdir "$work/out"
-    SYSTEMD_SANDBOX_CHECK_ROOT=$root "$BIN/generator" "$work/out" 2>"$work/log" || echo "exit status $?"
+    SYSTEMD_SANDBOX_CHECK_ROOT=$root "$BIN/generator" "$work/out" 2>"$work/log" ||
+        fail "the generator succeeds" "exit status $?" "$(<"$work/log")" >&2
+}
+
+# from_gate SCRIPT: what "sed -n" picks from a new gate of a.service, on one line, or else "none".
+from_gate() {
+    local picked
+    generate && picked=$(sed -n "$1" "$work/out"/a.service.d/*) && echo "${picked:-none}" | paste -sd ' '
 }
 
 # One word for each drop-in written: "unit:yes", "unit:warn", or "unit:off" where it only hides another.
@@ -29,19 +37,21 @@ gates() {
     done | paste -sd ' '
 }
 
-stamp() { generate && grep -oh 'stamp=[0-9a-f]*' "$work/out"/a.service.d/*; }
+stamp() { from_gate 's/.*stamp=\([0-9a-f]*\).*/\1/p'; }
+stamp_differs_from() { [[ $(stamp) != "$1" && $(stamp) =~ ^[0-9a-f]{16}$ ]]; }
 
 # The binds that a unit with these settings gets, as targets.
 binds() {
     new_root
     put $etc/a.service X-SandboxCheck=yes "$@"
-    generate
-    sed -n 's/^BindReadOnlyPaths=.*":"\(.*\)"$/\1/p' "$work/out"/a.service.d/* | paste -sd ' '
+    from_gate 's/^BindReadOnlyPaths=.*":"\(.*\)"$/\1/p'
 }
 
 new_root
 put $usr/a.service ProtectSystem=strict
-is "a unit that did not opt in gets nothing" "$(gates)" ""
+put $usr/control.service X-SandboxCheck=yes
+is "a unit that did not opt in gets nothing" "$(gates)" control:yes
+rm "$root/$usr/control.service"
 put $etc/a.service.d/x.conf X-SandboxCheck=yes
 is "a drop-in opts in" "$(gates)" "a:yes"
 is "the gate" "$(sed 's/tamp=[0-9a-f]\{16\}/tamp=S/' "$work/out/a.service.d/~sandbox-check.conf")" \
@@ -62,21 +72,22 @@ before=$(stamp)
 put $etc/a.service.d/y.conf Environment=TOKEN=secret
 put etc/systemd/system.control/a.service.d/50-MemoryMax.conf MemoryMax=1G
 is "secrets and set-property leave the stamp alone" "$(stamp)" "$before"
-copy=$work/out/sandbox-check/${before#stamp=}
+copy=$work/out/sandbox-check/$before
 is "the copy of the text has the unit's files, but not that of set-property" "$(grep -aoE '^(ProtectSystem|Environment|MemoryMax)' "$copy" | xargs)" \
     'ProtectSystem Environment'
 is "and only its owner can read it" "$(stat --format=%a "$copy")" 600
 put $etc/a.service.d/y.conf '[Unit]' X-SandboxCheckIgnore=ProtectHome
-ok "a waiver changes the stamp, even in [Unit]" test "$before" != "$(stamp)"
+ok "a waiver changes the stamp, even in [Unit]" stamp_differs_from "$before"
 before=$(stamp)
 put $etc/a.service.d/y.conf ProtectHome=yes
-ok "so does a new setting" test "$before" != "$(stamp)"
+ok "so does a new setting" stamp_differs_from "$before"
 
 echo 'quiet systemd.sandbox_check=warn' >"$root/proc/cmdline"
 is "the kernel command line softens" "$(gates)" "a:warn"
 echo 'systemd.sandbox_check=warn systemd.sandbox_check=0' >"$root/proc/cmdline"
-is "and switches off" "$(gates)" ""
+switched_off=$(gates)
 echo quiet >"$root/proc/cmdline"
+is "and switches off" "${switched_off:-none}, then $(gates)" "none, then a:yes"
 mkdir -p "$root/proc/1" "$root/run/systemd"
 printf '%s\0' /sbin/init systemd.sandbox_check=warn >"$root/proc/1/cmdline"
 is "the arguments of PID 1 do not count on a host" "$(gates)" "a:yes"
@@ -189,11 +200,10 @@ ok "a FIFO among its drop-ins does not cost a unit its gate" grep -q ^ExecStartP
 rm -r "$root/$usr/a.service.d"
 
 # The key for which a unit with these settings gets no probe, on the systemd that $version names.
-obstacle() {
+no_probe() {
     printf '#!/bin/sh\necho systemd %s\n' "${version:-257}" | install -D /dev/stdin "$work/bin/systemctl"
     put $etc/a.service X-SandboxCheck=yes "$@"
-    PATH=$work/bin:$PATH generate
-    sed -n 's/^X-NoProbe=//p' "$work/out"/a.service.d/*
+    PATH=$work/bin:$PATH from_gate 's/^X-NoProbe=//p'
 }
 
 new_root
@@ -201,7 +211,7 @@ mkfifo "$work/fifo"
 printf '%s\n' '[Slice]' TasksMax=1 >"$root/$usr/one.slice"
 while IFS='|' read -r version key settings; do
     read -r -a settings <<<"$settings"
-    is "on $version, ${settings[*]//$work}: ${key:-no obstacle}" "$(obstacle "${settings[@]}")" "$key"
+    is "on $version, ${settings[*]//$work}: ${key:-a probe can run}" "$(no_probe "${settings[@]}")" "${key:-none}"
 done <<END
 257|StandardInput|StandardInput=file:$work/fifo
 257|StandardInput|StandardInput=file:$work/not-yet
@@ -229,14 +239,14 @@ done <<END
 257||DelegateNamespaces=yes PrivateNetwork=yes
 END
 
-refusal() { binds "$@" >/dev/null && grep -oh 'refusal-status=[0-9]*' "$work/out"/a.service.d/*; }
-is "other successful statuses need no care" "$(refusal SuccessExitStatus=143)" ""
+refusal() { put $etc/a.service X-SandboxCheck=yes "$@" && from_gate 's/.*\(refusal-status=[0-9]*\).*/\1/p'; }
+is "other successful statuses need no care" "$(refusal SuccessExitStatus=143)" none
 is "but the probe's own do" "$(refusal 'SuccessExitStatus=0x2 79' SuccessExitStatus=80)" refusal-status=81
 
 probe=/usr/lib/systemd-sandbox-check/probe plan=/run/systemd-sandbox-check/%n
-is "a usual sandbox gets no mount" "$(binds ProtectSystem=strict ProtectHome=yes PrivateTmp=yes InaccessiblePaths=/run/other)" ""
-is "nor does one that shows the probe again" "$(binds NoExecPaths=/ ExecPaths=/usr/lib TemporaryFileSystem=/usr BindReadOnlyPaths=/usr)" ""
-is "nor one whose list was reset" "$(binds TemporaryFileSystem=/run TemporaryFileSystem=)" ""
+is "a usual sandbox gets no mount" "$(binds ProtectSystem=strict ProtectHome=yes PrivateTmp=yes InaccessiblePaths=/run/other)" none
+is "nor does one that shows the probe again" "$(binds NoExecPaths=/ ExecPaths=/usr/lib TemporaryFileSystem=/usr BindReadOnlyPaths=/usr)" none
+is "nor one whose list was reset" "$(binds TemporaryFileSystem=/run TemporaryFileSystem=)" none
 is "NoExecPaths=/ binds the probe onto itself" "$(binds NoExecPaths=/)" "$probe"
 is "a tmpfs on %t binds the plan" "$(binds TemporaryFileSystem=%t:ro)" "$plan"
 is "a new root gets both under /run" "$(binds RootImage=/a.raw)" "/run/systemd-sandbox-check/systemd-sandbox-check $plan"

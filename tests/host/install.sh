@@ -18,6 +18,8 @@ ok "inih links as a shared library" links_with -linih
 not_ok "and not as a static one" links_with -static-pie -linih
 
 rm -f "$BUILD"/default-prefix/bin/*
+former_page=$work/stage/usr/local/share/man/man7/systemd-sandbox-check.doors.7
+install -D /dev/null "$former_page"
 ok "make install, with the default PREFIX and no libinih.a" in_stage install
 lib=$work/stage/usr/local/lib
 for scope in system user; do
@@ -29,10 +31,11 @@ done
 for program in "$lib"/systemd-sandbox-check/{generator,hook,monitor,probe} "$lib/../bin/systemd-sandbox-check"; do
     ok "${program##*/} is a PIE with full RELRO and no executable stack" is_hardened "$program"
 done
-is "the probe needs no library" "$(readelf -d "$lib/systemd-sandbox-check/probe" | grep -c NEEDED)" 0
+prints_no_line "the probe needs no library" NEEDED readelf -d "$lib/systemd-sandbox-check/probe"
 ok "and is under 2 MiB" test "$(stat --format=%s "$lib/systemd-sandbox-check/probe")" -lt $((2 << 20))
 ok "the generated manual page is installed" test -s "$lib/../share/man/man7/systemd-sandbox-check.codes.7"
-is "nothing is set-user-ID, or writable by others" "$(find "$work/stage" ! -type l -perm /6022)" ""
+ok "a page that only the last release had is removed" test ! -e "$former_page"
+prints_nothing "nothing is set-user-ID, or writable by others" find "$work/stage" ! -type l -perm /6022
 is "every message has a catalog entry" "$(sed -n 's/^-- //p' "$lib"/systemd/catalog/*.catalog | sort)" \
     "$(grep -oE '[0-9a-f]{32}' "$source/probe/journal.h" | sort)"
 
@@ -43,4 +46,4 @@ done
 is "each by a link" "$(find "$work"/stage/{etc,run} -type l | wc -l)" 3
 
 ok "make uninstall" in_stage uninstall
-is "leaves no file, and no link" "$(find "$work/stage" ! -type d)" ""
+prints_nothing "leaves no file, and no link" find "$work/stage" ! -type d

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Asks the systemd that is installed where a test runs. */
+
 #pragma once
 
 #include <stdio.h>

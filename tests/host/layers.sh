@@ -44,12 +44,33 @@ for kind in includes calls; do
 done
 sort -u "$work/includes" "$work/calls" >"$work/uses"
 
-is "no cycle between files" "$(cycles <"$work/uses")" ""
+prints_nothing "no cycle between files" cycles <"$work/uses"
 ok "one would be noticed" grep '^loop:.* probe/main' <(cycles < <(cat "$work/uses" && echo probe/journal probe/main))
-is "each folder uses only those before them" "$(upward <"$work/uses")" ""
+prints_nothing "each folder uses only those before them" upward <"$work/uses"
 is "a use of a later one would be noticed" "$(upward <<<'hook/trial/copy hook/cli/main')" 'hook/trial/copy hook/cli/main'
 
-live_rules_in() { nm --defined-only "$BIN/$1" | grep -oE ' (rules_run|check_protect_home)$' | xargs; }
+# The rules that test a process are for the probe and for inspect. The hook has only the forecast.
+directive_rules=$(sed -n 's/^RULE(.*, \(.*\))$/\1/p' probe/rules/directives/index.def | sort -u)
+defined_in() { nm --defined-only --just-symbols "$BIN/$1"; }
 
-is "the hook links no live rule" "$(live_rules_in hook)" ""
-ok "the command, which inspects, does" grep rules_run <(live_rules_in systemd-sandbox-check)
+prints_no_line "the hook links no rule that tests a process" "^(rules_run|${directive_rules//$'\n'/|})\$" defined_in hook
+is "the command, which inspects, links them all" "$(defined_in systemd-sandbox-check | grep -Fx "$directive_rules" | sort)" "$directive_rules"
+
+# ---- Rules make no system call ----
+
+rules='^(probe/rules|generator/lib/(finding|policy/(text|requirements|own-settings|unread|verdict|waivers)))'
+computing='^(_|str|mem|(free|abs|fnmatch|inet_ntop|getpagesize)$)'
+looking='/(fileio|scope|unit-tree|unread-files|host|calls|self/.*)$'
+
+# Prints "FILE SYMBOL" where one of these files calls a library for more than computing, or code of ours that looks at the host.
+calls_to_host() {
+    awk -v files="$1" -v computing="$computing" -v looking="$looking" '
+        NR == FNR { if ($3 != "U") home[$2] = $1; next }
+        $3 != "U" || $1 !~ files || $2 ~ /_done$/ { next }
+        $2 in home ? home[$2] ~ looking && home[$2] != "probe/plan/host" || $2 ~ /^(path_resolve|.*_read)$/ : $2 !~ computing { print $1, $2 }
+    ' "$work/symbols" "$work/symbols"
+}
+
+prints_nothing "no rule looks at the host by itself" calls_to_host "$rules"
+ok "a call of the C library would be noticed" grep -x 'hook/planning/planner access' <(calls_to_host ^hook/planning)
+ok "and one of ours that reads a file" grep -x 'hook/planning/planner unread_files_find' <(calls_to_host ^hook/planning)

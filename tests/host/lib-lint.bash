@@ -17,13 +17,16 @@ put() {
 service() { put "$1" ExecStart=/bin/true "${@:2}"; }
 
 # found FILTER ARGUMENT...: lint's exit status, and what the jq filter makes of each WARN and FAIL.
-# Any unit that runs as root has ways out, so those count only where WITH_DOORS is set.
+# Any unit that runs as root has bypasses, so those count only where WITH_BYPASSES is set.
+# shellcheck disable=SC2016 # jq's variables
 found() {
     "$BIN/systemd-sandbox-check" lint --json "${@:2}" >"$out" 2>"$work/errors"
-    echo "$?$(jq -r --arg work "$work/" '[.units[] | .unit as $unit | .findings[] | select(.status == "WARN" or .status == "FAIL") |
-        select(env.WITH_DOORS or (.name | IN("way_out", "second_road") | not)) |
-        ((.file // "") | ltrimstr($work)) as $file | " " + ('"$1"')] | join(",")' "$out")"
+    local status=$?
+    [[ $status != 2 || -s $out ]] || { echo 2 && return; }
+    echo "$status$(json '[.units[] | .unit as $unit | .findings[] | select(.status == "WARN" or .status == "FAIL") |
+        select(env.WITH_BYPASSES or (.name | IN("way_out", "second_road") | not)) |
+        ((.file // "") | ltrimstr($work)) as $file | " " + ('"$1"')] | join(",")' --arg work "$work/" <"$out")"
 }
 
 # The units of the last run.
-judged() { jq -r '[.units[].unit] | join(" ")' "$out"; }
+judged() { json '[.units[].unit] | join(" ")' <"$out"; }

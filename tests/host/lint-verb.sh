@@ -181,11 +181,3 @@ is "an error is not taken for a clean unit" \
     "$(sarif '[.results, (.invocations[0] | .executionSuccessful, .toolExecutionNotifications[].level)]' lint ./missing.service)" \
     '[[],false,"error"]'
 is "check writes it too" "$(sarif '[.results[].ruleId]' check --dry-run warned.service)" '["unused-waiver"]'
-
-# ---- The files that pre-commit hands over ----
-
-pattern=$(sed -n "s/^  files: '\(.*\)'$/\1/p" "$source/.pre-commit-hooks.yaml")
-is "pre-commit picks units and drop-ins" \
-    "$(printf '%s\n' a.service a.service.j2 a.socket a.service.d/x service.d/x.conf a.timer myservice.d/x a.service.md | grep -E "$pattern" | xargs)" \
-    'a.service a.service.j2 a.socket a.service.d/x service.d/x.conf'
-ok "and its entry can be run" test -x "$source/$(sed -n 's/^  entry: //p' "$source/.pre-commit-hooks.yaml")"

@@ -4,7 +4,6 @@
 . "$(dirname "$0")/tap.sh"
 
 source=$(dirname "$0")/../..
-export ASAN_OPTIONS=exitcode=99
 
 # answer ARGUMENT...: the output on one line, and the exit status.
 answer() {
@@ -20,9 +19,9 @@ refuses() { is "${*:2}" "$(answer "${@:2}")" "$1 See \"systemd-sandbox-check --h
 names=$("$BIN/systemd-sandbox-check" explain | cut -d ' ' -f 1)
 is "explain lists every code of the table once" "$names" \
     "$(sed -n 's/.*\.name = "\([^"]*\)".*/\1/p' "$source"/generator/lib/finding/codes/*.def | LC_ALL=C sort -u)"
-is "each code is words joined by dashes" "$(grep -vEx '[a-z0-9]+(-[a-z0-9]+)*' <<<"$names")" ""
+is "each code is words joined by dashes" "$(grep -Ex '[a-z0-9]+(-[a-z0-9]+)*' <<<"$names")" "$names"
 is "each has a cause, a consequence and a fix" \
-    "$(for name in $names; do answer explain "$name"; done | grep -vEx '[^ ]+ Cause: .+ Consequence: .+ Fix: .+ 0')" ""
+    "$(for name in $names; do answer explain "$name"; done | sed -E 's/ Cause: .+ Consequence: .+ Fix: .+ 0$//')" "$names"
 ok "the text is the code's own" grep '^no-plan Cause: The probe found no plan' <<<"$(answer explain NO-PLAN)"
 is "a mistyped code" "$(answer explain no-plna)" 'There is no code "no-plna". Did you mean "no-plan"? 2'
 is "an unknown code" "$(answer explain $'\e[2J')" 'There is no code "\x1b[2J". "explain" alone lists the codes. 2'

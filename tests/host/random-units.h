@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-#pragma once
 
-/* Units with random values, resets and orders: valid words, near misses, and both with a character changed.
- */
+/* Units with random values, resets and orders: valid words, near misses, and typos in both. */
+
+#pragma once
 
 #include "generator/lib/model/items.h"
 

@@ -1,5 +1,5 @@
 #!/bin/bash
-# X-SandboxCheckRequire= and --require=: "at least as strict" for each kind of value, and hollow sandboxes.
+# X-SandboxCheckRequire= and --require=: "at least as strict" for each kind of value, and settings that cancel others.
 # shellcheck source=tests/host/lib-lint.bash
 . "$(dirname "$0")/lib-lint.bash"
 
@@ -129,6 +129,7 @@ weaker|NoExecPaths=/usr/bin|NoExecPaths=/;ExecPaths=/usr
 weaker|InaccessiblePaths=/srv/a/keys|InaccessiblePaths=/srv/a/keys;BindReadOnlyPaths=/srv/a:/mnt
 met|InaccessiblePaths=/srv/a/keys|InaccessiblePaths=/srv/a/keys /mnt/keys;BindReadOnlyPaths=/srv/a:/mnt /srv
 weaker|ReadOnlyPaths=/srv/a|ReadOnlyPaths=/srv/a;BindPaths=/srv/a:/mnt
+met|ReadOnlyPaths=/srv/a|ReadOnlyPaths=/srv/a;BindPaths=/srv/a
 met|ReadOnlyPaths=/srv/a|ReadOnlyPaths=/srv/a;BindReadOnlyPaths=/srv/a:/mnt;BindPaths=/srv /srv/b:/opt
 met|ReadWritePaths=/var/lib /run|ReadWritePaths=-/var/lib/a/
 weaker|ReadWritePaths=/var/lib|ReadWritePaths=/var/lib/a /var/log
@@ -144,34 +145,34 @@ weaker|"DeviceAllow=/dev/fuse r /dev/kvm rw"|DeviceAllow=/dev/fuse rw
 met|"SocketBindAllow=tcp:80 udp:53"|SocketBindAllow=udp:53;SocketBindAllow=tcp:80
 met|ReadWritePaths=/a\,b|ReadWritePaths=/a,b/c
 met|ReadWritePaths=/100%%i|ReadWritePaths=/100%%i
-# Hollow
+# A setting that cancels another
 warned warned warned||ProtectSystem=strict;ReadWritePaths=/etc /usr /var
-hollow hollow hollow|ProtectSystem=strict|ProtectSystem=strict;ReadWritePaths=/etc /usr /var
-hollow|ProtectSystem|DynamicUser=yes;ReadWritePaths=-/usr/
+cancelled cancelled cancelled|ProtectSystem=strict|ProtectSystem=strict;ReadWritePaths=/etc /usr /var
+cancelled|ProtectSystem|DynamicUser=yes;ReadWritePaths=-/usr/
 warned|ProtectSystem=full|ProtectSystem=strict;ReadWritePaths=/var
-hollow|ProtectSystem=full|ProtectSystem=strict;ReadWritePaths=/etc
+cancelled|ProtectSystem=full|ProtectSystem=strict;ReadWritePaths=/etc
 met|ProtectSystem=strict|ProtectSystem=strict;ReadWritePaths=/etc/a /var/lib /run
 met|ProtectSystem=yes|ProtectSystem=yes;ReadWritePaths=/etc /var
 FAIL grant-lost|ProtectSystem=strict|ProtectSystem=strict;ReadWritePaths=/etc;InaccessiblePaths=/etc
 FAIL grant-lost|ProtectSystem=full|ProtectSystem=full;ReadWritePaths=/etc
 FAIL grant-lost|ProtectHome|ProtectHome=yes;ReadWritePaths=/home/a
 met|ProtectHome|ProtectHome=read-only;ReadWritePaths=/home/a -/root
-hollow|ProtectSystem|ProtectSystem=strict;ReadWritePaths=/lib
-hollow|ProtectKernelTunables|ProtectKernelTunables=yes;BindPaths=/proc/sys:/mnt
-hollow|ProtectControlGroups|ProtectControlGroups=yes;BindPaths=/sys/fs/cgroup
-hollow|ProtectSystem=full|ProtectSystem=full;BindPaths=/:/mnt
-hollow|ReadOnlyPaths=/|ReadOnlyPaths=/;ReadWritePaths=/etc
-hollow|ProtectHome=tmpfs|ProtectHome=tmpfs;BindReadOnlyPaths=/home
+cancelled|ProtectSystem|ProtectSystem=strict;ReadWritePaths=/lib
+cancelled|ProtectKernelTunables|ProtectKernelTunables=yes;BindPaths=/proc/sys:/mnt
+cancelled|ProtectControlGroups|ProtectControlGroups=yes;BindPaths=/sys/fs/cgroup
+cancelled|ProtectSystem=full|ProtectSystem=full;BindPaths=/:/mnt
+cancelled|ReadOnlyPaths=/|ReadOnlyPaths=/;ReadWritePaths=/etc
+cancelled|ProtectHome=tmpfs|ProtectHome=tmpfs;BindReadOnlyPaths=/home
 warned|ProtectHome=read-only|ProtectHome=tmpfs;BindReadOnlyPaths=/home
 met|ProtectHome=tmpfs|ProtectHome=tmpfs;BindPaths=/home/a
-hollow|PrivateTmp|PrivateTmp=yes;BindPaths=/tmp
-hollow|IPAddressDeny=any|IPAddressDeny=any;IPAddressAllow=any
-hollow|IPAddressDeny=any|IPAddressDeny=any;IPAddressAllow=0.0.0.0/1 128.0.0.0/1
+cancelled|PrivateTmp|PrivateTmp=yes;BindPaths=/tmp
+cancelled|IPAddressDeny=any|IPAddressDeny=any;IPAddressAllow=any
+cancelled|IPAddressDeny=any|IPAddressDeny=any;IPAddressAllow=0.0.0.0/1 128.0.0.0/1
 warned||IPAddressDeny=10.1.0.0/16;IPAddressAllow=10.0.0.0/8
 met||IPAddressDeny=10.0.0.0/8;IPAddressAllow=10.1.0.0/16 ::/0
-hollow|SocketBindDeny|SocketBindDeny=any;SocketBindAllow=1-65535
-hollow|SocketBindDeny|SocketBindDeny=any;SocketBindAllow=any
-hollow|DevicePolicy=closed|DevicePolicy=closed;DeviceAllow=block-* rw
+cancelled|SocketBindDeny|SocketBindDeny=any;SocketBindAllow=1-65535
+cancelled|SocketBindDeny|SocketBindDeny=any;SocketBindAllow=any
+cancelled|DevicePolicy=closed|DevicePolicy=closed;DeviceAllow=block-* rw
 # Mistakes
 bad|ProtectSytem=full|ProtectSystem=full
 bad|ProtectSystem=ful|ProtectSystem=full
@@ -203,7 +204,7 @@ END
 
 run lint --json table >/dev/null
 mapfile -t got < <(jq -r '{ "FAIL requirement-missing": "missing", "FAIL requirement-weaker": "weaker", "FAIL bad-requirement": "bad",
-        "FAIL hollow-sandbox": "hollow", "WARN hollow-sandbox": "warned", "WARN requirement-not-verified": "open" } as $words |
+        "FAIL hollow-sandbox": "cancelled", "WARN hollow-sandbox": "warned", "WARN requirement-not-verified": "open" } as $words |
     .units[] | [.findings[] | "\(.status) \(.code)" | $words[.] // select(startswith("FAIL"))] | join(" ") | sub("^$"; "met")' "$out")
 for ((i = 1; i <= n; i++)); do
     is "${wanted[i]}: ${described[i]}" "${got[i - 1]}" "${wanted[i]}"

@@ -25,7 +25,7 @@ ok "a waiver is listed with its reason, date and place" \
     printed "^ProtectProc +on.service +2020-01-31 \(overdue\) +$units/on.service:4 +runs as root$"
 ok "also that of a unit that has not opted in" printed '^ReadOnlyPaths:/srv +off.service +2999-01-01 '
 is "a shared one is there once" "$(printed '^MemoryMax +3 units ' | wc -l)" 1
-not_ok "a reason cannot drive the terminal" grep $'\e' "$out"
+not_ok "a reason cannot drive the terminal" printed $'\e'
 ok "the unit's row shows an overdue waiver" printed '^on.service +yes +no .*waiver-overdue'
 is "JSON has the waivers" \
     "$(quietly status --json | jq -c '[.waivers[] | [.waiver, .overdue, .line, (.units | length)]] | sort')" \
@@ -55,7 +55,8 @@ is "a socket that opts in is listed, and no other" \
 # ---- Metrics ----
 
 quietly status --output=prometheus >"$out"
-ok "promtool takes the metrics" promtool check metrics <"$out"
+are_metrics() { [[ -s $1 ]] && promtool check metrics <"$1"; }
+ok "promtool takes the metrics" are_metrics "$out"
 ok "a backslash in a unit's name is escaped" grep -xF 'systemd_sandbox_check_exit_status{unit="odd\\x2dname.service",command="status"} 1' "$out"
 ok "an overdue waiver has its sample" printed '^systemd_sandbox_check_waiver_overdue\{waiver="ProtectProc",.*line="4",command="status"\} 1$'
 not_ok "a unit without a verdict has no count of FAILs" printed '^systemd_sandbox_check_findings'
@@ -78,6 +79,8 @@ would() {
     quietly "$@" --dry-run --json | jq -j '.units[0].action + " "'
     echo "${PIPESTATUS[0]}"
 }
+printf '%s\n' '[Socket]' ListenStream=4711 MaxConnections=many >"$units/limited.socket"
+printf '%s\n' '[Socket]' ListenStream=4712 IPAddressDeny=all >"$units/filtered.socket"
 before=$(find "$units" -printf '%p %C@\n')
 is "enable would write its drop-in" "$(would enable plain)" "write 0"
 is "but not for a unit that would be refused" "$(would enable broken)" "none 1"
@@ -88,13 +91,16 @@ is "it would remove its drop-in" "$(would disable enabled)" "remove 0"
 is "and override a unit's own line" "$(would disable on)" "write 0"
 is "or a template's drop-in that its own has hidden" "$(would disable many@own)" "write 0"
 is "a socket can be enabled" "$(would enable off.socket)" "write 0"
-is "and held to warn mode, as its refusal advises" "$(would enable --warn on.socket)" "write 0"
+is "a mistake in its limits, which the gate does not judge, is no refusal" "$(would enable limited.socket)" "write 0"
+is "though lint fails it" "$(run --user lint limited.socket)" 1
+is "one in its sandbox is" "$(would enable filtered.socket)" "none 1"
+is "a socket can be held to warn mode, as its refusal advises" "$(would enable --warn on.socket)" "write 0"
 is "and disabled" "$(would disable on.socket)" "write 0"
 is "a timer cannot" "$(would enable on.timer)" "none 2"
 is "a unit that does not exist is an error" "$(would enable missing)" "none 2"
 run --user enable --dry-run plain >/dev/null
 ok "the text names the file" printed "^Would write X-SandboxCheck=yes to $units/plain.service.d/$ours.$"
-is "and nothing was written" "$(find "$units" -printf '%p %C@\n')" "$before"
+is "and nothing was written" "$(would enable plain) $(find "$units" -printf '%p %C@\n')" "write 0 $before"
 
 # ---- enable checks the unit as it will be ----
 
@@ -168,28 +174,28 @@ is "but not twice" "$(would disable ended)" "none 0"
 # ---- What the settings decide about the next start ----
 
 mkdir -p "$work/tree/cache"
-# foreseen SETTING...: the directive that status expects to refuse the start.
-foreseen() {
+# forecast SETTING...: the directive that status expects to refuse the start.
+forecast() {
     service next PrivateUsers=yes "$@"
-    quietly enable --dry-run --json next | jq -r '[.units[].findings[] | select(.status == "FAIL") | "\(.directive) \(.code)"] | join(", ")'
+    quietly enable --dry-run --json next | json '[.units[].findings[] | select(.status == "FAIL") | "FAIL \(.directive) \(.code)"] | join(", ") | sub("^$"; "none")'
 }
 if findmnt --noheadings --output OPTIONS --target "$work" | grep -q noexec; then
     skip "a writable path under NoExecPaths=" "the scratch folder is mounted noexec"
 else
-    is "a writable path under NoExecPaths=" "$(foreseen "NoExecPaths=$work/tree" "ReadWritePaths=-$work/tree/cache")" "NoExecPaths stays-executable"
+    is "a writable path under NoExecPaths=" "$(forecast "NoExecPaths=$work/tree" "ReadWritePaths=-$work/tree/cache")" "FAIL NoExecPaths stays-executable"
 fi
-is "but not one that is missing" "$(foreseen "NoExecPaths=$work/tree" "ReadWritePaths=-$work/tree/absent")" ""
-is "or listed itself" "$(foreseen "NoExecPaths=$work/tree $work/tree/cache" "ReadWritePaths=$work/tree/cache")" ""
-is "an optional grant in a hidden directory" "$(foreseen "InaccessiblePaths=$work/tree" "ReadWritePaths=-$work/tree/cache")" "ReadWritePaths grant-lost"
-is "a bind there" "$(foreseen "InaccessiblePaths=$work/tree" "BindPaths=$work/tree/cache")" "BindPaths grant-lost"
-is "a bind over PrivateTmp=" "$(foreseen PrivateTmp=yes "BindPaths=$work/tree:/var/tmp")" "PrivateTmp overridden"
-is "two binds on one path" "$(foreseen "BindPaths=$work/tree:/mnt $work/tree/cache:/mnt")" "BindPaths overridden"
-is "a tmpfs that another entry replaces" "$(foreseen TemporaryFileSystem=/mnt ReadWritePaths=/mnt)" "TemporaryFileSystem overridden"
-is "a path that is executable and is not" "$(foreseen NoExecPaths=/mnt ExecPaths=/mnt)" "ExecPaths grant-lost"
-is "an ambient capability outside the bounding set" "$(foreseen AmbientCapabilities=CAP_MKNOD PrivateDevices=yes)" "AmbientCapabilities grant-lost"
-is "MemoryLimit= beside a newer limit" "$(foreseen MemoryLimit=2G MemoryHigh=1G)" "MemoryLimit overridden"
+is "but not one that is missing" "$(forecast "NoExecPaths=$work/tree" "ReadWritePaths=-$work/tree/absent")" none
+is "or listed itself" "$(forecast "NoExecPaths=$work/tree $work/tree/cache" "ReadWritePaths=$work/tree/cache")" none
+is "an optional grant in a hidden directory" "$(forecast "InaccessiblePaths=$work/tree" "ReadWritePaths=-$work/tree/cache")" "FAIL ReadWritePaths grant-lost"
+is "a bind there" "$(forecast "InaccessiblePaths=$work/tree" "BindPaths=$work/tree/cache")" "FAIL BindPaths grant-lost"
+is "a bind over PrivateTmp=" "$(forecast PrivateTmp=yes "BindPaths=$work/tree:/var/tmp")" "FAIL PrivateTmp overridden"
+is "two binds on one path" "$(forecast "BindPaths=$work/tree:/mnt $work/tree/cache:/mnt")" "FAIL BindPaths overridden"
+is "a tmpfs that another entry replaces" "$(forecast TemporaryFileSystem=/mnt ReadWritePaths=/mnt)" "FAIL TemporaryFileSystem overridden"
+is "a path that is executable and is not" "$(forecast NoExecPaths=/mnt ExecPaths=/mnt)" "FAIL ExecPaths grant-lost"
+is "an ambient capability outside the bounding set" "$(forecast AmbientCapabilities=CAP_MKNOD PrivateDevices=yes)" "FAIL AmbientCapabilities grant-lost"
+is "MemoryLimit= beside a newer limit" "$(forecast MemoryLimit=2G MemoryHigh=1G)" "FAIL MemoryLimit overridden"
 printf '%s\n' '[Slice]' IPAddressAllow=10.0.0.0/8 >"$units/open.slice"
-is "an address that a slice allows" "$(foreseen IPAddressDeny=10.1.0.0/16 Slice=open-inner.slice)" "IPAddressDeny allow-wins"
+is "an address that a slice allows" "$(forecast IPAddressDeny=10.1.0.0/16 Slice=open-inner.slice)" "FAIL IPAddressDeny allow-wins"
 
 # ---- The manual's alert rules ----
 

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The assertions of the C tests. */
+
 #pragma once
 
 #include <stdio.h>

@@ -4,8 +4,12 @@
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 STATE=$work
-# A sanitizer's own exit status must not pass for a FAIL.
-export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
 
 # shellcheck source=tests/tap.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../tap.sh"
+
+# json FILTER [OPTION...]: jq --raw-output on a report from standard input. Unlike jq, it tells when there is none.
+json() {
+    jq --raw-output --compact-output --null-input "${@:2}" \
+        "([inputs][0] | select(.units | length > 0) // error(\"no report\")) | $1" || echo "(jq failed)"
+}

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The rules about ways out, against a table in place of a process. groups/bypass.sh shows that the doors are
+/* The rules about bypasses, against a table in place of a process. groups/bypass.sh shows that they are
  * real. */
 
 #include <linux/capability.h>
@@ -132,7 +132,7 @@ static const Case cases[] = {
         LIVE("User=a\nTemporaryFileSystem=/srv", "WARN proc-root:3", .mounts = ROOT_RW "2 1 0:9 / /srv rw - tmpfs a rw\n", .peer_mounts = ROOT_RW),
         LIVE("User=a\nRootDirectory=/srv", "WARN proc-root:3", .mounts = "1 0 8:1 /srv / rw - ext4 a rw\n", .peer_mounts = ROOT_RW),
 
-        /* Second roads */
+        /* Equivalent calls */
         LINT("User=a\nRestrictAddressFamilies=AF_UNIX\nSystemCallFilter=@system-service\n" NATIVE, "WARN io-uring:3", .says = "open an AF_INET socket"),
         LINT("User=a\nRestrictAddressFamilies=AF_UNIX\nSystemCallFilter=@system-service\nSystemCallFilter=~@aio\n" NATIVE, ""),
         LINT("User=a\nRestrictAddressFamilies=AF_UNIX\nSystemCallFilter=@system-service\n" NO_RING NATIVE, ""),

@@ -7,8 +7,7 @@
 #include "hook/trial/exec-verdict.h"
 #include "tap.h"
 
-/* The verdicts where systemd took the end for a failure, with the prefix "-", and with SuccessExitStatus=.
- */
+/* Three verdicts: where the unit failed, with the prefix "-", and with SuccessExitStatus=. */
 static const struct {
         const char *what;
         CommandEnd end;

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Which mounts of a mountinfo file are visible, and which one a path is on. */
+
 #include "generator/lib/basic/fileio.h"
 #include "probe/evidence/mount-table.h"
 #include "tap.h"

@@ -193,9 +193,8 @@ static void test_spelling(void) {
            "a new pin gives up what is gone, and not what an older release spelt differently");
 }
 
-/* A value that was written wrongly would be left out, so only those may be that another setting can cancel,
- * and unknown file systems.
- */
+/* A pin leaves out a value that it wrote wrongly. So it may leave out only what another setting can cancel,
+ * and unknown file systems. */
 static void test_random_units(void) {
         const UnitContext unit = { .name = "a-b@c.service", .version = KNOWN_SYSTEMD_VERSION };
         _cleanup_(strv_done) Strv lost = { 0 };

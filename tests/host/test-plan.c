@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* A plan reads back as it was written, and damage to it is noticed. */
+
 #include "probe/plan/plan.h"
 #include "tap.h"
 

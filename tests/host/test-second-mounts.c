@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Restricted files that a second mount reaches, from two mount tables. groups/left-open.sh has real mounts.
- */
+/* Restricted files that a second mount reaches, from two mount tables. groups/left-open.sh has real ones. */
 
 #include "generator/lib/model/from-text.h"
 #include "probe/plan/hidden-mounts.h"

@@ -223,7 +223,7 @@ static const Case cases[] = {
           .journal = STRINGS(FROM("1") PASSED),
           .manager = "InvocationID=1|SubState=running|NRestarts=3|ExecMainStartTimestamp=999000000",
           .wanted = "1 PASS 2/0 restarting" },
-        { .description = "but not once it has settled",
+        { .description = "but not once it has stayed up",
           .journal = STRINGS(FROM("1") PASSED),
           .manager = RUNNING("1") "|NRestarts=3",
           .wanted = "0 PASS 2/0" },

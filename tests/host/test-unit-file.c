@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* The syntax of unit files, the opt-in, and paths. */
+
 #include "generator/lib/basic/path.h"
 #include "generator/lib/policy/opt-in.h"
 #include "tap.h"

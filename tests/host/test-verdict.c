@@ -43,7 +43,7 @@ static void add_many(Case *c, Status status, unsigned n) {
         }
 }
 
-static char *settle(Case *c, Basis basis) {
+static char *apply(Case *c, Basis basis) {
         Buffer b = { 0 };
 
         policy_apply(&c->policy, basis, &c->report);
@@ -54,8 +54,8 @@ static char *settle(Case *c, Basis basis) {
         return buffer_finish(&b);
 }
 
-static char *settle_and_count(Case *c, Basis basis) {
-        free(settle(c, basis));
+static char *apply_and_count(Case *c, Basis basis) {
+        free(apply(c, basis));
 
         _cleanup_free_ char *summary = report_format_summary(&c->report);
         return xformat("%d %s", report_exit_status(&c->report), summary);
@@ -70,22 +70,22 @@ static void test_limit(void) {
 
         begin(&c, waivers.text);
         add_many(&c, STATUS_FAIL, 100);
-        is(settle_and_count(&c, BASIS_START), "1 Summary: 0 PASS, 1 FAIL, 40 WARN, 1 INFO",
+        is(apply_and_count(&c, BASIS_START), "1 Summary: 0 PASS, 1 FAIL, 40 WARN, 1 INFO",
            "99 waived findings do not push out the one FAIL");
 
         begin(&c, waivers.text);
         add_many(&c, STATUS_FAIL, 99);
-        is(settle_and_count(&c, BASIS_START), "0 Summary: 0 PASS, 0 FAIL, 40 WARN, 1 INFO",
+        is(apply_and_count(&c, BASIS_START), "0 Summary: 0 PASS, 0 FAIL, 40 WARN, 1 INFO",
            "waivers reach the findings that are not shown");
 
         begin(&c, "");
         add_many(&c, STATUS_FAIL, 100);
-        is(settle_and_count(&c, BASIS_START), "1 Summary: 0 PASS, 40 FAIL, 0 WARN, 1 INFO",
+        is(apply_and_count(&c, BASIS_START), "1 Summary: 0 PASS, 40 FAIL, 0 WARN, 1 INFO",
            "a long run is cut short");
 
         begin(&c, "");
         add_many(&c, STATUS_FAIL, 100);
-        is(settle_and_count(&c, BASIS_TEXT), "1 Summary: 0 PASS, 100 FAIL, 0 WARN, 0 INFO",
+        is(apply_and_count(&c, BASIS_TEXT), "1 Summary: 0 PASS, 100 FAIL, 0 WARN, 0 INFO",
            "but not in lint");
 }
 
@@ -116,7 +116,7 @@ static void test_unverified(void) {
         FOREACH_ELEMENT(row, rows) {
                 begin(&c, row->lines);
                 add(&c, STATUS_WARN, CODE_NOT_VERIFIED, "ReadOnlyPaths", "/srv/a");
-                is(settle(&c, row->basis), row->wanted, row->description);
+                is(apply(&c, row->basis), row->wanted, row->description);
         }
 }
 
@@ -156,14 +156,14 @@ static void test_required_without_pass(void) {
 
                 begin(&c, line);
                 add(&c, row->status, row->code, row->directive, NULL);
-                is(settle(&c, row->basis), row->wanted, row->description);
+                is(apply(&c, row->basis), row->wanted, row->description);
         }
 }
 
-static char *settle_by_directive(Case *c) {
+static char *apply_by_directive(Case *c) {
         Buffer b = { 0 };
 
-        free(settle(c, BASIS_PARTIAL));
+        free(apply(c, BASIS_PARTIAL));
         FOREACH_FINDING(f, &c->report)
                 buffer_addf(&b, "%s%s %s", b.text ? ", " : "",
                             f->follows ? "then" : status_to_string(f->status), f->directive);
@@ -182,8 +182,8 @@ static void test_one_cause(void) {
         add(&c, STATUS_WARN, CODE_NO_EFFECT, "LimitRSS", NULL);
         const char *wanted = "WARN LimitRSS, FAIL SystemCallFilter, then LockPersonality, FAIL MemoryMax, "
                              "then MemoryHigh, FAIL TasksMax";
-        is(settle_by_directive(&c), wanted, "one FAIL for each cause, with the rest under it");
-        is(settle_by_directive(&c), wanted, "which stays there when more is added to the report");
+        is(apply_by_directive(&c), wanted, "one FAIL for each cause, with the rest under it");
+        is(apply_by_directive(&c), wanted, "which stays there when more is added to the report");
         is(xformat("%s|%s", c.report.findings[1].seen, c.report.findings[2].seen),
            "seen; the same goes for LockPersonality=|follows from the FAIL of SystemCallFilter=: seen",
            "each names the other");
@@ -192,13 +192,13 @@ static void test_one_cause(void) {
         add(&c, STATUS_FAIL, CODE_NOT_RESTARTED, "ProtectSystem", NULL);
         add(&c, STATUS_FAIL, CODE_NOT_RESTARTED, "DynamicUser", NULL);
         c.report.findings->implied = true;
-        is(settle_by_directive(&c), "FAIL DynamicUser, then ProtectSystem",
+        is(apply_by_directive(&c), "FAIL DynamicUser, then ProtectSystem",
            "the FAIL is that of the line which was written, and not of what it implies");
 
         begin(&c, "");
         add(&c, STATUS_FAIL, CODE_STAYS_EXECUTABLE, "NoExecPaths", "/tmp");
         add(&c, STATUS_FAIL, CODE_STAYS_EXECUTABLE, "NoExecPaths", "/var/tmp");
-        is(settle_by_directive(&c), "FAIL NoExecPaths, then NoExecPaths",
+        is(apply_by_directive(&c), "FAIL NoExecPaths, then NoExecPaths",
            "the mounts that one line passes over");
         is(xstrdup(c.report.findings[0].seen), "seen; the same goes for /var/tmp",
            "are all named in its FAIL");
@@ -207,14 +207,14 @@ static void test_one_cause(void) {
         begin(&c, "X-SandboxCheckIgnore=SystemCallFilter");
         add(&c, STATUS_FAIL, CODE_HOST_SECCOMP, "SystemCallFilter", NULL);
         add(&c, STATUS_FAIL, CODE_HOST_SECCOMP, "LockPersonality", NULL);
-        is(settle_by_directive(&c), "WARN SystemCallFilter, FAIL LockPersonality",
+        is(apply_by_directive(&c), "WARN SystemCallFilter, FAIL LockPersonality",
            "the waiver of one directive does not waive what has the same cause");
 
         begin(&c, "");
         add(&c, STATUS_FAIL, CODE_REQUIREMENT_MISSING, "ProtectSystem", NULL);
         add(&c, STATUS_FAIL, CODE_REQUIREMENT_MISSING, "PrivateTmp", NULL);
         add(&c, STATUS_FAIL, CODE_UNKNOWN_KEY, "ProtectSystem", NULL);
-        is(settle(&c, BASIS_START), "FAIL requirement-missing, FAIL unknown-key, WARN requirement-missing",
+        is(apply(&c, BASIS_START), "FAIL requirement-missing, FAIL unknown-key, WARN requirement-missing",
            "a requirement is unmet because of the typo, and another for a reason of its own");
 
         begin(&c, "");
@@ -222,7 +222,7 @@ static void test_one_cause(void) {
         add(&c, STATUS_FAIL, CODE_REJECTED_VALUE, "ReadOnlyPaths", "/b");
         add(&c, STATUS_FAIL, CODE_LATE_MOUNT, "ProtectSystem", "/a");
         add(&c, STATUS_FAIL, CODE_LATE_MOUNT, "ProtectSystem", "/b");
-        is(settle_and_count(&c, BASIS_START), "1 Summary: 0 PASS, 4 FAIL, 0 WARN, 0 INFO",
+        is(apply_and_count(&c, BASIS_START), "1 Summary: 0 PASS, 4 FAIL, 0 WARN, 0 INFO",
            "two mistakes of one kind stay two");
 }
 
@@ -231,20 +231,20 @@ static void test_waivers(void) {
 
         begin(&c, "PrivateTmp=yes\nX-SandboxCheckIgnore=PrivateTmp");
         add(&c, STATUS_PASS, CODE_NONE, "PrivateTmp", NULL);
-        is(settle(&c, BASIS_START), "PASS PrivateTmp, WARN unused-waiver",
+        is(apply(&c, BASIS_START), "PASS PrivateTmp, WARN unused-waiver",
            "the gate reports a waiver of what holds");
 
         begin(&c, "PrivateTmp=yes\nX-SandboxCheckIgnore=PrivateTmp");
-        is(settle(&c, BASIS_RUNNING), "", "inspect does not, of what it could not see");
+        is(apply(&c, BASIS_RUNNING), "", "inspect does not, of what it could not see");
 
         begin(&c, "PrivateTmp=yes\nX-SandboxCheckIgnore=PrivateTmp");
         add(&c, STATUS_PASS, CODE_NONE, "PrivateTmp", NULL);
         add(&c, STATUS_FAIL, CODE_SETTING_CANCELLED, "PrivateTmp", NULL);
-        is(settle(&c, BASIS_START), "waived hollow-sandbox", "a waived directive gets no PASS");
+        is(apply(&c, BASIS_START), "waived hollow-sandbox", "a waived directive gets no PASS");
 
         begin(&c, "PrivateTmp=yes\nX-SandboxCheckIgnore=PrivateTmp # see ticket 7, review=2001-02-03");
         add(&c, STATUS_FAIL, CODE_SETTING_CANCELLED, "PrivateTmp", NULL);
-        is(settle(&c, BASIS_START), "waived hollow-sandbox, WARN waiver-overdue",
+        is(apply(&c, BASIS_START), "waived hollow-sandbox, WARN waiver-overdue",
            "an overdue waiver stops no start");
         is(xformat("%s|%s", c.policy.waivers->reason, c.policy.waivers->review), "see ticket 7|2001-02-03",
            "the reason and the date are told apart");
@@ -254,7 +254,7 @@ static void test_waivers(void) {
                 &c.report,
                 &(Finding){ .status = STATUS_FAIL, .name = CHECK_NAME_PLAN, .directive = "X-SandboxCheck" },
                 "seen");
-        is(settle_and_count(&c, BASIS_PARTIAL), "2 Summary: 0 PASS, 1 FAIL, 0 WARN, 0 INFO",
+        is(apply_and_count(&c, BASIS_PARTIAL), "2 Summary: 0 PASS, 1 FAIL, 0 WARN, 0 INFO",
            "a check that could not run cannot be waived");
 }
 
@@ -266,8 +266,7 @@ static void test_format(void) {
                    "a\nb\033[0m");
         add(&c, STATUS_PASS, CODE_NONE, "NoExecPaths", NULL);
         add(&c, STATUS_PASS, CODE_NONE, "UMask", NULL);
-        is(settle(&c, BASIS_START), "PASS UMask, FAIL NoExecPaths",
-           "FAILs come last, and contradict a PASS");
+        is(apply(&c, BASIS_START), "PASS UMask, FAIL NoExecPaths", "FAILs come last, and contradict a PASS");
         is(finding_format(c.report.findings + 1),
            "[FAIL] no_exec_paths                    (NoExecPaths): a\\x0ab\\x1b[0m",
            "a finding is one printable line");

@@ -33,8 +33,7 @@ int recording_parse(const char *text, Recording *recording, Plan *ret);
 /* What a recording keeps of a finding: all but its words, so that those can change without a guest. */
 char *recorded_finding(const Finding *f);
 
-/* Answers from a recording. What that lacks, it asks of the source and adds. With no source it is -EUNSEEN.
- */
+/* Answers from a recording. What that lacks, it asks of the source and adds, or else gives -EUNSEEN. */
 typedef struct Recorder {
         Evidence evidence;
         Recording *recording;

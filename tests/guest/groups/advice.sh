@@ -31,7 +31,7 @@ findings_of() {
     journalctl --all --since="@$batch_since" --output=json SANDBOX_CHECK_UNIT="$1" SANDBOX_CHECK_STATUS={WARN,FAIL} "${@:3}" | jq --raw-output "$2"
 }
 
-# The lines of the sentences "Add Key=value, unless ..." and "Set Key=value as ...". A narrow door is an INFO while a wide one is open.
+# The lines of the sentences "Add Key=value, unless ..." and "Set Key=value as ...". A lesser bypass is an INFO while a greater one is open.
 advised_lines() {
     findings_of "$1" '.SANDBOX_CHECK_FIX // "" | scan("(?:^|\\. )(?:Add|Set) ([A-Za-z]+=.+?)(?:, | as the |\\. |\\.$)")[]' \
         SANDBOX_CHECK_STATUS=INFO | sort -u
@@ -57,18 +57,18 @@ for name in "${daemons[@]}"; do
     ok "$name gets advice" test -s "$STATE/advice"
     unit "$name.d/3-advice.conf" <<<"$(lines '[Service]' X-SandboxCheck=yes "$(<"$STATE/advice")")"
 done
-is "haproxy is told of each door, and warned of the wide ones" \
+is "haproxy is told of each bypass, and warned of the greater ones" \
     "$(findings_of haproxy.service '.SANDBOX_CHECK_CODE + ":" + .SANDBOX_CHECK_STATUS' SANDBOX_CHECK_STATUS=INFO \
         SANDBOX_CHECK_NAME={way_out,second_road,mount_undo} | sort | xargs)" \
     'broker-socket:WARN foreign-abi:INFO io-uring:INFO mount-undo:WARN sched-setattr:INFO'
 reload
 batch_stop "${daemons[@]}"
 
-# Side by side, two root daemons with the same capabilities would be each other's door, through /proc/PID/root.
+# Side by side, two root daemons with the same capabilities would be each other's bypass, through /proc/PID/root.
 for name in "${daemons[@]}"; do
     batch_start "$name"
     ok "$name passes the gate with the advice" passed_gate "$name"
-    is "$name has no WARN left" "$(findings_of "$name" .MESSAGE)" ''
+    prints_nothing "$name has no WARN left" findings_of "$name" .MESSAGE
     ok "$name still serves" serves "$name"
     if [[ $name == @(haproxy|nginx).service ]]; then
         ok "$name reloads" systemctl reload "$name"

@@ -3,9 +3,6 @@
 # seconds: 45
 # AppArmorProfile=: modes, stacks, and profiles that allow no more than their service needs.
 
-# shellcheck source=tests/guest/lib-cli.sh
-. "$TESTS/guest/lib-cli.sh"
-
 profiles="
 profile open flags=(attach_disconnected) { file, network, unix, }
 profile open-too flags=(attach_disconnected) { file, network, unix, }
@@ -62,7 +59,7 @@ ok "a stack of other profiles is refused" refused other-stack
 ok "though one's name starts with the wanted one" reported other-stack FAIL AppArmorProfile
 
 ok "a profile without the rules is refused" outcome_is unaware refused
-is "check foresees that" "$(run check unaware)" 2
+is "check predicts that" "$(run check unaware)" 2
 ok "and blames the policy" printed 'AppArmor or SELinux policy must let it read the plan'
 
 # Ubuntu lets a user make a user namespace, and denies every capability in it. So does this profile, without Ubuntu's kernel.

@@ -39,21 +39,21 @@ oneshot kinds-implied.service X-SandboxCheck=yes PrivateDevices=yes SystemCallFi
 witnessing() {
     oneshot "$1.service" X-SandboxCheck=warn "StandardOutput=append:$STATE/$1" "ExecStart=$TESTS/guest/witness opens_to_write $2" "${@:3}"
 }
-witnessing hollow-open /etc/passwd ProtectSystem=strict ReadWritePaths=/etc
-witnessing hollow-link /lib/os-release ProtectSystem=strict ReadWritePaths=/lib
-witnessing hollow-bind /srv/vm/swappiness ProtectKernelTunables=yes BindPaths=/proc/sys:/srv
-witnessing hollow-narrow /etc/passwd ProtectSystem=strict ReadWritePaths=/etc/default
-witnessing hollow-same /etc/passwd ProtectSystem=full ReadWritePaths=/etc
-witnessing hollow-root /etc/passwd ProtectSystem=strict ReadWritePaths=/
-oneshot fleet-hollow.service PrivateTmp=yes ProtectSystem=strict ReadWritePaths=/etc
+witnessing cancelled-open /etc/passwd ProtectSystem=strict ReadWritePaths=/etc
+witnessing cancelled-link /lib/os-release ProtectSystem=strict ReadWritePaths=/lib
+witnessing cancelled-bind /srv/vm/swappiness ProtectKernelTunables=yes BindPaths=/proc/sys:/srv
+witnessing cancelled-narrow /etc/passwd ProtectSystem=strict ReadWritePaths=/etc/default
+witnessing cancelled-same /etc/passwd ProtectSystem=full ReadWritePaths=/etc
+witnessing cancelled-root /etc/passwd ProtectSystem=strict ReadWritePaths=/
+oneshot fleet-cancelled.service PrivateTmp=yes ProtectSystem=strict ReadWritePaths=/etc
 
 reload
-start_all fleet-{bare,weak,implied,waived,typo,reset,unverified,hollow} kinds-{equal,weaker,implied} hollow-{open,link,bind,narrow,same,root}
+start_all fleet-{bare,weak,implied,waived,typo,reset,unverified,cancelled} kinds-{equal,weaker,implied} cancelled-{open,link,bind,narrow,same,root}
 
 # ends UNIT OUTCOME CODE...
 ends() {
     ok "$1 is $2" outcome_is "$1" "$2"
-    is "$1: its findings" "$(codes "$1")" "$(lines "${@:3}")"
+    is "$1: its findings" "$(report "$1" | grep -c '^Summary: ') report: $(codes "$1")" "1 report: $(lines "${@:3}")"
 }
 ends fleet-bare refused 'FAIL requirement-missing '{PrivateTmp,ProtectSystem}
 ends fleet-weak refused 'FAIL requirement-weaker ProtectSystem'
@@ -63,18 +63,18 @@ ends fleet-waived started 'WARN requirement-missing PrivateTmp' 'WARN waiver-ove
 ends fleet-typo refused "FAIL bad-requirement $require"
 ends fleet-reset started 'WARN gate-weakened X-SandboxCheck' "WARN requirement-reset $require"
 ends fleet-unverified refused 'FAIL requirement-not-verified DynamicUser'
-ends fleet-hollow refused 'FAIL hollow-sandbox ProtectSystem'
+ends fleet-cancelled refused 'FAIL hollow-sandbox ProtectSystem'
 ends kinds-equal started
 ends kinds-implied started
 ok "kinds-weaker is refused" outcome_is kinds-weaker refused
 is "each weaker kind is a FAIL" "$(codes kinds-weaker | sed -n 's/^FAIL requirement-\(weaker\|missing\) //p' | sort)" "$(lines "${kinds[@]%%=*}" | sort)"
 
-for name in hollow-{open,link}; do ends "$name" started 'WARN hollow-sandbox ProtectSystem'; done
-ends hollow-bind started 'WARN hollow-sandbox ProtectKernelTunables'
-for name in hollow-{narrow,same,root}; do ends "$name" started; done
-is "the witness writes where the sandbox is hollow, and only there" "$(cat "$STATE"/hollow-{open,link,bind,narrow,same,root} | xargs)" \
+for name in cancelled-{open,link}; do ends "$name" started 'WARN hollow-sandbox ProtectSystem'; done
+ends cancelled-bind started 'WARN hollow-sandbox ProtectKernelTunables'
+for name in cancelled-{narrow,same,root}; do ends "$name" started; done
+is "the witness writes where one setting cancels another, and only there" "$(cat "$STATE"/cancelled-{open,link,bind,narrow,same,root} | xargs)" \
     'BREACH BREACH BREACH HELD HELD HELD'
-for name in hollow-{same,root}; do
+for name in cancelled-{same,root}; do
     ok "$name: on one path, read-only wins" reported "$name" FAIL ReadWritePaths 'is granted, but read-only through ProtectSystem='
     is "$name: lint fails too" "$(run lint "$name")" 1
     ok "$name: for that cause" printed 'is granted, but read-only through ProtectSystem='

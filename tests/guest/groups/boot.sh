@@ -39,5 +39,5 @@ done
 
 became_active() { systemctl show --property=ActiveEnterTimestampMonotonic --value "$1"; }
 ok "the early service came before sysinit.target" test "$(became_active early-sound)" -le "$(became_active sysinit.target)"
-is "there was no ordering cycle" "$(journalctl --boot --quiet | grep -i 'ordering cycle')" ""
+prints_no_line "there was no ordering cycle" '[Oo]rdering cycle' journalctl --boot --quiet
 is "nothing else failed" "$(systemctl --failed --plain --no-legend | cut -d ' ' -f 1 | xargs)" "broken.service early-broken.service"

@@ -1,26 +1,25 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2154 # tap.sh sets $out
 # sweep: trixie
 # seconds: 80
 # boot: own
 # The command's "enable", "disable" and "status".
 
-# shellcheck source=tests/guest/lib-cli.sh
-. "$TESTS/guest/lib-cli.sh"
 # shellcheck source=tests/guest/lib-batch.sh
 . "$TESTS/guest/lib-batch.sh"
 
 service() { printf '%s\n' '[Service]' 'ExecStart=sleep infinity' "${@:2}" >"/etc/systemd/system/$1.service"; }
-lost() { systemd-sandbox-check status --json | jq -r '[.units[] | select(.notes["opt-in-lost"]) | .unit] | sort | join(" ")'; }
+lost() { systemd-sandbox-check status --json | jq -r '[.units[] | select(.notes["opt-in-lost"]) | .unit] | sort | join(" ") | sub("^$"; "none")'; }
 
 if ((BOOT == 2)); then
     is "status -b -1 finds the FAIL of the boot before" "$(run status -b -1 bad)" 1
     ok "with its report" printed '^\[FAIL\] private_tmp'
-    is "this boot has no report of it, but foretells the refusal" \
+    is "this boot has no report of it, but predicts the refusal" \
         "$(run status --json bad) $(jq -c '.units[0] | [.verdict, (.notes | keys)]' "$out")" '1 [null,["would-be-refused"]]'
     is "a sound unit without a report gives 2" "$(run status mute)" 2
     is "a boot that the journal lacks gives 2" "$(run status -b -7)" 2
     is "an opt-in that vanished in the boot before is still missed, and no other" "$(lost)" "dropped.service"
-    is "until disable says that it was meant" "$(run disable dropped) $(lost)" "0 "
+    is "until disable says that it was meant" "$(run disable dropped) $(lost)" "0 none"
     return
 fi
 
@@ -95,7 +94,7 @@ ok "it is gated" test -n "$(probe_command made)"
 
 is "disable succeeds" "$(run disable good own)" 0
 not_ok "it removes the drop-in and its directory" test -e /etc/systemd/system/good.service.d
-is "and both gates are gone, also where the unit's own file opts in" "$(probe_command good; probe_command own)" ""
+is "and both gates are gone, also where the unit's own file opts in" "$(systemctl show -P LoadState,ExecStartPre good own | xargs)" "loaded loaded"
 is "disabling again changes nothing" "$(run disable --json good own) $(actions)" "0 false none, false none"
 
 # ---- A pin ----
@@ -107,7 +106,7 @@ is "enable --pin succeeds" "$(mkdir /srv/check && run enable --pin pinned@)" 0
 ok "an unchanged instance starts" starts pinned@a
 is "pinning again changes nothing" "$(run enable --pin --json pinned@) $(actions)" "0 false none"
 extra pinned@ ReadWritePaths=/srv/b
-is "status shows the pin, and foresees that a wider list is refused" \
+is "status shows the pin, and predicts that a wider list is refused" \
     "$(run status --json pinned@a) $(jq -c '.units[0] | [.pinned, (.notes | keys)]' "$out")" '1 [true,["changed","would-be-refused"]]'
 ok "it is" refused pinned@a
 extra pinned@ ProtectHome=yes SystemCallFilter=~@resources
@@ -129,7 +128,7 @@ reload
 await 120 monitor_is_idle
 is "it is listed, unless it was meant or the unit is gone" "$(lost)" "dropped.service pinned@.service pinned@a.service"
 ok "the unit's journal has a warning" grep 'had a gate' <(messages dropped)
-not_ok "that of a disabled one has none" grep 'had a gate' <(messages good)
+prints_no_line "that of a disabled one has none" 'had a gate' messages good
 is "disable accepts the loss" "$(run disable --json pinned@) $(actions) $(lost)" "0 true reload dropped.service"
 
 start_user_manager

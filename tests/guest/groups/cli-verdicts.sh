@@ -1,10 +1,9 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2154 # tap.sh sets $out
 # sweep: trixie
 # seconds: 65
 # boot: own
 # "status" shows the verdict of the last start, whatever became of the journal, and says what the next start will meet.
-# shellcheck source=tests/guest/lib-cli.sh
-. "$TESTS/guest/lib-cli.sh"
 # shellcheck source=tests/guest/lib-batch.sh
 . "$TESTS/guest/lib-batch.sh"
 
@@ -28,10 +27,10 @@ review() {
 # shown UNIT: its verdict and notes in the last review.
 shown() { member "$1" '[.verdict // "none"] + (.notes | keys) | join(" ")'; }
 member() { jq -r --arg u "$1" ".units[] | select(.unit == \$u or .unit == \$u + \".service\") | $2" "$out"; }
-codes() { member "$1" '[.findings[] | select(.status == "FAIL") | .code] | join(" ")'; }
+codes() { member "$1" '[.findings[] | select(.status == "FAIL") | "FAIL " + .code] | join(" ")'; }
 active() { systemctl is-active "$@" | xargs; }
 states_are() { [[ $(active "${@:2}") == "$1" ]]; }
-foretold() { journalctl --quiet --grep="^The next start of $1.service would be refused"; }
+has_forecast() { journalctl --quiet --grep="^The next start of $1.service would be refused"; }
 
 pair sound
 pair limited LogRateLimitIntervalSec=1h LogRateLimitBurst=1 SyslogLevel=err ExecStart= \
@@ -49,11 +48,11 @@ pair late X-SandboxCheck=no
 pair drifting InaccessiblePaths=/srv/secret
 : >/srv/secret
 for mode in yes no; do
-    lines '[Socket]' "ListenStream=/run/door-$mode" "X-SandboxCheck=$mode" IPAddressDeny=any | unit door-$mode.socket
-    oneshot door-$mode.service
+    lines '[Socket]' "ListenStream=/run/listener-$mode" "X-SandboxCheck=$mode" IPAddressDeny=any | unit listener-$mode.socket
+    oneshot listener-$mode.service
 done
 reload
-systemctl start {sound,limited,barred,barred-warn,quiet,spaced,edited,cached,crashed,looping,early,drifting}{,-control} late door-{yes,no}.socket 2>/dev/null
+systemctl start {sound,limited,barred,barred-warn,quiet,spaced,edited,cached,crashed,looping,early,drifting}{,-control} late listener-{yes,no}.socket 2>/dev/null
 await 120 states_are 'failed activating' crashed looping
 journalctl --namespace=elsewhere --sync
 
@@ -62,13 +61,13 @@ is "the metrics say so too" "$(run status --output=prometheus; grep -cE '_exit_s
 review >/dev/null
 is "a start that passed has no note" "$(shown sound)" PASS
 is "a unit with LogNamespace= has its report" "$(shown spaced) $(member spaced '.counts.pass > 0')" "PASS true"
-is "the manager's record stands in for a report that the log level dropped" \
+is "the manager's record takes the place of a report that the log level dropped" \
     "$(shown quiet) $(member quiet '.findings[0].code')" "PASS report-lost"
 is "a service that failed after its PASS is marked" "$(shown crashed)" "PASS failed"
 is "so is one that restarts" "$(shown looping)" "PASS restarting"
 is "a start that ended before the probe has no verdict" "$(shown early)" "none failed no-verdict"
-is "a socket has its verdict" "$(shown door-yes.socket)" PASS
-is "no control is listed, and no unit that serves the gate" "$(jq -c '[.units[].unit | select(test("control|door-no|sandbox-check.*@|plan|forecast"))]' "$out")" []
+is "a socket has its verdict" "$(shown listener-yes.socket)" PASS
+is "no control is listed, and no unit that serves the gate" "$(jq -c '[.units[].unit | select(test("control|listener-no|sandbox-check.*@|plan|forecast"))]' "$out")" []
 systemctl stop looping{,-control} early{,-control}
 systemctl reset-failed
 is "sound starts give 0" "$(review)" 0
@@ -104,32 +103,32 @@ is "a bad line that is not even loaded gives 1" "$(review edited) $(shown edited
 is "a good one only marks the unit" "$(review sound) $(shown sound)" "0 PASS changed"
 
 add_to_pair limited PrivateDevices=ys
-for mode in yes no; do unit door-$mode.socket.d/added.conf <<<$'[Socket]\nIPAdressAllow=localhost'; done
+for mode in yes no; do unit listener-$mode.socket.d/added.conf <<<$'[Socket]\nIPAdressAllow=localhost'; done
 unit late.service.d/on.conf <<<$'[Service]\nX-SandboxCheck=yes'
 reload
 is "after the reload it is still 1" "$(review) $(shown edited)" "1 PASS changed would-be-refused"
 ok "the note names the line" grep -F edited.service.d/added.conf:2 <(member edited '.notes["would-be-refused"]')
-ok "the journal foretells the same" await 120 foretold edited
-not_ok "and not of the control" foretold edited-control
+ok "the journal predicts the same" await 120 has_forecast edited
+not_ok "and not of the control" has_forecast edited-control
 is "a reload alone changes no unit" "$(shown spaced)" PASS
 is "a start from before the gate has no verdict" "$(shown late)" "none no-verdict"
 
 # ---- Refusals that leave no report ----
 
-systemctl restart {edited,limited}{,-control} door-{yes,no}.socket 2>/dev/null
+systemctl restart {edited,limited}{,-control} listener-{yes,no}.socket 2>/dev/null
 chmod -x /usr/lib/systemd-sandbox-check/probe
 systemctl restart barred{,-warn}{,-control} 2>/dev/null
 chmod +x /usr/lib/systemd-sandbox-check/probe
-is "the gated units are refused, as foretold" "$(active edited limited barred door-yes.socket)" "failed failed failed failed"
-is "their controls run" "$(active {edited,limited,barred}-control barred-warn door-no.socket)" "active active active active active"
+is "the gated units are refused, as forecast" "$(active edited limited barred listener-yes.socket)" "failed failed failed failed"
+is "their controls run" "$(active {edited,limited,barred}-control barred-warn listener-no.socket)" "active active active active active"
 await 120 has_no_job
 
 is "status gives 1" "$(review)" 1
 is "a refusal has its findings' codes and places" "$(shown edited) $(member edited '.findings[-1] | "\(.code != null) \(.line)"')" "FAIL refused true 2"
 is "a refusal under a rate limit is no PASS" "$(shown limited) $(member limited .report_lost)" "FAIL refused true"
 ok "and has its reason" grep -F PrivateDevices= <(member limited '.findings[].message')
-is "a socket's refusal is shown" "$(shown door-yes.socket)" "FAIL refused"
-is "a probe that could not be executed gives no PASS" "$(shown barred) $(codes barred)" "ERROR refused probe-not-run"
+is "a socket's refusal is shown" "$(shown listener-yes.socket)" "FAIL refused"
+is "a probe that could not be executed gives no PASS" "$(shown barred) $(codes barred)" "ERROR refused FAIL probe-not-run"
 # Whether the manager records the failure of a command with "-" depends on its version.
 ok "nor one that warn mode skipped" grep -xE 'ERROR|none no-verdict' <(shown barred-warn)
 
@@ -141,7 +140,7 @@ is "and a reload as well" "$(review edited) $(shown edited)" "1 FAIL refused wou
 ok "with its reason" grep -F edited.service.d/added.conf:2 <(member edited '.findings[].message')
 is "a PASS that nothing proves any more is not shown" "$(review sound) $(shown sound)" "2 ERROR no-verdict"
 
-is "the way back from a refusal works for a socket" "$(run enable --warn door-yes.socket; systemctl restart door-yes.socket; active door-yes.socket)" $'0\nactive'
+is "the way back from a refusal works for a socket" "$(run enable --warn listener-yes.socket; systemctl restart listener-yes.socket; active listener-yes.socket)" $'0\nactive'
 
 # ---- A gate that is lost ----
 

@@ -1,14 +1,13 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2154 # tap.sh sets $out
 # sweep: trixie
 # seconds: 72
 # The command's "check" gives the gate's verdicts, harms no service, and leaves nothing behind.
 
-# shellcheck source=tests/guest/lib-cli.sh
-. "$TESTS/guest/lib-cli.sh"
-
 # findings_of UNIT: its part of the output, without the texts.
 findings_of() { sed -n "/^$1 (/,/^Summary/p" "$out" | verdicts; }
 verdicts() { sed -n 's/^\(\[.*\) (\([A-Za-z-]*\)): .*/\1/p' | sort; }
+existing() { local path; for path; do [[ ! -e $path && ! -L $path ]] || echo "$path"; done; }
 traces() {
     find /run/systemd/system /run/systemd-sandbox-check /run/user -name 'sandbox_check_*' 2>/dev/null
     systemctl list-units --all --plain --no-legend 'sandbox_check_*'
@@ -70,8 +69,8 @@ root_findings=$(findings_of cli-root.service) delegate_findings=$(findings_of cl
 rich_findings=$(findings_of 'cli-rich@.*')
 not_ok "no command of the unit, of a drop-in or of OnFailure= ran" test -e /run/cli-ran
 ok "Conflicts= did not fire" systemctl is-active cli-daemon
-is "the directories that systemd made are gone" "$(ls -d /run/{chroot-refused,cli-rich} /var/lib/{,private/}cli-rich 2>/dev/null)" ""
-not_ok "so is the template's slice" systemctl is-active 'system-cli\x2drich.slice'
+prints_nothing "the directories that systemd made are gone" existing /run/{chroot-refused,cli-rich} /var/lib/{,private/}cli-rich
+is "so is the template's slice" "$(systemctl is-active 'system-cli\x2drich.slice')" inactive
 
 start_all cli-root cli-delegate "$rich"
 is "the gate agrees about a unit with its own root" "$root_findings" "$(report cli-root | verdicts)"
@@ -112,7 +111,7 @@ run check --all >/dev/null
 ok "--all shows progress" printed '^Checking 1 of [0-9]+'
 ok "and a row for each sandboxed service" printed '^cli-daemon.service +PASS +0 '
 ok "journald among them" printed '^systemd-journald.service +(PASS|FAIL) '
-not_ok "and could check each" grep ERROR "$out"
+not_ok "and could check each" printed ERROR
 ok "worst first" sort --check --stable --reverse --numeric-sort --key=3,3 <(grep -E '^[^ ]+\.service +(PASS|FAIL)' "$out")
 systemctl stop cli-daemon redis-server
 
@@ -146,7 +145,7 @@ ok "with systemd's reason" printed '226.*cli-missing'
 mkdir /root/cli-exec/root
 service rooted ExecStart=true RootDirectory=/root/cli-exec/root PrivateTmp=yes ProtectKernelTunables=yes BindReadOnlyPaths=/bin/busybox
 is "a unit with an empty root passes" "$(run check /root/cli-exec/rooted.service)" 0
-is "and the root is empty again" "$(find /root/cli-exec/root -mindepth 1)" ""
+prints_nothing "and the root is empty again" find /root/cli-exec/root -mindepth 1
 
 truncate --size=2M /root/cli-exec/image
 busybox mke2fs -F /root/cli-exec/image >/dev/null
@@ -189,7 +188,8 @@ interrupt() {
 }
 service slow RuntimeDirectory=cli-slow 'ExecStart=sh -c ": >/run/cli-slow/up; exec sleep infinity"'
 is "Ctrl-C ends a check" "$(interrupt INT)" 130
-is "and nothing is left" "$(traces; ls -d /run/cli-slow 2>/dev/null)" ""
+prints_nothing "and nothing is left" traces
+prints_nothing "not even its directory" existing /run/cli-slow
 interrupt KILL >/dev/null 2>&1
 ok "a killed check leaves its copy" test -n "$(traces)"
 
@@ -203,7 +203,7 @@ service home ExecStart=true User=nobody ProtectHome=yes 'NoExecPaths=/ /dev/shm'
 mv /usr/lib/systemd-sandbox-check{,.away}
 ok "it works from a private build tree" $tree/systemd-sandbox-check check /root/cli-exec/{home,up}.service "$EXAMPLES/chroot-fixed.service"
 mv /usr/lib/systemd-sandbox-check{.away,}
-is "and that run cleared the killed one away" "$(traces)" ""
+prints_nothing "and that run cleared the killed one away" traces
 
 start_user_manager
 SCOPE=user unit cli-user.service <<<$'[Service]\nExecStart=true\nNoNewPrivileges=yes\nRuntimeDirectory=cli-user'
@@ -211,6 +211,6 @@ as_tester systemd-sandbox-check --user check cli-user >"$out" 2>&1
 ok "--user checks a user's service" printed '^\[PASS\] no_new_privileges'
 as_tester systemd-sandbox-check check cli-daemon >"$out" 2>&1
 ok "without root, it says what to do" printed 'needs root.*--user'
-is "nothing is left at the end" "$(traces)" ""
+prints_nothing "nothing is left at the end" traces
 
 rm -rf $tree /root/cli-* /srv/cli-rich /run/cli-* /dev/shm/cli-ipc /var/{lib,lib/private,log}/cli-*

@@ -59,7 +59,7 @@ rescue() {
     if [[ $2 == warn ]]; then
         ok "$1: its FAIL is still reported" reported mistaken FAIL ProtectProc
     else
-        is "$1: and is not checked" "$(report mistaken)" ''
+        prints_no_line "$1: and is not checked" "$REPORT_LINE" messages mistaken
     fi
 }
 

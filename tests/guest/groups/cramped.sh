@@ -77,7 +77,7 @@ for ((first = 0; first < ${#cases[@]}; first += 10)); do
     for name in "${some[@]}"; do
         ok "$name: a plain program starts" is_up "$name-plain.service"
         ok "$name: the probe finds no FAIL" passed_gate "$name.service"
-        is "$name: no directive is left without a line" "$(without_line "$name")" ''
+        prints_nothing "$name: no directive is left without a line" without_line "$name"
         case $name in
         cramped-no-fork-no-socket | cramped-one-task)
             ok "$name: what needs a child is a WARN with a reason" said "$name.service" '^\[WARN\] system_call_architectures .*: .*(child|no probe)'

@@ -20,4 +20,4 @@ is "control: 20 connections at once are served without the gate" "$("$TESTS/gues
 is "200 connections at once are all served" "$("$TESTS/guest/connect" /run/crowd-yes 200)" 200
 journalctl --sync
 is "each was checked" "$(journalctl --since "@$batch_since" --output=cat SANDBOX_CHECK_VERDICT=PASS | wc -l)" 200
-is "no failed unit stays behind" "$(systemctl list-units --failed --plain --no-legend 'crowd-*' '*sandbox-check*')" ''
+prints_nothing "no failed unit stays behind" systemctl list-units --failed --plain --no-legend 'crowd-*' '*sandbox-check*'

@@ -133,10 +133,6 @@ read_unit() {
     loaded_modes+=("$name ${gates:-no}")
 }
 
-differences() {
-    diff <(printf '%s\n' "${@:2}") - <<<"$1"
-}
-
 for seed in "${seeds[@]}"; do
     declare -A tree=()
     state=$seed names=() loaded_names=() systemd_files=() wanted_modes=() loaded_modes=()
@@ -154,9 +150,9 @@ for seed in "${seeds[@]}"; do
     ok "seed $seed: most units load" test $((2 * ${#loaded_names[@]})) -gt ${#names[@]}
     is "seed $seed: more than one mode occurs" "$(printf '%s\n' "${wanted_modes[@]#* }" | sort -u | sed -n '2s/.*/several/p')" several
     is "seed $seed: the generator lists systemd's files" \
-        "$(differences "$(/usr/lib/systemd-sandbox-check/generator --list-files "${loaded_names[@]}")" "${systemd_files[@]}")" ''
+        "$(/usr/lib/systemd-sandbox-check/generator --list-files "${loaded_names[@]}")" "$(lines "${systemd_files[@]}")"
     is "seed $seed: each unit has one gate in the mode of its last value, or none" \
-        "$(differences "$(printf '%s\n' "${loaded_modes[@]}")" "${wanted_modes[@]}")" ''
+        "$(lines "${loaded_modes[@]}")" "$(lines "${wanted_modes[@]}")"
     remove_tree
 done
 reload

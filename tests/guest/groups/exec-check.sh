@@ -1,10 +1,8 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2154 # tap.sh sets $out
 # sweep: bookworm trixie
 # seconds: 55
 # --exec-check sees a command that was killed or failed, also where the unit makes systemd accept that.
-
-# shellcheck source=tests/guest/lib-cli.sh
-. "$TESTS/guest/lib-cli.sh"
 
 dir=/root/exec-check
 mkdir -p $dir/root
@@ -45,5 +43,7 @@ jq --raw-output '.units[] | .unit + " " + (.findings[] | select(.name == "exec_c
 for name in "${!verdicts[@]}"; do
     ok "$name: ${verdicts[$name]%% [0-9]*}" printed "^$name.service ${verdicts[$name]}"
 done
+is "each FAIL has one code" "$(jq -r '.units[].findings[] | select(.name == "exec_check" and .status == "FAIL") | "FAIL \(.code)"' "$STATE/json" | sort -u)" \
+    'FAIL exec-failed'
 
 rm -r $dir /srv/exec-check-true

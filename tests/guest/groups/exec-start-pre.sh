@@ -17,14 +17,17 @@ kinds() {
         oneshot "pre-$1-broken-$mode.service" "X-SandboxCheck=$mode" NoNewPrivileges=yess "${@:2}"
     done
     oneshot "pre-$1-witness.service" "ExecStartPre=/bin/mkdir $STATE/%N" "${@:2}"
-    obstacles+=("$1")
+    without_probe+=("$1")
 }
 
-ran_both() { is_up "$1.service" && [[ -e $STATE/$1 ]]; }
+ran_both() {
+    said "$1.service" . || return 2
+    is_up "$1.service" && [[ -e $STATE/$1 ]]
+}
 
-obstacles=() sockets=()
+without_probe=() sockets=()
 kinds descriptor StandardInput=fd:input StandardOutput=journal
-((SYSTEMD_VERSION < 262)) || obstacles=()
+((SYSTEMD_VERSION < 262)) || without_probe=()
 for name in pre-descriptor-{{sound,broken}-{yes,warn},witness}; do
     unit "$name.socket" <<<"$(lines '[Socket]' "ListenFIFO=/run/$name" FileDescriptorName=input RemoveOnStop=yes)"
     sockets+=("$name.socket")
@@ -42,14 +45,16 @@ batch_start pre-lenient-{sound,broken,no-plan}.service
 ok "SuccessExitStatus=: a sound service starts" passed_gate pre-lenient-sound.service
 ok "SuccessExitStatus=: a FAIL still refuses" stopped_at_gate pre-lenient-broken.service '^\[FAIL\] protect_proc '
 ok "SuccessExitStatus=: so does a missing plan" stopped_at_gate pre-lenient-no-plan.service '^\[FAIL\] plan '
+ok "with its code" gave pre-lenient-no-plan.service FAIL no-plan
 
-for name in "${obstacles[@]/#/pre-}"; do
+for name in "${without_probe[@]/#/pre-}"; do
     batch_start "$name"-{{sound,broken}-{yes,warn},witness}.service
     not_ok "$name: systemd cannot run both an ExecStartPre= and ExecStart=" ran_both "$name-witness"
     for mode in yes warn; do
         ok "$name: a sound $mode service starts" passed_gate "$name-sound-$mode.service"
     done
     ok "$name: the report says that there is no probe" said "$name-sound-yes.service" '^\[WARN\] no_probe .*\.service:[0-9]'
+    ok "$name: with its code" gave "$name-sound-yes.service" WARN no-probe
     ok "$name: and claims no PASS" said "$name-sound-yes.service" '^\[WARN\] no_new_privileges .*not verified'
     is "$name: a dropped line refuses the start" "$(property_of "$name-broken-yes.service" ExecMainPID)" 0
     ok "$name: and says so" said "$name-broken-yes.service" '^\[FAIL\] no_new_privileges '
@@ -76,6 +81,7 @@ for type in net ipc; do
     oneshot "pre-$type-spent.service" "$setting" PrivateUsers=yes ExecStartPre=/bin/true X-SandboxCheck=yes
     reload
     not_ok "a user's $setting with an ExecStartPre= of its own is refused" starts "pre-$type-spent"
+    ok "for the namespace that this has used up" gave "pre-$type-spent.service" FAIL namespace-spent
     ok "a user's $setting holds by itself" starts "pre-$type-plain"
     not_ok "but not after an ExecStartPre=" starts "pre-$type-witness"
     ok "it holds behind the gate" starts "pre-$type-gated"

@@ -81,7 +81,7 @@ cat >"$LIBEXEC/hook" <<END
 #!/bin/sh
 read -r cgroup </proc/self/cgroup
 case \$cgroup in
-*fault-crash-* | *-plan.service) kill -SEGV \$\$ ;;
+*fault-crash-* | *-plan.service) exec sh -c 'kill -SEGV \$\$' ;; # under another name, or it would fail the group
 *fault-hang-*) exec sleep 1000 ;;
 esac
 exec $LIBEXEC/hook.sound "\$@"
@@ -187,8 +187,8 @@ for name in fault-inodes-{1..8}; do oneshot "$name.service" X-SandboxCheck=yes "
 oneshot fault-inodes-no.service X-SandboxCheck=no "$FAILING_SETTING"
 reload_without_inodes
 resume_monitor
-is "without inodes, no unit loses its gate" \
-    "$(grep -rl '^X-SandboxCheck=[yw]' "$units" | sed 's|.*/\(.*\)|/run/systemd/generator/\1.d/~sandbox-check.conf|' | xargs ls 2>&1 >/dev/null)" ''
+missing_gates() { grep -rl '^X-SandboxCheck=[yw]' "$units" | sed 's|.*/\(.*\)|/run/systemd/generator/\1.d/~sandbox-check.conf|' | xargs ls >/dev/null; }
+prints_nothing "without inodes, no unit loses its gate" missing_gates
 batch_start fault-inodes-{8,no}.service
 ok "and a broken service is refused" stopped_at_gate fault-inodes-8.service '^\[FAIL\] protect_proc '
 ok "control: it starts without the gate" is_up fault-inodes-no.service

@@ -2,9 +2,7 @@
 # sweep: bookworm trixie
 # seconds: 150
 # boot: own
-# "status" and the journal foresee the refusals that the settings decide, and no others. The cases are in cases/forecast.table.
-# shellcheck source=tests/guest/lib-cli.sh
-. "$TESTS/guest/lib-cli.sh"
+# "status" and the journal predict the refusals that the settings decide, and no others. The cases are in cases/forecast.table.
 # shellcheck source=tests/guest/lib-batch.sh
 . "$TESTS/guest/lib-batch.sh"
 
@@ -35,9 +33,9 @@ reload
 ok "the monitor finishes its forecast" await 120 monitor_is_idle
 timeout 30 journalctl --sync
 
-foretold() { jq -r '.units[] | select(.notes["would-be-refused"]) | .unit' | sort; }
-by_status=$(systemd-sandbox-check status --json | foretold)
-is "the journal foresees the same as status" \
+expected_refusals() { jq -r '.units[] | select(.notes["would-be-refused"]) | .unit' | sort; }
+by_status=$(systemd-sandbox-check status --json | expected_refusals)
+is "the journal predicts the same as status" \
     "$(journalctl --quiet --output=cat MESSAGE_ID=d5b2e7f1406c4a839e0b6c7a28f13d59 | cut -d ' ' -f 5 | sort -u)" "$by_status"
 
 # A unit without a probe is refused before any command, so its report has to tell.
@@ -47,8 +45,8 @@ start_all "${names[@]}"
 for name in "${names[@]}"; do
     outcome=started
     [[ $'\n'$by_status$'\n' != *$'\n'$name$'\n'* ]] || outcome=refused
-    [[ ${wanted[$name]} == either ]] || is "foreseen: ${described[$name]}" "$outcome" "${wanted[$name]}"
-    ok "$outcome as foreseen: ${described[$name]}" went "$name" "$outcome"
+    [[ ${wanted[$name]} == either ]] || is "forecast: ${described[$name]}" "$outcome" "${wanted[$name]}"
+    ok "$outcome as forecast: ${described[$name]}" went "$name" "$outcome"
 done
 exec {writer}>&-
 
@@ -58,7 +56,7 @@ oneshot packets.service X-SandboxCheck=yes IPAddressDeny=any
 oneshot home.service X-SandboxCheck=yes ProtectHome=read-only
 oneshot sound.service X-SandboxCheck=yes ProtectHome=read-only PrivateUsers=yes
 reload
-by_status=$(as_tester systemd-sandbox-check --user status --json | foretold)
-is "a user's services are refused as foreseen" \
+by_status=$(as_tester systemd-sandbox-check --user status --json | expected_refusals)
+is "a user's services are refused as forecast" \
     "$(for name in home packets sound; do starts $name 2>/dev/null || echo $name.service; done)" "$by_status"
 ok "and one of them is" grep -x packets.service <<<"$by_status"

@@ -22,9 +22,9 @@ for root in chroot jail; do
     ok "$root: with + it starts" starts $root-fixed
     ok "$root: NoExecPaths= passes" reported $root-fixed PASS NoExecPaths
     inside=/proc/$(systemctl show --property=MainPID --value $root-fixed)/root
-    is "$root: that root has no libc" "$(find "$inside/" -xdev -name 'libc.so*')" ""
+    prints_nothing "$root: that root has no libc" find "$inside/" -xdev -name 'libc.so*'
     cp /bin/busybox "$inside/tmp/true"
-    not_ok "$root: its /tmp really is not executable" test -x "$inside/tmp/true"
+    ok "$root: its /tmp really is not executable" test -s "$inside/tmp/true" -a ! -x "$inside/tmp/true"
 done
 
 ok "systemctl status shows why" grep -F '[FAIL] no_exec_paths' <(systemctl status --full chroot-refused)

@@ -37,6 +37,7 @@ daemon shut-in ReadOnlyPaths=/etc ReadWritePaths=/etc/inspect \
     "ExecStart=/usr/bin/unshare --fork sh -c 'unshare -m sh -c \"mount -o remount,bind,ro /etc/inspect && exec sleep 1d\"'"
 daemon plus User=daemon ProtectSystem=yes 'ExecStartPost=+/usr/bin/setsid --fork sleep infinity'
 daemon worker ProtectSystem=yes 'ExecStart=/bin/sh -c "sleep 1d & nsenter -m -t 1 sleep 1d & nsenter -m -t 1 sleep 1d & wait"'
+daemon switching User=daemon AmbientCapabilities=CAP_SETUID 'ExecStart=/bin/sh -c "setpriv --reuid=2 sleep 1d & wait"'
 daemon dead User=daemon ProtectSystem=strict "InaccessiblePaths=-$base/home/dead/x -$base/auto/x -$base/link"
 daemon bare 'ExecStart=/usr/bin/socat TCP-LISTEN:4711 /dev/null'
 daemon filtered SystemCallFilter=~@swap
@@ -56,6 +57,12 @@ for name in tightens jailed nested shut-in; do eventually runs $name 1 sleep; do
 eventually runs plus 2 sleep
 eventually runs worker 3 sleep
 
+systemctl start switching
+eventually runs switching 1 sleep
+inspect switching
+systemctl stop switching
+ok "a child that has changed its user is a WARN" found switching 'WARN User child-changed-user '
+
 inspect "${services[@]}" transient
 is "before any event, the exit status is 0" "$status" 0
 for name in "${services[@]}" transient; do ok "$name is sound at first" sound "$name"; done
@@ -66,6 +73,7 @@ not_ok "and gets no PASS for it" found jailed 'PASS ProtectSystem'
 
 # ---- Events ----
 
+cannot_touch() { inside "$1" touch "$2" 2>&1 | grep '^touch: cannot touch'; }
 replace() { echo new >"$1.new" && chmod 666 "$1.new" && mv "$1.new" "$1"; }
 
 mount -t tmpfs disk $base/disk
@@ -104,15 +112,15 @@ ok "in a transient unit too" found transient "FAIL InaccessiblePaths mount-detac
 ok "a waiver applies" found waived "WARN InaccessiblePaths mount-detached "
 ok "a replaced file is writable" inside read-only touch $base/read-only
 ok "and fails" found read-only "FAIL ReadOnlyPaths mount-detached $base/read-only "
-not_ok "a replaced directory is no longer writable" inside granted touch $base/granted/x
+ok "a replaced directory is no longer writable" cannot_touch granted $base/granted/x
 ok "and fails" found granted "FAIL ReadWritePaths mount-detached $base/granted "
-not_ok "nor is a replaced state directory" inside state touch /var/lib/inspect/x
+ok "nor is a replaced state directory" cannot_touch state /var/lib/inspect/x
 ok "and fails" found state "FAIL ProtectSystem mount-detached /var/lib/inspect "
 ok "a removed runtime directory fails" found runtime "FAIL ProtectSystem mount-detached /run/inspect "
-not_ok "a bind mount of a removed directory is dead" inside bound touch /mnt/x
+ok "a bind mount of a removed directory is dead" cannot_touch bound /mnt/x
 ok "and fails" found bound "FAIL BindPaths source-replaced /mnt "
 ok "a replaced file loses its bind mount" found bound "FAIL BindReadOnlyPaths mount-detached $base/settings "
-not_ok "a removed private /tmp is dead" inside tmp touch /tmp/x
+ok "a removed private /tmp is dead" cannot_touch tmp /tmp/x
 ok "and fails" found tmp "FAIL PrivateTmp source-replaced /tmp "
 ok "a remount from inside fails" found remounted "FAIL ProtectSystem remounted /usr "
 ok "a reload hides no home" inside hardened ls /home
@@ -160,14 +168,17 @@ mount -t tmpfs disk $base/data
 mkdir $base/data/{a,b}
 systemctl start on-disk
 waits_to_write() { grep -q pipe_write "/proc/$1/wchan"; }
-opened_by() { readlink "/proc/$1"/fd/* | grep -vxF "$(readlink /proc/$$/fd/*)"; }
+opened_by() {
+    [[ -e /proc/$1/fd/1 ]] || return 2
+    readlink "/proc/$1"/fd/* | grep -vxF "$(readlink /proc/$$/fd/*)"
+}
 writers=()
 for arguments in on-disk '--json on-disk' '--output=sarif on-disk' '--output=prometheus on-disk' 'on-disk nothing' --all; do
     # shellcheck disable=SC2086
     systemd-sandbox-check inspect $arguments >$base/pager 2>&1 {pager}>&- &
     writers+=($!)
     ok "inspect $arguments waits for its reader" eventually waits_to_write $!
-    is "and holds no file, process or connection" "$(opened_by "${writers[-1]}")" ""
+    not_ok "and holds no file, process or connection" opened_by "${writers[-1]}"
 done
 systemctl stop on-disk
 ok "the service's disk can be unmounted meanwhile" umount $base/data
@@ -214,7 +225,7 @@ is "a service that listens comes first of those without a sandbox" "$(grep -A1 '
 ok "before the others" printed '^a-quiet-one.service +0 +-$'
 ok "settings that only grant are no sandbox" printed '^granted-only.service +0 +-$'
 ok "nor are those that + lifts" printed '^lifted.service +0 +-$'
-not_ok "one that restricts is" grep -E '^tmp.service +1 +-$' "$out"
+not_ok "one that restricts is" printed '^tmp.service +1 +-$'
 systemctl stop granted-only lifted
 run inspect --output=prometheus hidden >/dev/null
 ok "it prints metrics" printed '^systemd_sandbox_check_findings\{unit="hidden.service",status="(FAIL|fail)",command="inspect"\} 2$'

@@ -13,7 +13,7 @@ printf 'g left-team -\nu left-member -\nm left-member left-team\n' | systemd-sys
 chown :left-team /srv/left/team
 chmod 750 /srv/left/team
 
-# case_of NAME WITNESS SETTING...: each has its own user, or one would be the way out of another.
+# case_of NAME WITNESS SETTING...: each has its own user, or one would be a bypass for another.
 units=()
 case_of() {
     oneshot "left-$1.service" X-SandboxCheck=yes "StandardOutput=append:/run/left/$1" StandardError=journal \
@@ -24,7 +24,7 @@ case_of() {
 # shows NAME RESULT [DIRECTIVE REGEX]: what the witness saw, and the one WARN or else none.
 shows() {
     is "$1: the witness says \"$2\"" "$(<"/run/left/$1")" "$2"
-    is "$1: the number of WARNs" "$(report "left-$1" | grep -c '^\[WARN')" $(($# > 2))
+    is "$1: the number of WARNs" "$(report "left-$1" | sed -n 's/^Summary: .* \([0-9]*\) WARN.*/\1/p')" $(($# > 2))
     (($# == 2)) || ok "$1: the WARN is under $3=" reported "left-$1" WARN "$3" "$4"
 }
 
@@ -69,7 +69,7 @@ warned_by() {
 unit left-old.service <<<"$(lines '[Service]' Type=exec User=games 'ExecStart=sleep infinity')"
 systemctl start left-old
 unit left-old.service.d/new.conf <<<"$(lines '[Service]' InaccessiblePaths=/srv/left)"
-is "check: the unit's own old process is no way out" "$(warned_by check left-old | grep -c proc-root)" 0
+is "check: the unit's own old process is no bypass" "$(run check --json left-old) $(grep -c proc-root "$out")" "0 0"
 systemd-run --quiet --unit=left-other --service-type=exec -p User=games sleep infinity
 is "check: one of another unit is" "$(warned_by check left-old | grep -c proc-root)" 1
 ok "check: and that unit is named" printed '/proc/[0-9]+/root, of left-other.service,'

@@ -67,5 +67,5 @@ generated=/run/user/1000/systemd/generator
 daemon own X-SandboxCheck=yes NoNewPrivileges=yess
 ok "a user's new unit gets its gate" await 10 has_gate own
 ok "and is refused" refused new-own
-is "a user manager's helpers have no slice of their own" "$(manager list-units --all --plain --no-legend --type=slice | grep sandbox)" ''
-is "the monitor has logged no error" "$(journalctl --boot --quiet --output=cat "SANDBOX_CHECK_UNIT=$MONITOR" --since "@$began")" ''
+prints_no_line "a user manager's helpers have no slice of their own" sandbox manager list-units --all --plain --no-legend --type=slice
+prints_nothing "the monitor has logged no error" journalctl --boot --quiet --output=cat "SANDBOX_CHECK_UNIT=$MONITOR" --since "@$began"

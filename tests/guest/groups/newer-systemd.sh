@@ -38,7 +38,7 @@ ok "PrivatePIDs= leaves root no process to see" reported newer-pids-yes PASS Pro
 not_ok "the pressure files may be writable" reported newer-pressure-yes WARN ProtectControlGroups
 ok "a directive without a test says so" reported newer-interface-yes WARN BindNetworkInterface 'not verified'
 ok "the gate cannot show that PrivatePIDs= holds, so it meets no requirement" outcome_is newer-required refused
-is "which check foretells" "$(run check newer-required)" 1
+is "which check predicts" "$(run check newer-required)" 1
 is "check passes PrivatePIDs=" "$(run check newer-pids-yes)" 0
 ok "and sees the PID namespace" printed '^\[PASS\] private_pids'
 rm -r /var/lib/newer

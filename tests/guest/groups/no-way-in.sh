@@ -77,13 +77,13 @@ pause_monitor
 batch_start nwi-{victim,self,self-hiding}.service
 for name in nwi-self nwi-self-hiding; do
     ok "$name tries to change its plan" is_up_saying "$name.service" "^TRIED $PLANS/"
-    is "$name cannot" "$(lines_of "$name.service" ^CHANGED)" ''
+    not_ok "$name cannot" said "$name.service" ^CHANGED
 done
 attempts=$(as_tester sh "$work/change-plans")
 ok "a user tries to change a plan" grep -q "^TRIED $PLANS/nwi-victim" <<<"$attempts"
-is "the user cannot" "$(grep ^CHANGED <<<"$attempts")" ''
-is "all of the product's files are root's alone, and none is setuid" \
-    "$(find "$PLANS" "$LIBEXEC" /run/systemd/generator/nwi-* ! -type l \( ! -user root -o -perm /6022 \) 2>&1)" ''
+not_ok "the user cannot" grep ^CHANGED <<<"$attempts"
+prints_nothing "all of the product's files are root's alone, and none is setuid" \
+    find "$PLANS" "$LIBEXEC" /run/systemd/generator/nwi-* ! -type l \( ! -user root -o -perm /6022 \)
 
 # Anyone who can read a file can lock it.
 # shellcheck disable=SC2016 # Perl's variables
@@ -108,12 +108,13 @@ ok "a drop-in with a newline in its name is checked" stopped_at_gate nwi-file.se
 # The manager prints paths as they are, so only the product's own entries count.
 entries=$(journalctl --all --since "@$batch_since" -o json -t systemd-sandbox-check -t probe)
 ok "the paths reach the report" grep -q forged <<<"$entries"
-is "every entry is one of our lines, without control characters" \
-    "$(jq -c --arg line "$REPORT_LINE|^(Start refused|To start it anyway): |^The next start of | is gated( no longer)?[.]\$| had a gate, " '.MESSAGE | select(type != "string" or test("[[:cntrl:]]") or (test($line) | not) or test("^.PASS. forged"))' <<<"$entries")" ''
-is "no field is forged or doubled" \
-    "$(jq -c '.SANDBOX_CHECK_STATUS // empty | select(type != "string" or (test("^(PASS|FAIL|WARN|INFO)$") | not))' <<<"$entries")" ''
-is "no plan holds an escape character or a forged line" "$(grep -laE "$escape|^\[PASS\]|^SANDBOX_CHECK_STATUS" "$PLANS"/nwi-*)" ''
-is "no gate holds any of the text" "$(grep -rlaE "$escape|forged|HOME" /run/systemd/generator/nwi-*)" ''
+# shellcheck disable=SC2016 # jq's variable
+prints_nothing "every entry is one of our lines, without control characters" \
+    jq -c --arg line "$REPORT_LINE|^(Start refused|To start it anyway): |^The next start of | is gated( no longer)?[.]\$| had a gate, " '.MESSAGE | select(type != "string" or test("[[:cntrl:]]") or (test($line) | not) or test("^.PASS. forged"))' <<<"$entries"
+prints_nothing "no field is forged or doubled" \
+    jq -c '.SANDBOX_CHECK_STATUS // empty | select(type != "string" or (test("^(PASS|FAIL|WARN|INFO)$") | not))' <<<"$entries"
+not_ok "no plan holds an escape character or a forged line" grep -laE "$escape|^\[PASS\]|^SANDBOX_CHECK_STATUS" "$PLANS"/nwi-*
+not_ok "no gate holds any of the text" grep -rlaE "$escape|forged|HOME" /run/systemd/generator/nwi-*
 
 mapfile -t probe < <(probe_command nwi-marks.service)
 terminal=$(script -qc "${probe[*]@Q}" /dev/null </dev/null)
@@ -123,11 +124,12 @@ not_ok "but its escape sequence is not sent" grep -qF "$work/$escape" <<<"$termi
 # Secrets
 
 ok "a unit full of secrets has FAILs to report" is_up_saying nwi-secrets.service '^\[FAIL\] '
-is "no secret is in its report" "$(report_of nwi-secrets.service | grep "$secret")" ''
-is "nor in its hook's journal" "$(lines_of systemd-sandbox-check@nwi-secrets.service.service "$secret")" ''
-is "nor in its plan or gate" "$(grep -r "$secret" "$PLANS/nwi-secrets.service" /run/systemd/generator/nwi-secrets.service.d 2>&1)" ''
+prints_no_line "no secret is in its report" "$secret" report_of nwi-secrets.service
+prints_nothing "nor in its hook's journal" lines_of systemd-sandbox-check@nwi-secrets.service.service "$secret"
+not_ok "nor in its plan or gate" grep -r "$secret" "$PLANS/nwi-secrets.service" /run/systemd/generator/nwi-secrets.service.d
 ok "the copy of its text has them" grep -rq "$secret" /run/systemd/generator/sandbox-check
-is "but no other user can read that" "$(as_tester grep -rls "$secret" /run/systemd/generator)" ''
+readable_text() { as_tester grep -rhas . /run/systemd/generator || (($? == 2)); }
+prints_no_line "but no other user can read that" "$secret" readable_text
 
 # Names
 

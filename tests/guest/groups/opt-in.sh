@@ -127,7 +127,7 @@ judge
 ok "warn still says FAIL" reported warn FAIL ProtectProc
 ok "a waived FAIL is a WARN" reported waived WARN ProtectProc
 ok "an unknown value is named with its place" reported badvalue FAIL X-SandboxCheck 'badvalue\.service:7'
-is "a unit that did not opt in gets no drop-in" "$(systemctl show --property=DropInPaths --value plain)" ""
+ok "a unit that did not opt in gets no drop-in" has_no_drop_in plain
 
 drop_in '' a $yes
 broken exempt

@@ -67,7 +67,7 @@ ok 'an inspection is under way' eventually pgrep --cgroup /system.slice/systemd-
 
 ok 'the package is removed' "${remove[@]}"
 is 'the timers are stopped' "$(timer_states)" 'inactive inactive'
-is 'nothing of it runs, or has failed' "$(systemctl list-units --plain --no-legend --type=service,timer '*sandbox-check*')" ''
+prints_nothing 'nothing of it runs, or has failed' systemctl list-units --plain --no-legend --type=service,timer '*sandbox-check*'
 ok 'the sound unit starts without it' starts sound
 ok 'so does the broken one' starts broken
 SCOPE=user ok 'and that of the user' eventually starts broken
@@ -79,5 +79,5 @@ if [[ ${install[0]} == dpkg ]]; then
     ok 'the package is purged' dpkg --purge systemd-sandbox-check
     is 'which stops them too' "$(timer_states)" 'inactive inactive'
 fi
-is 'the manager knows no timer of it' "$(systemctl list-timers --all --no-legend '*sandbox-check*')" ''
-is 'nothing of it is left' "$(find /usr /etc /run/systemd/*generator* /run/*sandbox* -name '*sandbox-check*' 2>/dev/null)" ''
+prints_nothing 'the manager knows no timer of it' systemctl list-timers --all --no-legend '*sandbox-check*'
+prints_nothing 'nothing of it is left' leftovers /usr /etc

@@ -1,11 +1,10 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2154 # tap.sh sets $out
 # sweep: bookworm trixie
 # seconds: 170
 # boot: own
 # A pin never refuses the unit that it was made from, and does refuse one that has lost a setting: for each row of
 # cases/directives.table, and for values that are hard to write.
-# shellcheck source=tests/guest/lib-cli.sh
-. "$TESTS/guest/lib-cli.sh"
 # shellcheck source=tests/guest/lib-directives.sh
 . "$TESTS/guest/lib-directives.sh"
 

@@ -21,7 +21,7 @@ systemd-run --quiet --unit=real-bystander -p User=tester -p Type=exec sleep infi
 bystander=$(systemctl show -P MainPID real-bystander.service)
 
 cat >"$witness/ProtectProc" <<END
-if [ -e /proc/$bystander/status ]; then echo "BREACH ProtectProc"; fi
+if [ -e /proc/$bystander/status ]; then echo "BREACH ProtectProc"; else echo "HELD ProtectProc"; fi
 END
 cat >"$witness/NoExecPaths" <<END
 for dir in /tmp /var/tmp /dev/shm /var/lib/redis /var/log/redis /run/redis; do
@@ -90,7 +90,7 @@ for name in systemd-{journald,udevd,logind,networkd,resolved,timesyncd,hostnamed
     ok "$name runs without the gate" has_outcome "$name.service" 'active success'
 done
 is "the witness sees through hostnamed's ProtectProc=" "${breaches[systemd-hostnamed.service]}" ProtectProc
-is "the witness cannot see through timesyncd's" "${breaches[systemd-timesyncd.service]}" ''
+ok "the witness cannot see through timesyncd's" said systemd-timesyncd.service '^HELD ProtectProc'
 
 reload
 restart_all
@@ -108,7 +108,7 @@ for name in "${services[@]}"; do
     fi
 
     is "$name: the FAILs are what the witness saw" \
-        "$(lines_of "$name" '^\[FAIL\]' | sed -E 's/^[^(]*\(([^)]*)\).*/\1/' | sort -u)" "${breaches[$name]}"
+        "FAIL: $(lines_of "$name" '^\[FAIL\]' | sed -E 's/^[^(]*\(([^)]*)\).*/\1/' | sort -u)" "FAIL: ${breaches[$name]}"
     if [[ -z ${breaches[$name]} ]]; then
         ok "$name starts as before" has_outcome "$name" "${outcome_before[$name]}"
         ok "$name has a report" said "$name" '^Summary: '

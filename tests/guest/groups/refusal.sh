@@ -44,29 +44,29 @@ done
 lines '[Service]' X-SandboxCheck=yes 'ExecStart=/bin/sleep 1000' | unit ref-running-sound.service
 reload
 
-# start_and_settle UNIT...
-start_and_settle() {
+# start_and_wait UNIT...
+start_and_wait() {
     batch_begin
     systemctl start "$@" 2>/dev/null
     await 60 helpers_are_done
     batch_read "$@"
 }
 
-start_and_settle ref-{plain,noisy,mute,text}{,-no}.service ref-no-probe-no.service ref-{warned,crash,brief,brief-broken}.service \
+start_and_wait ref-{plain,noisy,mute,text}{,-no}.service ref-no-probe-no.service ref-{warned,crash,brief,brief-broken}.service \
     ref-running-{yes,no,sound}.service
-is "control: without the gate, all of them start" "$(for name in "${controls[@]}"; do is_up "$name" >/dev/null || echo "$name"; done)" ''
+for name in "${controls[@]}"; do ok "control: $name starts" is_up "$name"; done
 
 status=$(systemctl status --full ref-plain)
 ok "systemctl status says that the start was refused, and why" grep -E 'Start refused: ProtectProc=.*ref-plain\.service:[0-9]' <<<"$status"
 way_back=$(sed -n 's/.*To start it anyway: //p' <<<"$status")
 is "it says so once" "$(lines_of ref-plain.service "$refusal" | wc -l)" 1
-is "a service in warn mode is not called refused" "$(lines_of ref-warned.service refused)" ''
-is "nor is one that crashes" "$(lines_of ref-crash.service refused)" ''
+not_ok "a service in warn mode is not called refused" said ref-warned.service refused
+not_ok "nor is one that crashes" said ref-crash.service refused
 is "OnFailure= tells refusals from a crash" "$(cat "$STATE"/ref-{plain,text,crash}.service | xargs)" 'refusal refusal crash'
 is "the record has the invocation" "$(tail -n 1 "$PLANS/refused/ref-plain.service")" "$(systemctl show -P InvocationID ref-plain)"
 ok "and the reason" grep '^ProtectProc=' "$PLANS/refused/ref-plain.service"
 
-is "a rate limit that is used up swallows the report" "$(lines_of ref-noisy.service '^\[FAIL\]')" ''
+not_ok "a rate limit that is used up swallows the report" said ref-noisy.service '^\[FAIL\]'
 ok "but not the reason" stopped_at_gate ref-noisy.service "${refusal}ProtectProc="
 ok "a refusal is logged even if the probe cannot reach the journal" stopped_at_gate ref-mute.service "$refusal"
 ok "the hook's own refusal reads the same" said ref-text.service "${refusal}NoNewPrivileges="
@@ -75,7 +75,7 @@ is "X-SandboxCheckLog=summary logs a clean start in one line" "$(report_of ref-b
 ok "and a refused one in full" said ref-brief-broken.service '^\[PASS\] no_new_privileges '
 
 chmod -x "$PROBE"
-start_and_settle ref-no-probe.service
+start_and_wait ref-no-probe.service
 chmod +x "$PROBE"
 ok "a probe that cannot be executed is a refusal" stopped_at_gate ref-no-probe.service "$refusal.*could not be executed"
 
@@ -105,7 +105,8 @@ ok "the command in the refusal starts the service" bash -c "$way_back"
 await 60 helpers_are_done
 batch_read ref-running-{yes,no,sound}.service
 ok "after a reload, a service that would be refused gets a warning" is_up_saying ref-running-yes.service 'would be refused: .*typo\.conf:2'
-is "a sound edit gets none, and nor does a unit without the gate" "$(lines_of ref-running-sound.service refused; lines_of ref-running-no.service refused)" ''
+prints_nothing "a sound edit gets none" lines_of ref-running-sound.service refused
+prints_nothing "nor does a unit without the gate" lines_of ref-running-no.service refused
 ok "an opt-in in a generated file is told that it has no effect" said ref-generated-own.service 'is not gated: .* enable '
 ok "a drop-in gates a generated unit" refused ref-generated-drop-in
 not_ok "and a transient one" systemd-run --unit=ref-transient --service-type=oneshot --property={ProtectProc=invisible,CapabilityBoundingSet=~CAP_SETUID} true

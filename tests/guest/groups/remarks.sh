@@ -77,7 +77,8 @@ is "whose fix ends both" "$(count no-bus '^(\[INFO\] protect_proc|a\(sus\))') $(
 
 ok "a directory that the start opens is an INFO" is_up_saying say-opened.service '^\[INFO\] state_directory .*Write StateDirectoryMode=0700'
 is "control: systemd opens that one alone" "$(stat -c %a /var/lib/say-{opened,kept} /etc/say-kept | xargs)" '755 700 700'
-is "and the others get no line" "$(count kept '^\[INFO\] .*_directory')" 0
+ok "with its code" gave say-opened.service INFO directory-opened
+prints_no_line "and the others get no line" '^\[INFO\] .*_directory' report_of say-kept.service
 
 ok "MemoryMax= beside swap is an INFO" is_up_saying say-swap.service '^\[INFO\] memory_max .*swap.*MemorySwapMax='
 for name in swap-max swap-slice; do
@@ -90,10 +91,13 @@ is "so is a typo in what is required" "$(verdicts typo)" '[FAIL] ProtectSystem [
 for name in plus typo; do ok "$name: which refuses the start" stopped_at_gate say-$name.service '^Summary: .* 1 FAIL'; done
 
 ok "PermissionsStartOnly= starts, with a WARN" is_up_saying say-start-only.service '^\[WARN\] permissions_start_only '
-is "and the probe's being root is not held against the service" "$(count start-only '^\[WARN\] way_out')" 0
+not_ok "and the probe's being root is not held against the service" said say-start-only.service '^\[WARN\] way_out'
 ok "a bounding set of everything meets no requirement" stopped_at_gate say-every-capability.service '^\[FAIL\] capability_bounding_set '
 ok "nor does a root that is the host's" stopped_at_gate say-hosts-root.service '^\[FAIL\] root_directory .*required'
 ok "limits hold under a PAM service without pam_systemd" passed_gate say-no-session.service
+is "check says that it opened no session" \
+    "$(systemd-sandbox-check check --json say-no-session | jq -r '.units[].findings[] | select(.directive == "PAMName") | "\(.status) \(.code)"')" \
+    'WARN pam-not-opened'
 
 sessions=(say-session{,-root,-sound}.service)
 reports_have_arrived() {

@@ -1,11 +1,10 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2154 # tap.sh sets $out
 # suites: trixie
 # sweep: trixie
 # seconds: 90
 # boot: own
 # The commands of systemd-sandbox-check.rollout(7), on nginx and PostgreSQL, which serve after each of them.
-# shellcheck source=tests/guest/lib-cli.sh
-. "$TESTS/guest/lib-cli.sh"
 
 page=/usr/share/man/man7/systemd-sandbox-check.rollout.7
 cluster=$(echo /etc/postgresql/*/main | cut -d / -f 4)-main
@@ -65,7 +64,7 @@ systemctl start sandbox-metrics.service
 ok "a bad edit reaches the metrics" grep -xF 'systemd_sandbox_check_exit_status{unit="nginx.service",command="status"} 1' $metrics
 
 follow recover 1 0 0
-ok "status foretold the refusal" printed '^It would be refused at its next start.*edit.conf:2'
+ok "status predicted the refusal" printed '^It would be refused at its next start.*edit.conf:2'
 
 rm /run/systemd/system/nginx.service.d/edit.conf
 follow enforce-again 0

@@ -4,9 +4,6 @@
 # seconds: 45
 # SELinuxContext= on a host that enforces a policy, cases/selinux.cil.
 
-# shellcheck source=tests/guest/lib-cli.sh
-. "$TESTS/guest/lib-cli.sh"
-
 # labelled NAME CONTEXT [LINE]: the service itself says which label it got.
 labelled() { oneshot "$1.service" X-SandboxCheck=yes "SELinuxContext=$2" "ExecStart=/bin/cp /proc/self/attr/current /tmp/$1.label" "${@:3}"; }
 
@@ -63,7 +60,7 @@ not_ok "a permissive domain gives no PASS" reported permissive PASS SELinuxConte
 ok "an optional label that the policy lacks starts" starts optional
 ok "an optional label that the policy lacks gives WARN" reported optional WARN SELinuxContext 'not applied'
 
-is "check foresees that a domain does not let the probe in" "$(run check confined)" 2
+is "check predicts that a domain does not let the probe in" "$(run check confined)" 2
 ok "and says that the gate could not work" printed 'the gate could not either'
 
 echo 0 >/sys/fs/selinux/enforce

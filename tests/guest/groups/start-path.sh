@@ -127,6 +127,7 @@ done
 for name in fixed waived-late required stricter added opted-out waiver waiver-idle; do
     ok "$name: a WARN says that a reload is due" said "path-$name.service" "$needs_reload"
 done
+ok "with its code" gave path-fixed.service WARN needs-reload
 for name in idle instance@etc; do
     ok "$name: a unit that the manager reads anew is judged by its files" stopped_at_gate "path-$name.service" '^\[FAIL\] protect_proc '
 done
@@ -201,6 +202,7 @@ done
 not_ok "and its ExecStart= has not run" test -e $work/ran-replaced-broken
 ok "so is one to a unit without a probe" was_turned_away path-after-no-probe.service
 ok "set-property while it waits: the old limit is no PASS" is_up_saying path-after-limit.service '^\[WARN\] tasks_max .*set-property'
+ok "with its code" gave path-after-limit.service WARN set-during-start
 
 systemctl set-property --runtime path-limit MemoryMax=infinity
 start_each limit fixed required

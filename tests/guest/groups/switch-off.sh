@@ -8,5 +8,5 @@ unit broken.service <"$EXAMPLES/chroot-refused.service"
 reload
 ok "the generator is installed" test -x /usr/lib/systemd/system-generators/systemd-sandbox-check-generator
 ok "a broken service starts" starts broken
-is "it has no gate" "$(systemctl show --property=DropInPaths --value broken)" ""
-is "it has no report" "$(report broken)" ""
+ok "it has no gate" has_no_drop_in broken
+prints_no_line "it has no report" "$REPORT_LINE" messages broken

@@ -33,7 +33,7 @@ children=(sandbox-check)
 [[ $HOSTTYPE != x86_64 ]] || children+=(sandbox-check)
 is "at the cost of a child for each ABI, whose name explains the audit record" "$(kills)" "${children[*]}"
 is "the report says that the records are its own" "$(lines_of calls-strict.service '^\[PASS\] .*audit record .*comm="sandbox-check"' | wc -l)" ${#children[@]}
-is "and of no core dump" "$(ls $cores)" ""
+prints_nothing "and of no core dump" ls $cores
 batch_start calls-control.service
 is "control: another killed program does dump core" "$(ls $cores)" nice
 
@@ -55,8 +55,8 @@ mapfile -t probe < <(probe_command calls-denied.service)
 oneshot calls-lacking.service SystemCallFilter=~swapon "ExecStartPre=${probe[*]}"
 batch_start calls-lacking.service
 ok "under another filter, root's calls get through" stopped_at_gate calls-lacking.service '^\[FAIL\] system_call_filter .*reboot, sethostname'
-is "but only as far as the shield" "$(uname -n)" guest
-is "control: the call has that effect" "$(unshare --uts sh -c 'busybox hostname "" && uname -n')" ""
+is "but only as far as the dry-run filter" "$(uname -n)" guest
+prints_nothing "control: the call has that effect" unshare --uts sh -c 'busybox hostname "" && uname -n'
 
 echo "$core_pattern" >/proc/sys/kernel/core_pattern
 echo "$rate_limit" >/proc/sys/kernel/printk_ratelimit

@@ -33,9 +33,9 @@ sleeper no-plans /bin/sleep "InaccessiblePaths=$PLANS" ProtectSystem=strict
 sleeper no-libexec /bin/sleep "InaccessiblePaths=$LIBEXEC" ProtectSystem=strict
 sleeper no-exec '/bin/busybox sleep' User=tester NoExecPaths=/ ExecPaths=/bin/busybox
 sleeper control /bin/sleep
-in_sight=(bare filtered hardened)
+not_hiding=(bare filtered hardened)
 hiding=(root image tmpfs-run no-plans no-libexec no-exec)
-sleepers=("${in_sight[@]}" "${hiding[@]}" control)
+sleepers=("${not_hiding[@]}" "${hiding[@]}" control)
 sleepers=("${sleepers[@]/#/unchanged-}")
 sleepers=("${sleepers[@]/%/.service}")
 
@@ -56,7 +56,8 @@ observe() {
 }
 
 same() {
-    [[ -s $work/seen/$1.before ]] && diff "$work/seen/$1".{before,after}
+    [[ -s $work/seen/$1.before && -s $work/seen/$1.after ]] || return 2
+    diff "$work/seen/$1".{before,after}
 }
 
 # A mount may be added only for one read-only file: the probe, or a plan that cannot be executed.
@@ -64,7 +65,7 @@ only_probe_and_plan_added() {
     local name=$1 change path options root
     root=/proc/$(property_of "unchanged-$name.service" MainPID)/root
 
-    [[ -s $work/seen/$name.mounts.before ]] || return 1
+    [[ -s $work/seen/$name.mounts.before && -s $work/seen/$name.mounts.after ]] || return 2
     while read -r change path options _; do
         echo "$change $path $options"
         [[ $change == '>' && $options == ro,* && -f $root$path ]] || return 1
@@ -74,13 +75,13 @@ only_probe_and_plan_added() {
 
 reload
 batch_start "${sleepers[@]}"
-for name in "${in_sight[@]}" "${hiding[@]}" control; do
+for name in "${not_hiding[@]}" "${hiding[@]}" control; do
     observe "$name" before
 done
 root_before=$(find "$work/root" | sort)
 batch_stop "${sleepers[@]}"
 
-for name in "${in_sight[@]}" "${hiding[@]}"; do
+for name in "${not_hiding[@]}" "${hiding[@]}"; do
     unit "unchanged-$name.service.d/gate.conf" <<<"$(lines '[Service]' X-SandboxCheck=yes)"
 done
 unit unchanged-control.service.d/change.conf <<<"$(lines '[Service]' NoNewPrivileges=yes "BindPaths=$work/writable")"
@@ -126,14 +127,14 @@ inetd planless X-SandboxCheck=warn RestrictAddressFamilies=none StandardError=so
 reload
 pause_monitor
 batch_start "${sleepers[@]}"
-for name in "${in_sight[@]}" "${hiding[@]}" control; do
+for name in "${not_hiding[@]}" "${hiding[@]}" control; do
     observe "$name" after
 done
-for name in "${in_sight[@]}" "${hiding[@]}"; do
+for name in "${not_hiding[@]}" "${hiding[@]}"; do
     ok "$name: is checked and starts" passed_gate "unchanged-$name.service"
     ok "$name: same privileges, filters, limits, namespaces, environment and descriptors" same "$name.process"
 done
-for name in "${in_sight[@]}"; do
+for name in "${not_hiding[@]}"; do
     ok "$name: same mounts and flags" same "$name.mounts"
 done
 for name in "${hiding[@]}"; do
@@ -160,7 +161,7 @@ systemctl start "${sockets[@]}"
 for name in sound barred warned planless; do
     is "Accept=yes, $name: the client gets the service's bytes alone" "$(ask "$name")" 'ping\n'
 done
-is "Accept=yes, refused: the client gets nothing" "$(ask refused)" ''
+is "Accept=yes, refused: the client is accepted, and gets nothing" "<$(ask refused)> $(systemctl show -P NAccepted unchanged-refused.socket)" '<> 1'
 
 for _ in 1 2 3 4 5; do ask sound >/dev/null; done
 await 20 no_connection_left
@@ -197,8 +198,8 @@ is "and it finds that they do not hold" "$status" 1
 opened_devices() { grep -v O_PATH "$1" | grep -E 'open.* = [0-9]+</dev/(tty|vd|rtc|console|loop|mem|port|watchdog)'; }
 listened() { grep -E ' listen\(.* = 0' "$1"; }
 ok "the trace shows its work" grep -E "open.* = [0-9]+<$PLANS/unchanged-watched" "$work/seen/trace"
-is "it opens no device that could notice" "$(opened_devices "$work/seen/trace")" ''
-is "it listens on no port" "$(listened "$work/seen/trace")" ''
+not_ok "it opens no device that could notice" opened_devices "$work/seen/trace"
+not_ok "it listens on no port" listened "$work/seen/trace"
 strace -f -y -o "$work/seen/control" perl -e 'open(D, "</dev/vda"); socket(S, 2, 1, 0); bind(S, pack "S n C4 x8", 2, 0, 127, 0, 0, 1); listen(S, 1)'
 ok "control: such a trace would show an open device" opened_devices "$work/seen/control"
 ok "control: and a listening socket" listened "$work/seen/control"

@@ -5,9 +5,9 @@
 
 witness=("StandardOutput=truncate:$STATE/%N" "ExecStart=$TESTS/guest/witness opens_to_write /etc/passwd")
 hardening=$(lines '[Service]' ProtectSystem=full)
-doors=(suffix hidden directory nested shadowed copy)
+mistakes=(suffix hidden directory nested shadowed copy)
 
-for name in "${doors[@]}"; do
+for name in "${mistakes[@]}"; do
     oneshot "$name.service" X-SandboxCheck=yes "${witness[@]}"
 done
 unit suffix.service.d/hardening <<<"$hardening"
@@ -27,8 +27,8 @@ oneshot ungated.service
 unit ungated.service.d/gate <<<"$(lines '[Service]' X-SandboxCheck=yes)"
 
 reload
-start_all "${doors[@]}" real
-for name in "${doors[@]}"; do
+start_all "${mistakes[@]}" real
+for name in "${mistakes[@]}"; do
     ok "$name: the witness gets out" grep -x BREACH "$STATE/$name"
     ok "$name: the gate warns" reported "$name" WARN ProtectSystem "unread_file .*does not read this file.*/${name}[^ ]*:2\)\. [A-Z]"
 done
@@ -40,13 +40,13 @@ for verb in check lint; do
 done
 is "lint points out an unread opt-in" "$(systemd-sandbox-check lint --json ungated | jq -r '.units[].findings[].code')" unread-opt-in
 
-for name in "${doors[@]}"; do
+for name in "${mistakes[@]}"; do
     unit "$name.service.d/hardening.conf" <<<"$hardening"
 done
 unit suffix.service.d/hardening.conf.dpkg-old <<<"$(lines '[Service]' ProtectSystem=yes)"
 reload
-start_all "${doors[@]}"
-for name in "${doors[@]}"; do
+start_all "${mistakes[@]}"
+for name in "${mistakes[@]}"; do
     ok "$name, fixed: the witness is held" grep -x HELD "$STATE/$name"
     is "$name, fixed: no warning" "$(report "$name" | grep -c unread_file) $(report "$name" | grep -c ^Summary)" "0 1"
 done

@@ -72,7 +72,7 @@ is 'and did not begin again' "$(systemctl show -P InvocationID underway)" "$invo
 ok 'it was checked' reported underway PASS ProtectSystem
 ok 'the monitor runs' systemctl is-active "$MONITOR"
 SCOPE=user ok "so does the user's" eventually manager is-active "$MONITOR"
-is 'no unit of the last release is left' "$(systemctl list-units --all --plain --no-legend '*sandbox-check*' | grep not-found)" ''
+prints_no_line 'no unit of the last release is left' not-found systemctl list-units --all --plain --no-legend '*sandbox-check*'
 is 'the upgrade restarted nothing' "$(main_pids)" "$pids"
 
 is "status reads the last release's PASS" "$(status_of sound)" 'yes PASS'
@@ -92,12 +92,12 @@ ok 'the waiver still applies' reported waived WARN ProtectProc
 ok 'the broken unit is still refused' refused broken
 ok 'for the same reason' reported broken FAIL ProtectProc
 ok "disable undoes the first release's enable" systemd-sandbox-check disable first-enforced
-is 'and leaves no drop-in of it' "$(systemctl show --property=DropInPaths --value first-enforced)" ''
+ok 'and leaves no drop-in of it' has_no_drop_in first-enforced
 ok "disable undoes the last release's enable" systemd-sandbox-check disable warned
-is 'and leaves no drop-in' "$(systemctl show --property=DropInPaths --value warned)" ''
+ok 'and leaves no drop-in' has_no_drop_in warned
 
 pids=$(main_pids)
 ok 'the package is removed' dpkg --remove systemd-sandbox-check
 is 'the removal stopped nothing' "$(main_pids)" "$pids"
 all_start 'after the removal'
-is 'nothing of the package is left' "$(find /usr /run/systemd/*generator* /run/*sandbox* -name '*sandbox-check*' 2>/dev/null)" ''
+prints_nothing 'nothing of the package is left' leftovers /usr

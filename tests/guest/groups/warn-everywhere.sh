@@ -8,7 +8,7 @@
 state=/var/lib/warn-everywhere
 everywhere=/etc/systemd/system/service.d/warn.conf
 
-settled_units() {
+units_after_boot() {
     # Devices pull in units of their own, later than the boot's targets.
     udevadm settle
     # Some services leave by themselves when idle.
@@ -35,15 +35,15 @@ case $BOOT in
     reboot_guest
     ;;
 2)
-    settled_units >"$state/units"
+    units_after_boot >"$state/units"
     cut -d ' ' -f 1 /proc/modules | sort >"$state/modules"
     tr -d - </proc/sys/kernel/random/boot_id >"$state/boot-id"
 
     mapfile -t services < <(awk '$1 ~ /\.service$/ && !/sandbox-check/ { print $1 }' "$state/units")
-    is "every service that came up has a gate that ran" "$(systemctl show -p Id,ExecStartPre "${services[@]}" |
-        awk -v RS= '!/--stamp=[^\n]*ignore_errors=yes/ { print }' | grep ^Id=)" ''
-    is "the hook and its helpers have no gate" \
-        "$(systemctl show -P ExecStartPre systemd-sandbox-check@dbus.service.service "$MONITOR" systemd-sandbox-check-plan.service)" ''
+    without_gate() { systemctl show -p Id,ExecStartPre "$@" | awk -v RS= '!/--stamp=[^\n]*ignore_errors=yes/'; }
+    prints_nothing "every service that came up has a gate that ran" without_gate "${services[@]}"
+    prints_nothing "the hook and its helpers have no gate" \
+        systemctl show -P ExecStartPre systemd-sandbox-check@dbus.service.service "$MONITOR" systemd-sandbox-check-plan.service
     loaded=$(systemctl list-units --all --plain --no-legend --type=service | awk '$2 == "loaded" { print $1 }')
     is "one helper stays loaded for each service, and two for all" \
         "$(($(grep -c sandbox-check <<<"$loaded") <= $(grep -vc sandbox-check <<<"$loaded") + 2))" 1
@@ -57,24 +57,24 @@ case $BOOT in
     reboot_guest
     ;;
 3)
-    is "the same units come up as in a plain boot" "$(settled_units | diff - "$state/units")" ''
-    is "and no probe had a kernel module loaded" "$(cut -d ' ' -f 1 /proc/modules | sort | comm -13 - "$state/modules")" ''
+    is "the same units come up as in a plain boot" "$(units_after_boot)" "$(<"$state/units")"
+    prints_nothing "and no probe had a kernel module loaded" comm -13 <(cut -d ' ' -f 1 /proc/modules | sort) "$state/modules"
 
     log=$(journal_of_warn_boot -o cat)
-    is "no ordering cycle" "$(grep -i 'ordering cycle' <<<"$log")" ''
-    is "nothing timed out, at boot or at shutdown" "$(journal_of_warn_boot -o cat _PID=1 | grep -iE 'timed out|timeout')" ''
-    is "no hook failed" "$(grep -E '^systemd-sandbox-check[@-].*Failed' <<<"$log")" ''
-    is "no hook ran for a hook" "$(grep -E 'sandbox-check@(systemd-)?sandbox-check' <<<"$log")" ''
-    is "no check lacked its plan" "$(grep -E '^\[FAIL\] plan ' <<<"$log")" ''
-    is "no probe was killed" "$(journal_of_warn_boot -o cat _PID=1 | grep -E 'Control process exited, code=(killed|dumped)')" ''
+    prints_no_line "no ordering cycle" '[Oo]rdering cycle' cat <<<"$log"
+    prints_no_line "nothing timed out, at boot or at shutdown" '[Tt]ime(d )?out' journal_of_warn_boot -o cat _PID=1
+    prints_no_line "no hook failed" '^systemd-sandbox-check[@-].*Failed' cat <<<"$log"
+    prints_no_line "no hook ran for a hook" 'sandbox-check@(systemd-)?sandbox-check' cat <<<"$log"
+    prints_no_line "no check lacked its plan" '^\[FAIL\] plan ' cat <<<"$log"
+    prints_no_line "no probe was killed" 'Control process exited, code=(killed|dumped)' journal_of_warn_boot -o cat _PID=1
     # ProtectProc= on a root service is the one true FAIL in these units.
-    is "no other FAIL than ProtectProc=" "$(grep '^\[FAIL\]' <<<"$log" | grep -vF '(ProtectProc)')" ''
+    prints_no_line "no other FAIL than ProtectProc=" '^\[FAIL\]' grep -vF '(ProtectProc)' <<<"$log"
     for name in systemd-{journald,udevd,logind,networkd,resolved,timesyncd}; do
         ok "$name was checked at boot" grep -q '^Summary: ' <<<"$(journal_of_warn_boot -o cat -u "$name.service")"
     done
     ok "the shutdown reached its end" shutdown_ended
     shutdown_log=$(sed -n '/^Stopped target .*\(graphical\|multi-user\)/I,$p' <<<"$log")
     ok "its log has the services that it stopped" grep '^Stopped systemd-logind' <<<"$shutdown_log"
-    is "no unit failed in it" "$(grep -F 'Failed with result' <<<"$shutdown_log" | grep -v ^test-driver)" ''
+    prints_no_line "no unit failed in it" 'Failed with result' grep -v ^test-driver <<<"$shutdown_log"
     ;;
 esac
