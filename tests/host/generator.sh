@@ -199,9 +199,11 @@ generate
 ok "a FIFO among its drop-ins does not cost a unit its gate" grep -q ^ExecStartPre= "$work/out"/a.service.d/*
 rm -r "$root/$usr/a.service.d"
 
+fake_version() { printf '#!/bin/sh\necho systemd %s\n' "$1" | install -D /dev/stdin "$work/bin/systemctl"; }
+
 # The key for which a unit with these settings gets no probe, on the systemd that $version names.
 no_probe() {
-    printf '#!/bin/sh\necho systemd %s\n' "${version:-257}" | install -D /dev/stdin "$work/bin/systemctl"
+    fake_version "${version:-257}"
     put $etc/a.service X-SandboxCheck=yes "$@"
     PATH=$work/bin:$PATH from_gate 's/^X-NoProbe=//p'
 }
@@ -237,7 +239,18 @@ done <<END
 258||DelegateNamespaces=mnt PrivateNetwork=yes
 258||DelegateNamespaces=yes DelegateNamespaces=~net PrivateNetwork=yes
 257||DelegateNamespaces=yes PrivateNetwork=yes
+258|PrivateNetwork|DelegateNamespaces=yes PrivateNetwork=yes PrivateNetwork=
+258||DelegateNamespaces=yes NetworkNamespacePath=relative
+256|TasksMax|TasksMax=1 TasksMax=bogus
+256||TasksMax=1 TasksMax=
+256|TasksMax|Slice=one.slice Slice=bogus
+257|StandardInput|StandardInput=file:$work/fifo StandardInput=
+257|StandardOutput|StandardOutput=file:$work/fifo StandardOutput=bogus
+257||StandardOutput=file:$work/fifo StandardOutput=journal
 END
+printf '%s\n' '[Slice]' CPUQuota=10% >"$root/$usr/system.slice"
+is "the limits of the default slice count" "$(no_probe TimeoutStartSec=5)" CPUQuota
+is "but not in another slice" "$(no_probe TimeoutStartSec=5 Slice=other.slice)" none
 
 refusal() { put $etc/a.service X-SandboxCheck=yes "$@" && from_gate 's/.*\(refusal-status=[0-9]*\).*/\1/p'; }
 is "other successful statuses need no care" "$(refusal SuccessExitStatus=143)" none
@@ -251,6 +264,17 @@ is "NoExecPaths=/ binds the probe onto itself" "$(binds NoExecPaths=/)" "$probe"
 is "a tmpfs on %t binds the plan" "$(binds TemporaryFileSystem=%t:ro)" "$plan"
 is "a new root gets both under /run" "$(binds RootImage=/a.raw)" "/run/systemd-sandbox-check/systemd-sandbox-check $plan"
 is "unless /run is inaccessible" "$(binds RootDirectory=/a InaccessiblePaths=+/run)" "$probe /usr/lib/systemd-sandbox-check/plan"
+is "a tmpfs that systemd drops hides nothing" "$(binds TemporaryFileSystem=+/run)" none
+is "nor does a bind onto itself, however it is spelt" "$(binds BindPaths=%t:/run/)" none
+is "an image wins over such a bind" "$(binds BindPaths=/run MountImages=/a.raw:/run)" /usr/lib/systemd-sandbox-check/plan
+is "with an image for a root, paths are within it even beside RootDirectory=" "$(binds RootDirectory=/a RootImage=/a.raw InaccessiblePaths=/run)" \
+    "$probe /usr/lib/systemd-sandbox-check/plan"
+is "ProtectHome= hides a user's plan" "$(SYSTEMD_SCOPE=user SYSTEMD_UNIT_PATH=/$etc XDG_RUNTIME_DIR=/run/user/7 binds ProtectHome=tmpfs)" \
+    "%t/systemd-sandbox-check/%n"
+
+binds_on() { fake_version "$1" && PATH=$work/bin:$PATH binds "${@:2}"; }
+is "RootMStack= is a new root" "$(binds_on 260 RootMStack=/a)" "/run/systemd-sandbox-check/systemd-sandbox-check $plan"
+is "but not for a systemd that drops it" "$(binds_on 259 RootMStack=/a)" none
 
 new_root
 put home/u/.config/systemd/user/a.service X-SandboxCheck=yes

@@ -74,3 +74,22 @@ calls_to_host() {
 prints_nothing "no rule looks at the host by itself" calls_to_host "$rules"
 ok "a call of the C library would be noticed" grep -x 'hook/planning/planner access' <(calls_to_host ^hook/planning)
 ok "and one of ours that reads a file" grep -x 'hook/planning/planner unread_files_find' <(calls_to_host ^hook/planning)
+
+# ---- No dead code ----
+
+# The model offers these, and only its tests use them so far.
+offered='mount_rule_source sandbox_to_text sandbox_difference_to_text'
+
+# The compiler finds an unused static function. This prints each exported symbol that no other file needs, and that
+# its own file names only once.
+unused() {
+    local file symbol
+    awk 'NR == FNR { if ($3 == "U") needed[$2]; next } $3 ~ /^[TDRB]$/ && $2 !~ /^(main$|_)/ && !($2 in needed) { print $1, $2 }' "$work/$1" "$work/$1" |
+        while read -r file symbol; do
+            [[ " $offered " == *" $symbol "* ]] || (($(grep -cw "$symbol" "$file.c") > 1)) || echo "$symbol"
+        done
+}
+
+prints_nothing "a program uses each function" unused symbols
+grep -v ' kernel_command_line_mode U' "$work/symbols" >"$work/fewer"
+ok "one that loses its last caller would be noticed" grep -x kernel_command_line_mode <(unused fewer)

@@ -148,6 +148,10 @@ mkdir -p image/usr/lib/x86_64-linux-gnu/systemd
 : >image/usr/lib/x86_64-linux-gnu/systemd/libsystemd-shared-252.so
 is "in an image with that version" "$(places --root=image new)" "$too_new"
 is "unless the option says otherwise" "$(places --root=image --systemd-version=257 new)" 0
+mv image/usr/lib/x86_64-linux-gnu/systemd/libsystemd-shared-{252,247}.so
+is "an image with too old a systemd is refused" "$(places --root=image new) $(grep -c 'has systemd 247, and the oldest supported is 252' errors)" "2 1"
+is "unless the option names another" "$(places --root=image --systemd-version=252 new)" "$too_new"
+mv image/usr/lib/x86_64-linux-gnu/systemd/libsystemd-shared-{247,252}.so
 
 # ---- Exit statuses ----
 

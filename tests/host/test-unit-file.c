@@ -4,6 +4,7 @@
 
 #include "generator/lib/basic/path.h"
 #include "generator/lib/policy/opt-in.h"
+#include "generator/lib/unit/other-settings.h"
 #include "tap.h"
 
 /* "2:Service.A=b|…", with a mark before what is no plain assignment. */
@@ -41,6 +42,7 @@ static void test_syntax(void) {
               "2:S.A=b");
         READS("indentation continues nothing", "  [S]\n\tA=b\n    C = d \t\n", "2:S.A=b|3:S.C=d");
         READS("a semicolon stays in the value", "[S]\nA=yes ; c\n", "2:S.A=yes ; c");
+        READS("a colon in the value stays", "[S]\nA = b:c=d #e\n", "2:S.A=b:c=d #e");
         READS("a colon does not assign", "[S]\nA: yes\nB:c=d\n", "2:no-equals A: yes|3:S.B:c=d");
         READS("a continuation", "[S]\nA=b \\\n  c\n", "2:S.A=b    c");
         READS("a continuation with CRLF", "[S]\r\nA=b\\\r\nc\r\n", "2:S.A=b c");
@@ -97,6 +99,18 @@ static void test_opt_in(void) {
                 "yes ");
 }
 
+static void test_last_valid_value(void) {
+        static const char data[] =
+                "[Service]\nType=oneshot\nType=bogus\nType=\nRemainAfterExit=yes\nRemainAfterExit=2\n"
+                "[Unit]\nType=forking\n";
+        _cleanup_(unit_text_done) UnitText text = { 0 };
+
+        unit_text_parse(&text, "a.service", data, strlen(data));
+        is(xstrdup(unit_text_type(&text)), "oneshot",
+           "a bad, empty or misplaced Type= leaves the one before it");
+        is(xstrdup(yes_no(unit_text_is_true(&text, "RemainAfterExit"))), "yes", "so does a bad boolean");
+}
+
 static void test_paths(void) {
         is(path_simplify("//a/./.b//../c./"), "/a/.b/../c.", "a path loses its empty and \".\" components");
         is(path_simplify("a"), "/a", "a relative one becomes absolute");
@@ -108,6 +122,7 @@ int main(void) {
         test_syntax();
         test_long_lines();
         test_opt_in();
+        test_last_valid_value();
         test_paths();
         return 0;
 }
