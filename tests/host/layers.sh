@@ -49,6 +49,12 @@ ok "one would be noticed" grep '^loop:.* probe/main' <(cycles < <(cat "$work/use
 prints_nothing "each folder uses only those before them" upward <"$work/uses"
 is "a use of a later one would be noticed" "$(upward <<<'hook/trial/copy hook/cli/main')" 'hook/trial/copy hook/cli/main'
 
+folders() { xargs -r dirname | sort -u | xargs; }
+
+is "only hook/manager calls sd-bus" "$(awk '$2 ~ /^sd_bus_/ { print $1 }' "$work/symbols" | folders)" hook/manager
+is "only it reads a property's raw value" \
+    "$(awk '$2 ~ /^hook\/manager\/(properties|setting-value)$/ { print $1 }' "$work/uses" | folders)" hook/manager
+
 # The rules that test a process are for the probe and for inspect. The hook has only the forecast.
 directive_rules=$(sed -n 's/^RULE(.*, \(.*\))$/\1/p' probe/rules/directives/index.def | sort -u)
 defined_in() { nm --defined-only --just-symbols "$BIN/$1"; }
