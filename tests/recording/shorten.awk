@@ -47,8 +47,8 @@ function print_mounts(text,    lines, n, i, f, now) {
     last_mounts = text
 }
 
-# A line that the journal had to split is of no use.
-/\t\[End\]\t/ && length($0) < 48000 {
+# A line that the journal had to split is of no use. Those of inspect do not go through it.
+/\t\[End\]\t/ && (length($0) < 48000 || /\tEvidence=running\t/) {
     name[++n_cases] = $1
     for (i = 5; i <= NF; i++) {
         line = $i
