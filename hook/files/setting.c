@@ -11,12 +11,6 @@ void subject_read_sandbox(const Subject *subject, Sandbox *ret) {
                           &(UnitContext){ .scope = subject->scope, .version = KNOWN_KEYS_VERSION }, ret);
 }
 
-void buffer_add_list_item(Buffer *b, const char *item) {
-        buffer_add(b, "");
-        for (; *item; item++)
-                buffer_addf(b, "%s%c", strchr(LIST_SEPARATORS, *item) ? "\\" : "", *item);
-}
-
 bool key_shapes_sandbox(const char *key) {
         /* A list of what is harmless, so that a key from a newer systemd cannot act on the real service. */
         static const char companions[] =

@@ -9,11 +9,6 @@
 /* As the newest systemd reads it, with the specifiers of its name left open. */
 void subject_read_sandbox(const Subject *subject, Sandbox *ret);
 
-/* What needs a backslash to stay part of one item. */
-#define LIST_SEPARATORS "\\ \t\"'"
-
-void buffer_add_list_item(Buffer *b, const char *item);
-
 /* Whether a key of [Service] is a sandbox directive, or changes what one does. */
 bool key_shapes_sandbox(const char *key);
 

@@ -12,7 +12,7 @@
 #include "hook/manager/unit-list.h"
 #include "hook/planning/planner.h"
 #include "hook/planning/refusal.h"
-#include "hook/trial/check-copy.h"
+#include "hook/trial/check-unit.h"
 #include "invocations.h"
 #include "late-check.h"
 #include "probe/journal.h"
@@ -39,7 +39,7 @@ static int make_report(const LoadedUnit *unit, Report *ret) {
         }
 
         int r = session_open(unit->scope, &session);
-        return r < 0 ? r : check_copy(&session, &subject, &(CopyOptions){ 0 }, ret);
+        return r < 0 ? r : check_unit(&session, &subject, &(CheckOptions){ 0 }, ret);
 }
 
 static int check_late(sd_bus *bus, const LoadedUnit *unit, Mode mode, const char *why) {

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 
 /* systemd changes the owner and mode of a service's directories, moves them in and out of private/, and
- * deletes the runtime directory at the end. So a stand-in keeps only those that do not exist yet, and gets
+ * deletes the runtime directory at the end. So a trial keeps only those that do not exist yet, and gets
  * the others as the bind mounts that systemd would have made of them. */
 
 #include <sys/stat.h>
 
 #include "directories.h"
 #include "generator/lib/basic/path.h"
+#include "generator/lib/unit/quote.h"
 
 #define ID_NOBODY 65534
 
@@ -57,24 +58,27 @@ static void directory_load(const LoadedCopy *copy, const char *key, const char *
                         ret->read_only = true;
 }
 
-static void add_setting(Trial *s, const Directory *d, const char *link) {
-        if (d->read_only)
-                trial_add_tuple(s, d->key, STRINGS(d->name, link, "ro"));
-        else
-                trial_add_tuple(s, d->key, STRINGS(d->name, isempty(link) ? NULL : link));
+static void add_setting(const Replacement *r, const Directory *d, const char *link) {
+        FOREACH_ELEMENT(kind, directory_kinds)
+                if (streq(kind->key, d->key))
+                        sandbox_add_entry(r->changes,
+                                          r->changes->directory_settings + (kind - directory_kinds),
+                                          (Entry){ .path = d->name,
+                                                   .source = link,
+                                                   .options = d->read_only ? "ro" : "" });
 }
 
-static void let_systemd_create(Trial *s, const Directory *d) {
-        add_setting(s, d, "");
-        leftovers_expect(&s->leftovers, d->private_path);
-        leftovers_expect(&s->leftovers, d->path);
+static void let_systemd_create(const Replacement *r, const Directory *d) {
+        add_setting(r, d, "");
+        leftovers_expect(r->leftovers, d->private_path);
+        leftovers_expect(r->leftovers, d->path);
 
         FOREACH_ARRAY(option, d->loaded->options, d->loaded->n_options) {
                 _cleanup_free_ char *link = path_join(d->base, option->link);
 
                 if (streq(option->name, d->name) && path_is_missing(link)) {
-                        add_setting(s, d, option->link);
-                        leftovers_expect(&s->leftovers, link);
+                        add_setting(r, d, option->link);
+                        leftovers_expect(r->leftovers, link);
                 }
         }
 }
@@ -103,27 +107,28 @@ static bool is_mounted_noexec(const LoadedCopy *copy, const Directory *d, const 
         return true;
 }
 
-static void bind_existing(Trial *s, const Directory *d, Strv *owned) {
-        bool rooted = sandbox_has_root(&s->copy->plan.sandbox);
+static void bind_existing(const Replacement *r, const Directory *d) {
+        Sandbox *changes = r->changes;
+        bool rooted = sandbox_has_root(&r->copy->plan.sandbox);
         _cleanup_free_ char *source = path_resolve("", path_is_missing(d->path) ? d->private_path : d->path);
         _cleanup_free_ char *private_base = path_resolve("", d->private_base);
         const char *target = rooted ? d->path : source;
 
-        if (path_is_missing(source) || !(d->read_only || has_mount_namespace(s->copy)))
+        if (path_is_missing(source) || !(d->read_only || has_mount_namespace(r->copy)))
                 return;
 
         /* Only root may enter the real one. */
         if (!rooted && path_below(source, private_base))
-                trial_add_tuple(s, "TemporaryFileSystem", STRINGS(private_base, "ro"));
+                sandbox_add_entry(changes, &changes->temporary_file_system,
+                                  (Entry){ .path = private_base, .options = "ro" });
 
-        trial_add_tuple(s, d->read_only ? "BindReadOnlyPaths" : "BindPaths", STRINGS(source, target));
-        strv_add(owned, target);
+        sandbox_add_entry(changes, d->read_only ? &changes->bind_read_only_paths : &changes->bind_paths,
+                          (Entry){ .source = source, .path = target });
+        strv_add(r->owned, target);
 
-        if (is_mounted_noexec(s->copy, d, source)) {
-                _cleanup_free_ char *entry = xformat("+%s", target);
-
-                trial_add_tuple(s, "NoExecPaths", STRINGS(entry));
-        }
+        if (is_mounted_noexec(r->copy, d, source))
+                sandbox_add_entry(changes, &changes->no_exec_paths,
+                                  (Entry){ .path = target, .in_root = true });
 }
 
 /* Below a directory that is a link into private/, systemd could not link another. */
@@ -133,37 +138,38 @@ static bool is_below_link(const Directory *d) {
         return path_below(resolved, base);
 }
 
-static void replace_directory(Trial *s, const Directory *d, TrialFor purpose, bool dynamic_user,
-                              Strv *owned) {
+static void replace_directory(const Replacement *r, const Directory *d) {
         if (path_is_missing(d->path) && path_is_missing(d->private_path)) {
                 if (!is_below_link(d))
-                        let_systemd_create(s, d);
-        } else if (purpose == TRIAL_FOR_APPLICATION && dynamic_user && is_below_link(d) &&
+                        let_systemd_create(r, d);
+        } else if (r->runs_application && r->dynamic_user && is_below_link(d) &&
                    !streq(d->key, "RuntimeDirectory"))
                 /* Only systemd can give a dynamic user its data, and does so anew at each start. */
-                add_setting(s, d, "");
+                add_setting(r, d, "");
         else
-                bind_existing(s, d, owned);
+                bind_existing(r, d);
 }
 
-void directories_replace(Trial *s, TrialFor purpose, bool dynamic_user, Strv *owned) {
-        const LoadedUnit *loaded = &s->copy->loaded;
+void directories_replace(const Replacement *r) {
+        const LoadedUnit *loaded = &r->copy->loaded;
 
         FOREACH_ELEMENT(kind, kinds) {
                 _cleanup_(strv_done) Strv paths = { 0 };
 
-                buffer_addf(&s->text, "%s=\n", kind->key);
+                buffer_addf(r->text, "%s=\n", kind->key);
                 STRV_FOREACH(name, &loaded_unit_directories(loaded, kind->key)->names) {
                         _cleanup_(directory_done) Directory d = { 0 };
 
-                        directory_load(s->copy, kind->key, *name, &d);
-                        replace_directory(s, &d, purpose, dynamic_user, owned);
+                        directory_load(r->copy, kind->key, *name, &d);
+                        replace_directory(r, &d);
                         strv_add(&paths, d.path);
                 }
 
-                _cleanup_free_ char *joined = strv_join(&paths, ":");
-                if (purpose == TRIAL_FOR_APPLICATION && paths.n > 0 && !strpbrk(joined, "%\\\""))
-                        buffer_addf(&s->text, "Environment=\"%s=%s\"\n", kind->variable, joined);
+                /* The name of an instance can spell a line break. */
+                _cleanup_free_ char *joined = strv_join(&paths, ":"),
+                                    *value = quote_unit_word(joined, QUOTE_WORD);
+                if (r->runs_application && paths.n > 0 && !strpbrk(value, "\n\r"))
+                        buffer_addf(r->text, "Environment=%s=%s\n", kind->variable, value);
         }
 
         /* systemd leaves one of these alone if it exists. */
@@ -171,6 +177,6 @@ void directories_replace(Trial *s, TrialFor purpose, bool dynamic_user, Strv *ow
                 _cleanup_free_ char *base = loaded_unit_directory_base(loaded, "ConfigurationDirectory"),
                                     *path = path_join(base, *name);
 
-                leftovers_expect(&s->leftovers, path);
+                leftovers_expect(r->leftovers, path);
         }
 }

@@ -1,8 +1,22 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Keeps a trial from changing the real service's StateDirectory= and its like. */
+
 #pragma once
 
-#include "trial.h"
+#include "leftovers.h"
+#include "loaded-copy.h"
 
-/* Overrides RuntimeDirectory= and its like in a stand-in. Lists each
- * directory that a real start would give to the service's user. */
-void directories_replace(Trial *trial, TrialFor purpose, bool dynamic_user, Strv *owned);
+typedef struct Replacement {
+        const LoadedCopy *copy;
+        bool runs_application;
+        bool dynamic_user;
+
+        /* These are added to. */
+        Buffer *text; /* the lines that reset the directories, and their environment variables */
+        Sandbox *changes;
+        Leftovers *leftovers;
+        Strv *owned; /* each directory that a real start would give to the service's user */
+} Replacement;
+
+void directories_replace(const Replacement *r);

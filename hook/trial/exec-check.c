@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Runs the unit's commands in a trial, and judges how each has ended. */
+
 #include "exec-check.h"
 #include "exec-verdict.h"
 #include "generator/lib/basic/fileio.h"
@@ -40,7 +42,7 @@ static const char *trial_type(const UnitText *text) {
 typedef struct Attempt {
         Trial trial;
         Commands commands;
-        UnitState state; /* of the stand-in, at the end */
+        UnitState state; /* of the temporary unit, at the end */
         unsigned seconds;
         bool forks;
         bool may_skip; /* A command that forks no daemon has kept its "-". */
@@ -107,7 +109,7 @@ static bool is_installed(const char *program) {
         return false;
 }
 
-/* Takes the words over. */
+/* Frees "seen", or keeps it. */
 static void keep_worst(Outcome *worst, Status status, const Line *line, char *seen) {
         if (status <= worst->status) {
                 free(seen);

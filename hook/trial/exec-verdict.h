@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Whether the end of a command shows that its sandbox has broken it. */
+
 #pragma once
 
 #include "generator/lib/finding/report.h"

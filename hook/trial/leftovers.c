@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Notes the paths that are missing before a trial, and removes those that are empty after it. */
+
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -44,7 +46,7 @@ static int open_parent(const char *path) {
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): the depth is bounded */
-static void remove_if_hollow(int parent, const char *name, unsigned depth) {
+static void remove_if_empty(int parent, const char *name, unsigned depth) {
         struct stat st, above;
 
         if (fstatat(parent, name, &st, AT_SYMLINK_NOFOLLOW) < 0 || fstat(parent, &above) < 0)
@@ -63,7 +65,7 @@ static void remove_if_hollow(int parent, const char *name, unsigned depth) {
         _cleanup_closedir_ DIR *dir = fdopendir(openat(parent, name, DIRECTORY_FLAGS));
         if (dir)
                 FOREACH_DIRENT(entry, dir)
-                        remove_if_hollow(dirfd(dir), entry->d_name, depth + 1);
+                        remove_if_empty(dirfd(dir), entry->d_name, depth + 1);
         (void) unlinkat(parent, name, AT_REMOVEDIR);
 }
 
@@ -71,7 +73,7 @@ void leftovers_remove(Leftovers *leftovers) {
         STRV_FOREACH(path, &leftovers->paths) {
                 _cleanup_close_ int parent = open_parent(*path);
 
-                remove_if_hollow(parent, path_basename(*path), 0);
+                remove_if_empty(parent, path_basename(*path), 0);
         }
 
         /* Others may have come to share these. Sorted backwards, a directory comes before its parent. */

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Removes what systemd has created for a trial: directories, symlinks and mount points. */
+
 #pragma once
 
 #include "generator/lib/basic/strv.h"
 
-/* What systemd is about to create for a copy: directories, symlinks and mount points. */
 typedef struct Leftovers {
         Strv paths;
         Strv parents;

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Copies the lines that shape a sandbox into a temporary unit, and makes a plan from its properties. */
+
 #include "loaded-copy.h"
 #include "generator/lib/basic/layout.h"
 #include "generator/lib/basic/path.h"

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* A copy of a service's sandbox settings that the manager loads, to show what it makes of them. */
+
 #pragma once
 
 #include "hook/files/subject.h"
@@ -6,9 +9,8 @@
 #include "hook/manager/session.h"
 #include "probe/plan/plan.h"
 
-/* A unit is copied twice. The model has its sandbox as written, and is only ever loaded: it shows what
- * systemd makes of the settings. A stand-in is started, and so has all that could touch the real service
- * taken out or replaced. */
+/* It has the sandbox exactly as written, and so is never started. What is started is a Trial, which is made
+ * from it. */
 typedef struct LoadedCopy {
         const Session *session;
         const Subject *subject;

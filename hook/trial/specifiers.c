@@ -1,28 +1,25 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Replaces the specifiers that come from a unit's name or file with their values. */
+
 #include "specifiers.h"
 #include "generator/lib/model/directives.h"
+#include "generator/lib/unit/quote.h"
 #include "generator/lib/unit/specifiers.h"
 #include "generator/lib/unit/unit-name.h"
-#include "hook/files/setting.h"
 
-/* systemd splits a list before it expands the words, so what we put in has to survive the splitting. */
-static const char *separators_of(const Line *line) {
+static void add_literal(Buffer *b, const Line *line, char *value, bool for_unit_file) {
         const Directive *d = directive_find(line->key);
 
-        return d && d->syntax >= SYNTAX_WORDS ? LIST_SEPARATORS : "";
-}
+        /* A name can spell a line break, which would begin a new setting. */
+        for (char *c = value; (c = strpbrk(c, "\n\r"));)
+                *c = ' ';
 
-static void add_literal(Buffer *b, const char *s, const char *separators, bool for_unit_file) {
-        for (; *s; s++) {
-                if (strchr(separators, *s))
-                        buffer_add(b, "\\");
-                else if (*s == '%' && for_unit_file)
-                        buffer_add(b, "%");
-
-                /* A name can spell a line break, which would begin a new setting. */
-                buffer_add_bytes(b, *s == '\n' || *s == '\r' ? " " : s, 1);
-        }
+        /* systemd splits a list before it expands the words, so the value has to survive the splitting. It
+         * may stand within quotes already. */
+        buffer_add_unit_word(b, value,
+                             (d && d->syntax >= SYNTAX_WORDS ? QUOTE_BACKSLASH : 0) |
+                                     (for_unit_file ? QUOTE_PERCENT : 0));
 }
 
 static char *substitute(const Subject *subject, const Line *line, bool for_copy) {
@@ -51,7 +48,7 @@ static char *substitute(const Subject *subject, const Line *line, bool for_copy)
                         value = specifier_of_unit(&unit, specifier);
 
                 if (value)
-                        add_literal(&b, value, separators_of(line), for_copy);
+                        add_literal(&b, line, value, for_copy);
                 else
                         buffer_addf(&b, "%%%c", specifier);
                 if (whole_name)

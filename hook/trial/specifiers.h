@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Keeps the meaning of %n and its like in a line that is copied to a unit of another name. */
+
 #pragma once
 
 #include "hook/files/subject.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* The life of a temporary unit: its files, its job, and its removal, also after a signal or a kill. */
+
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <time.h>

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Writes, starts, awaits and removes a unit in the manager's runtime directory, whatever its text is. */
+
 #pragma once
 
 #include <signal.h>

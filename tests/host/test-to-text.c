@@ -259,6 +259,18 @@ static void test_ambiguous_strings(void) {
         }
 }
 
+/* As a trial makes up its changes. */
+static void test_made_up(void) {
+        _cleanup_(sandbox_done) Sandbox s;
+
+        sandbox_init(&s, SCOPE_SYSTEM, KNOWN_SYSTEMD_VERSION);
+        s.remove_ipc.word = "no";
+        sandbox_add_entry(&s, &s.temporary_file_system, (Entry){ .path = "/a:b", .options = "ro" });
+        sandbox_add_entry(&s, s.directory_settings, (Entry){ .path = "a b", .options = "ro" });
+        is(outcome(NULL, &s), "TemporaryFileSystem=/a\\\\:b:ro;RemoveIPC=no;RuntimeDirectory=\"a b\"::ro",
+           "words and entries are written without being marked as on");
+}
+
 /* Lines have ";" between them. Without a first text, the second is written whole. */
 static const struct {
         const char *from, *to, *written;
@@ -292,6 +304,8 @@ static const struct {
         { "SystemCallFilter=~@mount", "SystemCallFilter=@swap", "SystemCallFilter=;SystemCallFilter=@swap" },
         { "CapabilityBoundingSet=CAP_KILL", "CapabilityBoundingSet=CAP_KILL CAP_CHOWN",
           "CapabilityBoundingSet=CAP_CHOWN" },
+        { "CapabilityBoundingSet=CAP_KILL CAP_MKNOD;PrivateDevices=yes", "CapabilityBoundingSet=CAP_KILL",
+          "PrivateDevices=no;CapabilityBoundingSet=;CapabilityBoundingSet=CAP_KILL" },
         { "CapabilityBoundingSet=", "", "CapabilityBoundingSet=~" },
         { "RestrictNamespaces=yes", "RestrictNamespaces=net", "RestrictNamespaces=net" },
         { "ProtectSystem=strict;MemoryMax=1G", "", "ProtectSystem=no;MemoryMax=" },
@@ -319,6 +333,7 @@ int main(int argc, char **argv) {
                 is(outcome(e->from ? &from : NULL, &to), e->written, description);
         }
 
+        test_made_up();
         test_ambiguous_strings();
         test_random_units(seed, rounds);
         test_hostile_paths(seed, rounds);

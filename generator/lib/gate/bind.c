@@ -9,6 +9,7 @@
 #include "generator/lib/basic/layout.h"
 #include "generator/lib/basic/path.h"
 #include "generator/lib/model/mount-rules.h"
+#include "generator/lib/unit/quote.h"
 #include "generator/lib/unit/specifiers.h"
 #include "host.h"
 
@@ -134,7 +135,12 @@ void bind_done(Bind *bind) {
 }
 
 void bind_add_line(const Bind *bind, const char *path, Buffer *drop_in) {
-        /* With "-", a missing file fails the probe alone, and so cannot stop a service in warn mode. */
-        if (bind->needed)
-                buffer_addf(drop_in, "BindReadOnlyPaths=\"-%s\":\"%s\"\n", path, bind->path);
+        if (!bind->needed)
+                return;
+
+        /* The paths keep their specifiers. With "-", a missing file fails the probe alone, and so cannot
+         * stop a service in warn mode. */
+        _cleanup_free_ char *source = quote_unit_word(path, QUOTE_BACKSLASH | QUOTE_COLON),
+                            *target = quote_unit_word(bind->path, QUOTE_BACKSLASH | QUOTE_COLON);
+        buffer_addf(drop_in, "BindReadOnlyPaths=\"-%s\":\"%s\"\n", source, target);
 }

@@ -112,11 +112,9 @@ static void check_setting(Writer *w, const Directive *d, const Setting *setting)
                         refuse(w, d->key, *word, "a Sandbox lists the members of a group");
 }
 
-/* Whether the setting's own lines give it a value. That can be one that is off: TasksMax=infinity overrides
- * the manager's default. */
-static bool is_written(const Directive *d, const Setting *setting) {
-        if (d->syntax > SYNTAX_DELEGATE)
-                return setting->on;
+/* Whether a scalar's own lines give it a value. That can be one that is off: TasksMax=infinity overrides the
+ * manager's default. */
+static bool is_written(const Setting *setting) {
         return isempty(setting->implied_by) &&
                 (setting->on || !isempty(setting->word) || setting->n_sources > 0);
 }
@@ -130,7 +128,7 @@ static void list_items(const Sandbox *s, const Directive *d, const Setting *sett
                 FOREACH_ENTRY(entry, setting)
                         if (!is_gate_bind(s, d, entry))
                                 strv_consume(items, entry_format(d, entry));
-        } else if (is_written(d, setting))
+        } else if (d->syntax > SYNTAX_DELEGATE || is_written(setting))
                 setting_format(d, setting, items);
 }
 

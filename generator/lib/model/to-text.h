@@ -11,6 +11,9 @@
  * string is taken literally, and may be hostile: systemd reads back that very string, or else the result is
  * -EINVAL and a sentence that says why.
  *
+ * A caller that makes up a setting has to set "on" for a number, a mask or a filter. Words and entries count
+ * by being there.
+ *
  * Not written are what another setting implies, the gate's own binds, and what a Sandbox does not hold: the
  * controllers of Delegate=, the name in ProtectHostname=, PAMName=, DelegateSubgroup= and the slice. A
  * Sandbox from the manager's properties also lacks the options of binds and images, and links to

@@ -12,7 +12,7 @@
 #include "hook/cli/verbs.h"
 #include "hook/files/setting.h"
 #include "hook/planning/planner.h"
-#include "hook/trial/check-copy.h"
+#include "hook/trial/check-unit.h"
 #include "hook/trial/temporary-unit.h"
 #include "run-command.h"
 
@@ -33,7 +33,7 @@ static bool subject_declares_sandbox(const Subject *subject) {
         return report_count(&report, STATUS_FAIL) > 0;
 }
 
-/* A session without a bus checks statically. */
+/* With a session that has no bus, only the text is judged. */
 static int examine_service(const Session *session, const Options *options, const char *operand,
                            Result *result) {
         _cleanup_(subject_done) Subject subject = { 0 };
@@ -53,11 +53,11 @@ static int examine_service(const Session *session, const Options *options, const
         if (session->bus && !subject_declares_sandbox(&subject))
                 log_info("%s declares no sandbox, so there is little to check.", subject.id);
         if (session->bus)
-                return check_copy(session, &subject,
-                                  &(CopyOptions){ .thorough = options->thorough,
-                                                  .exec_check_seconds = options->exec_check ?
-                                                          options->exec_check_seconds :
-                                                          0 },
+                return check_unit(session, &subject,
+                                  &(CheckOptions){ .thorough = options->thorough,
+                                                   .exec_check_seconds = options->exec_check ?
+                                                           options->exec_check_seconds :
+                                                           0 },
                                   &result->report);
 
         judge_settings(&(PlanInput){ .purpose = PLAN_FOR_FORECAST, .subject = &subject }, &result->report);
@@ -66,7 +66,7 @@ static int examine_service(const Session *session, const Options *options, const
         return 0;
 }
 
-/* A requirement is for those without a sandbox above all. */
+/* With --require=, all of them: a service without a sandbox is the likeliest to fall short. */
 static int list_sandboxed_services(const Session *session, const Options *options, Strv *ret) {
         _cleanup_(strv_done) Strv running = { 0 };
 

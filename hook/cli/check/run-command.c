@@ -1,13 +1,17 @@
 /* SPDX-License-Identifier: MIT */
 
 /* systemd-run is stricter than a unit file: it expands no specifier, refuses a value of which systemd would
- * drop a part, and lets the last list of flags win. So the settings are boiled down first. */
+ * drop a part, and lets the last list of flags win. So each setting is resolved first. */
 
-#include "run-command.h"
+#include <linux/sched.h>
+
+#include "generator/lib/model/format.h"
 #include "generator/lib/model/merge.h"
+#include "generator/lib/unit/quote.h"
 #include "hook/cli/options.h"
 #include "hook/files/setting.h"
 #include "hook/trial/specifiers.h"
+#include "run-command.h"
 
 static void add_property(Buffer *b, const char *key, const char *value) {
         buffer_add(b, " \\\n    -p ");
@@ -33,15 +37,14 @@ static void add_items(Buffer *b, const Directive *d, bool inverted, const Strv *
         STRV_FOREACH(item, items) {
                 if (item != items->items)
                         buffer_add(&value, " ");
-                buffer_add_list_item(&value, *item);
+                buffer_add_unit_word(&value, *item, QUOTE_BACKSLASH);
         }
         add_property(b, d->key, value.text);
 }
 
 static void add_flag_set(Buffer *b, const UnitContext *unit, const Declaration *declaration) {
         const Directive *d = declaration->directive;
-        _cleanup_(strv_done) Strv names = { 0 }, items = { 0 };
-        _cleanup_free_ char *all_names = item_names(d);
+        _cleanup_(strv_done) Strv items = { 0 };
         _cleanup_(sandbox_done) Sandbox s;
 
         sandbox_init(&s, unit->scope, unit->version);
@@ -50,14 +53,11 @@ static void add_flag_set(Buffer *b, const UnitContext *unit, const Declaration *
         uint64_t mask = s.settings->number;
         bool inverted = d->syntax == SYNTAX_CAPABILITIES ? mask >> 63 : declaration->last->value.inverted;
 
-        strv_split(&names, all_names, " ");
-        STRV_FOREACH(name, &names) {
-                _cleanup_(value_done) Value flag = { 0 };
-
-                value_parse(d, *name, unit, &flag);
-                if (flag.n_items > 0 && !(mask & flag.items->number) == inverted && !streq(*name, "time"))
-                        strv_add(&items, *name);
-        }
+        /* "time" is too new for most systemd-run. */
+        mask_format(d,
+                    (inverted ? ~mask : mask) &
+                            ~(uint64_t) (d->syntax == SYNTAX_NAMESPACES ? CLONE_NEWTIME : 0),
+                    &items);
 
         if (d->syntax == SYNTAX_NAMESPACES && items.n == 0)
                 add_property(b, d->key, yes_no(!inverted));

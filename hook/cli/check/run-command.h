@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The systemd-run command that "check --dry-run" prints. */
+
 #pragma once
 
 #include "hook/files/subject.h"

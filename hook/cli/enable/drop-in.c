@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Writes and removes the opt-in drop-in, and reads a unit as if that had been done. */
+
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The drop-in that "enable" writes: its place, its text, and the unit with and without it. */
+
 #pragma once
 
 #include "generator/lib/basic/layout.h"

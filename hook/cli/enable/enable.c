@@ -16,7 +16,7 @@
 #include "hook/planning/gate-record.h"
 #include "hook/planning/gate-state.h"
 #include "hook/planning/manager-view.h"
-#include "hook/trial/check-copy.h"
+#include "hook/trial/check-unit.h"
 #include "pin.h"
 
 typedef struct Request {
@@ -41,14 +41,12 @@ typedef struct Change {
         Subject subject;
         const char *path;
         Pin pin;
-        Strv former_pin;
         char *text;
 } Change;
 
 static void change_done(Change *change) {
         subject_done(&change->subject);
         pin_done(&change->pin);
-        strv_done(&change->former_pin);
         free(change->text);
 }
 
@@ -108,14 +106,14 @@ static int prepare_text(const Request *request, Change *change) {
         const Subject *subject = &change->subject;
         const UnitContext unit = context_of(request, subject);
         bool keep_pin = request->mode != MODE_NO && !request->options->pin;
+        _cleanup_(strv_done) Strv former_pin = { 0 };
 
-        pin_read(&subject->text, &change->former_pin);
+        pin_read(&subject->text, &former_pin);
         if (request->options->pin && pin_make(&subject->text, &unit, &change->pin) < 0)
                 return log_error_errno(E2BIG, "Cannot pin %s: its lists are too long to be written twice.",
                                        subject->id);
 
-        change->text =
-                drop_in_text(subject, request->mode, keep_pin ? &change->former_pin : &change->pin.values);
+        change->text = drop_in_text(subject, request->mode, keep_pin ? &former_pin : &change->pin.values);
         return 0;
 }
 
@@ -178,13 +176,13 @@ static int choose_action(const Request *request, const Change *change) {
         return action == ACTION_NONE && state.needs_reload ? ACTION_RELOAD : (int) action;
 }
 
-static ExitStatus try_out(const Request *request, const Subject *subject, Result *result) {
+static ExitStatus check_before_enabling(const Request *request, const Subject *subject, Result *result) {
         const Options *options = request->options;
 
         /* A copy of a socket could not listen where the original does. */
         if (options->dry_run || subject->text.is_socket)
                 forecast_next_start(&request->session.tree, subject, request->version, &result->report);
-        else if (check_copy(&request->session, subject, &(CopyOptions){ .thorough = options->thorough },
+        else if (check_unit(&request->session, subject, &(CheckOptions){ .thorough = options->thorough },
                             &result->report) < 0) {
                 result_take_error(result);
                 return EXIT_CANNOT_CHECK;
@@ -219,8 +217,7 @@ static void describe_pin(const Request *request, const Change *change) {
                 if (path_below(*file, runtime) && !path_is_generated(*file) &&
                     !path_below(subject->fragment, runtime))
                         log_warning("%s: the pin has settings from %s, which a reboot removes. Move them to "
-                                    "/etc, "
-                                    "or the service will then fail its check.",
+                                    "/etc, or the service will then fail its check.",
                                     subject->id, *file);
 }
 
@@ -327,7 +324,7 @@ static ExitStatus change_unit(Request *request, const char *operand, Result *res
         }
 
         if (action != ACTION_NONE && request->mode != MODE_NO && !options->force) {
-                ExitStatus status = try_out(request, subject, result);
+                ExitStatus status = check_before_enabling(request, subject, result);
 
                 if (status != EXIT_NO_FAIL && !options->warn) {
                         log_error("%s is not enabled, because it %s then fail to start. Fix that, or use "

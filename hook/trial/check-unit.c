@@ -1,19 +1,22 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Runs the probe in a trial, with a plan as the gate would have, and reads its report. */
+
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "check-copy.h"
-#include "copy.h"
+#include "check-unit.h"
 #include "exec-check.h"
 #include "generator/lib/basic/fileio.h"
 #include "generator/lib/basic/layout.h"
 #include "generator/lib/basic/path.h"
 #include "generator/lib/gate/bind.h"
 #include "generator/lib/policy/verdict.h"
+#include "generator/lib/unit/quote.h"
 #include "hook/journal/journal-entries.h"
 #include "hook/planning/plan-store.h"
+#include "trial.h"
 
 #define PROBE_SECONDS 90
 #define THOROUGH_PROBE_SECONDS 900
@@ -51,7 +54,7 @@ static bool may_be_out_of_reach(const LoadedCopy *copy, const char *path) {
         return loaded->dynamic_user.on && !path_below(path, "/usr");
 }
 
-/* Returns the path by which the stand-in reaches a file of ours. */
+/* Returns the path by which the trial reaches a file of ours. */
 static char *bring_in(Trial *s, LoadedCopy *copy, BindOf what, const char *path) {
         _cleanup_(bind_done) Bind bind = { 0 };
 
@@ -66,18 +69,12 @@ static char *bring_in(Trial *s, LoadedCopy *copy, BindOf what, const char *path)
                                xformat("/run/" PLAN_DIR_NAME "/%s%s", s->unit.stem,
                                        what == BIND_OF_PROBE ? SUFFIX_PROBE_BIND : SUFFIX_PLAN_BIND));
 
-        trial_add_tuple(s, "BindReadOnlyPaths", STRINGS(path, bind.path));
+        sandbox_add_entry(&s->changes, &s->changes.bind_read_only_paths,
+                          (Entry){ .source = path, .path = bind.path });
         if (copy->loaded.settings.root_directory.on)
                 trial_expect_mount_point(s, bind.path);
         strv_add(&copy->plan.sandbox.own_binds, bind.path);
         return TAKE(bind.path);
-}
-
-static void add_argument(Buffer *b, const char *word) {
-        buffer_add(b, " \"");
-        for (; *word; word++)
-                buffer_addf(b, "%s%c", *word == '%' ? "%" : strchr("\\\"", *word) ? "\\" : "", *word);
-        buffer_add(b, "\"");
 }
 
 /* Unlike a file, a FIFO is not subject to LimitFSIZE=. Being a writer too, we never see its end. */
@@ -126,9 +123,9 @@ static int run_probe(LoadedCopy *copy, bool thorough, Report *ret) {
                     "Type=oneshot\nTimeoutStartSec=%u\nLogLevelMax=notice\nSuccessExitStatus=%d\n"
                     "StandardOutput=file:%s\nStandardError=journal\nExecStart=",
                     seconds, EXIT_FAIL, fifo);
-        add_argument(&s.text, probe_inside);
-        buffer_addf(&s.text, " --records%s", thorough ? " --thorough" : "");
-        add_argument(&s.text, plan_inside);
+        buffer_add_unit_word(&s.text, probe_inside, QUOTE_WORD);
+        buffer_addf(&s.text, " --records%s ", thorough ? " --thorough" : "");
+        buffer_add_unit_word(&s.text, plan_inside, QUOTE_WORD);
         buffer_add(&s.text, "\n");
 
         r = plan_store_write(scope, s.unit.stem, &copy->plan);
@@ -174,8 +171,8 @@ static void note_pam(LoadedCopy *copy) {
                    "not verified: a check opens no PAM session, so what its modules change was not seen");
 }
 
-static int check_held(const Session *session, const Subject *subject, const CopyOptions *options,
-                      Report *report) {
+static int check_with_signals_held(const Session *session, const Subject *subject,
+                                   const CheckOptions *options, Report *report) {
         _cleanup_(loaded_copy_done) LoadedCopy copy = { 0 };
 
         int r = options->exec_check_seconds > 0 ? exec_check_refuse_if_running(session, subject) : 0;
@@ -200,9 +197,9 @@ static int check_held(const Session *session, const Subject *subject, const Copy
         return r;
 }
 
-int check_copy(const Session *session, const Subject *subject, const CopyOptions *options, Report *report) {
+int check_unit(const Session *session, const Subject *subject, const CheckOptions *options, Report *report) {
         _cleanup_(signals_release) SignalHold hold;
 
         signals_hold(&hold);
-        return check_held(session, subject, options, report);
+        return check_with_signals_held(session, subject, options, report);
 }
