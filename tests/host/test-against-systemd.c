@@ -51,7 +51,7 @@ static void show_difference(Trial *t, const Declaration *declaration, const char
                 return;
 
         FOREACH_ASSIGNMENT(a, declaration)
-        printf("#   %s=%s\n", a->line->key, a->line->value);
+                printf("#   %s=%s\n", a->line->key, a->line->value);
         printf("#     %s: we: %.300s\n#     systemd: %.300s\n", declaration->directive->key, ours, theirs);
 }
 
@@ -142,8 +142,9 @@ static bool value_is_comparable(const Declaration *declaration) {
         const Directive *d = declaration->directive;
 
         FOREACH_ASSIGNMENT(a, declaration)
-        if (a->value.n_rejections > 0 && (d->syntax == SYNTAX_BINDS || d->syntax == SYNTAX_FILE_SYSTEMS))
-                return false;
+                if (a->value.n_rejections > 0 &&
+                    (d->syntax == SYNTAX_BINDS || d->syntax == SYNTAX_FILE_SYSTEMS))
+                        return false;
         return !startswith(d->key, "BPFDelegate");
 }
 

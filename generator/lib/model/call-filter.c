@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Turns the names in SystemCallFilter= into an answer for each call's number. */
+
 #include <sys/syscall.h>
 
 #include "call-filter.h"

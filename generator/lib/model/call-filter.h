@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* What a sandbox's seccomp filter answers to each system call. */
+
 #pragma once
 
 #include "generator/lib/unit/system-calls.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Picks a directive's lines out of a unit, and finds the last reset among them. */
+
 #include "declaration.h"
 
 bool unit_knows_directive(const UnitContext *unit, const Directive *d) {
@@ -50,7 +52,7 @@ void declaration_parse_line(const Line *line, const UnitContext *unit, const Dir
 
 void declaration_done(Declaration *declaration) {
         FOREACH_ASSIGNMENT(a, declaration)
-        value_done(&a->value);
+                value_done(&a->value);
         free(declaration->assignments);
 }
 

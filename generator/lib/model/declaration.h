@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* All the lines of one directive, each parsed, and which of them are in force. */
+
 #pragma once
 
 #include "generator/lib/unit/unit-file.h"
@@ -24,7 +27,7 @@ typedef struct Declaration {
 /* Those that make up the effective value. */
 #define FOREACH_IN_FORCE(a, declaration)   \
         FOREACH_ASSIGNMENT(a, declaration) \
-        if (assignment_is_in_force(declaration, a))
+                if (assignment_is_in_force(declaration, a))
 
 /* Whether the manager, or for want of one the version, knows the key. */
 bool unit_knows_directive(const UnitContext *unit, const Directive *d);

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Leaves out of a value what the text and the manager differ in though they mean the same. */
+
 #include <inttypes.h>
 #include <sys/syscall.h>
 
@@ -33,9 +35,10 @@ static bool call_is_comparable(const char *word) {
 char *setting_describe(const Directive *d, const Setting *setting) {
         _cleanup_(strv_done) Strv parts = { 0 };
         uint64_t number = setting->number;
-        bool has_options =
-                d->syntax != SYNTAX_BINDS && d->syntax != SYNTAX_IMAGES; /* as the manager is read */
         Buffer b = { 0 };
+
+        /* Those of binds and images are not read from the manager. */
+        bool has_options = d->syntax != SYNTAX_BINDS && d->syntax != SYNTAX_IMAGES;
 
         if (!setting->on)
                 return xstrdup("off");

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Builds the table of directives from directives.def, and looks things up in it. */
+
 #include <sys/resource.h>
 
 #include "directives.h"

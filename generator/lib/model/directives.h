@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* What we know of each directive: its key, how it is written, and how systemd enforces it. */
+
 #pragma once
 
 #include "generator/lib/basic/map.h"

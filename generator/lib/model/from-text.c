@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Fills each setting from its lines, and then adds what one setting implies for others. */
+
 #include <linux/capability.h>
 
 #include "from-text.h"

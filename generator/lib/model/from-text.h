@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Reads a unit's text into a Sandbox. */
+
 #pragma once
 
 #include "generator/lib/unit/specifiers.h"

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The parsers for one scalar value or one word of a list. */
+
 #pragma once
 
 #include "generator/lib/basic/words.h"
@@ -37,8 +40,7 @@ typedef enum Acceptance {
         ACCEPTED,
         FLAWED,     /* systemd takes it, but drops a part. */
         TOO_NEW,    /* for this systemd */
-        UNHEARD_OF, /* A well-formed name that we do not know. It is a typo only if it is near one that we
-                       do. */
+        UNHEARD_OF, /* A well-formed name that we do not know. Only one near a known name is a typo. */
 } Acceptance;
 
 static inline Acceptance accept_if(bool condition) {

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Adds up a directive's lines as systemd does, which differs from one syntax to the next. */
+
 #include <linux/sched.h>
 
 #include "generator/lib/basic/map.h"
@@ -56,7 +58,7 @@ static uint64_t merge_mask(const Declaration *declaration, uint64_t initial, uin
                 uint64_t bits = 0;
 
                 FOREACH_ITEM(item, a)
-                bits |= item->number;
+                        bits |= item->number;
 
                 if (a->value.is_keyword)
                         mask = streq(a->value.items->word, "yes") == restricts ? 0 : all;
@@ -88,8 +90,8 @@ static void merge_cpus(Sandbox *s, const Declaration *declaration, Setting *sett
 
         FOREACH_IN_FORCE(a, declaration) {
                 FOREACH_ITEM(item, a)
-                if (item->soft <= item->number)
-                        memset(listed + item->soft, true, item->number - item->soft + 1);
+                        if (item->soft <= item->number)
+                                memset(listed + item->soft, true, item->number - item->soft + 1);
         }
 
         for (unsigned cpu = 0; cpu < CPUS_MAX; cpu++)
@@ -107,12 +109,12 @@ static void merge_io_limits(Sandbox *s, const Declaration *declaration, Setting 
 
         FOREACH_IN_FORCE(a, declaration) {
                 FOREACH_ITEM(item, a)
-                *map_ensure(&last, item->entry.path) = item;
+                        *map_ensure(&last, item->entry.path) = item;
         }
         FOREACH_IN_FORCE(a, declaration) {
                 FOREACH_ITEM(item, a)
-                if (map_get(&last, item->entry.path) == item && item->entry.limit != UINT64_MAX)
-                        sandbox_add_entry(s, setting, item->entry);
+                        if (map_get(&last, item->entry.path) == item && item->entry.limit != UINT64_MAX)
+                                sandbox_add_entry(s, setting, item->entry);
         }
 }
 
@@ -247,7 +249,7 @@ static void merge_values(Sandbox *s, const Declaration *declaration, Setting *se
         else
                 FOREACH_IN_FORCE(a, declaration) {
                         FOREACH_ITEM(item, a)
-                        append_item(s, syntax, item, setting);
+                                append_item(s, syntax, item, setting);
                 }
 }
 
@@ -292,19 +294,14 @@ void setting_merge(Sandbox *s, const Declaration *declaration, Setting *setting)
         }
 }
 
-bool declaration_is_on(const Declaration *declaration, const UnitContext *unit) {
-        _cleanup_(sandbox_done) Sandbox s;
-
-        sandbox_init(&s, unit->scope, unit->version);
-        setting_merge(&s, declaration, s.settings);
-        return s.settings->on;
-}
-
 bool value_is_off(const Directive *d, const char *text) {
         const Line line = { .path = "", .value = (char *) text };
         const UnitContext unit = { .version = MAX(d->since, KNOWN_SYSTEMD_VERSION) };
         _cleanup_(declaration_done) Declaration declaration = { 0 };
+        _cleanup_(sandbox_done) Sandbox s;
 
+        sandbox_init(&s, unit.scope, unit.version);
         declaration_parse_line(&line, &unit, d, &declaration);
-        return declaration.last && !declaration_is_on(&declaration, &unit);
+        setting_merge(&s, &declaration, s.settings);
+        return declaration.last && !s.settings->on;
 }

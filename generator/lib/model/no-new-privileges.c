@@ -20,8 +20,7 @@ static const Directive *first_with_filter(const Sandbox *s) {
         return NULL;
 }
 
-/* From 255 on, systemd holds on to the capability while it loads the filters, if it can drop it under them.
- */
+/* From 255 on, systemd keeps the capability while it loads the filters, if they let it drop it later. */
 static bool can_drop_capability_afterwards(const Sandbox *s) {
         CallFilter filter;
 

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* The memory of a Sandbox, and simple questions to it. */
+
 #include <linux/securebits.h>
 
 #include "generator/lib/basic/path.h"

@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: MIT */
+
+/* The effective settings of one service, typed, each with its lines. */
+
 #pragma once
 
 #include "directives.h"
 #include "generator/lib/unit/specifiers.h"
 
-/* The effective settings of one service. It is filled from the manager's properties, or from the text alone
+/* A Sandbox is filled from the manager's properties, or from the text alone
  * where there is no manager. No string is NULL, and all belong to the Sandbox or are constants. */
 
 /* A line that makes up a setting. */
@@ -104,7 +107,7 @@ typedef struct Sandbox {
         /* The same by kind. An entry has the name as its path, a link as its source, and "ro" as an option.
          */
         Setting directory_settings[ELEMENTSOF(directory_kinds)];
-        Strv own_binds; /* Where the gate binds the probe and the plan. They are no promise of the unit's. */
+        Strv own_binds;    /* Where the gate binds the probe and the plan. The unit did not ask for them. */
         Strv call_answers; /* Of "kill", "ENOSYS" and "errno", those that calls in an allow list have. */
 
         Strv strings;

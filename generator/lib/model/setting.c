@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Whether a value asks for anything, for each syntax. */
+
 #include <linux/sched.h>
 
 #include "setting.h"

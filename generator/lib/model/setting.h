@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Facts about a setting's value that the readers of text and of properties, and the writer, share. */
+
 #pragma once
 
 #include "generator/lib/unit/groups.h"

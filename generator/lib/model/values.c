@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* The grammar of each syntax: how a line is cut into items, and what a bad item costs. */
+
 #include "values.h"
 #include "generator/lib/basic/spelling.h"
 

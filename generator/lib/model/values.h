@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Parses the value of one line, and explains what systemd would drop of it. */
+
 #pragma once
 
 #include "generator/lib/unit/template.h"

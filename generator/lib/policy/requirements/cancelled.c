@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Looks for whole trees, address families, ports and devices that an exception opens again. */
+
 #include <sys/socket.h>
 
 #include "cancelled.h"

@@ -1,16 +1,19 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Finds the settings that cancel another. */
+
 #pragma once
 
 #include "generator/lib/model/mount-rules.h"
 
-/* One setting gives back the whole of something that another takes away. */
+/* A setting that cancels another, such as ReadWritePaths=/usr under ProtectSystem=yes. */
 typedef struct Cancellation {
-        const Directive *directive;
-        unsigned lost; /* The bits of level_of() that no longer hold. */
+        const Directive *directive; /* the one that is cancelled */
+        unsigned lost;              /* The bits of level_of() that no longer hold. */
         const Directive *by;
-        const char *item; /* of that one, or NULL if its items do it together */
-        const char *what; /* is given back */
-        const char *path; /* or NULL if that is no path */
+        const char *item; /* the item that does it, or NULL if several do it together */
+        const char *what; /* For the message: "every port". */
+        const char *path; /* the directory that is open again, or NULL */
 } Cancellation;
 
 /* The strings are the Sandbox's, or constants. */

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* The values of each choice, from the loosest to the strictest. */
+
 #include "levels.h"
 
 #define LEVELS_MAX 4

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: MIT */
+
+/* How strict each value of a boolean or a choice is. */
+
 #pragma once
 
 #include "generator/lib/model/directives.h"
 
 /* What a value of a boolean or a choice takes away, as bits. One value is at least as strict as another if
- * it has all of its bits, so two may each lack something of the other. 0 if it takes nothing, or is unknown.
- */
+ * it has all of the other's bits. 0 if it takes nothing away, or is unknown. */
 unsigned level_of(const Directive *d, const char *word);
 
 enum {

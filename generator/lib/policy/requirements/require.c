@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Parses each requirement, compares it with the unit's setting, and reports what falls short. */
+
 #include "require.h"
 #include "cancelled.h"
 #include "generator/lib/basic/layout.h"
@@ -13,8 +15,7 @@
 #include "levels.h"
 #include "strictness.h"
 
-/* A baseline may be written for a newer systemd than this one. That makes a service miss it, not it a typo.
- */
+/* A requirement may name a value of a newer systemd. The service then fails it, but it is not a typo. */
 #define ANY_SYSTEMD_VERSION 999
 
 typedef struct Judge {
@@ -22,7 +23,7 @@ typedef struct Judge {
         Report *report;
         MountRules rules, written_rules;
         Cancellations cancellations;
-        char **broken; /* for each hollow, the requirement that it breaks, or NULL */
+        char **broken; /* for each cancellation, the requirement that it breaks, or NULL */
         Strv met;
         bool has_pin, breaks_pin;
         bool is_template;
@@ -70,7 +71,7 @@ static void report_unknown_key(const Judge *j, const Requirement *r) {
         report_bad(j, r, "there is no such sandbox directive", fix);
 }
 
-/* A unit has a line for each device or port. A requirement, being the most that it may have, lists all. */
+/* A unit has a line for each device or port, but a requirement lists in one all that are allowed. */
 static void split_into_lines(const Directive *d, const char *value, Strv *ret) {
         const char *rest = value;
         char *word;
@@ -109,7 +110,7 @@ static int load_wanted(const Judge *j, const Requirement *r, const Directive *d,
         return 0;
 }
 
-/* Says what is wrong with it. */
+/* Reports a value that cannot be required. */
 static bool parse_wanted(const Judge *j, const Requirement *r, const Directive *d, Sandbox *ret) {
         unsigned version = j->baseline->loaded->version;
         _cleanup_free_ char *why = NULL, *why_later = NULL;
@@ -217,8 +218,7 @@ static bool is_share(const Directive *d, const char *value) {
         return (d->syntax == SYNTAX_MEMORY || d->syntax == SYNTAX_TASKS) && strchr(value, '%');
 }
 
-/* A text that is not deployed yet leaves some answers to its variables, or to the machine that it goes to.
- */
+/* Before a template is deployed, an answer may depend on its variables or on the machine. */
 static bool report_if_open(const Judge *j, const Requirement *r, const Directive *d, bool falls_short) {
         const Baseline *b = j->baseline;
         const Setting *have = sandbox_get(b->loaded, d);

@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Holds a unit's settings against its X-SandboxCheckRequire= lines. */
+
 #pragma once
 
 #include "generator/lib/finding/report.h"
@@ -16,6 +19,6 @@ typedef struct Baseline {
         bool *ret_met;          /* NULL, or room to say of each requirement whether it is met */
 } Baseline;
 
-/* Fails each requirement that the settings do not meet, and reports where the sandbox is hollow. Whether the
- * settings hold is for the live rules to say. */
+/* Fails each requirement that the settings do not meet, and reports each setting that cancels another.
+ * Whether the settings hold is for the probe's rules to say. */
 void rules_require(const Baseline *baseline, Report *report);

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Sorts and joins ranges, so that a binary search tells whether one is covered. */
+
 #include <netinet/in.h>
 
 #include "spans.h"

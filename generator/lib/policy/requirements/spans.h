@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Addresses and ports as ranges, so that several rules together can cover another. */
+
 #pragma once
 
 #include "generator/lib/model/sandbox.h"
-
-/* Addresses and ports as ranges, so that several rules together can cover another. */
 
 /* A first byte that keeps the families and protocols apart, and then a big-endian number. */
 typedef struct Point {

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Compares a setting with a required value, by the syntax of its directive. */
+
 #include <arpa/inet.h>
 #include <inttypes.h>
 #include <linux/capability.h>
@@ -7,6 +9,7 @@
 
 #include "generator/lib/basic/path.h"
 #include "generator/lib/model/call-filter.h"
+#include "generator/lib/model/format.h"
 #include "generator/lib/model/from-text.h"
 #include "generator/lib/unit/vocabulary.h"
 #include "levels.h"
@@ -18,10 +21,8 @@
 bool directive_grants(const Directive *d) {
         return word_in(d->key,
                        "AmbientCapabilities BindPaths BindReadOnlyPaths Delegate DelegateNamespaces "
-                       "DeviceAllow "
-                       "ExecPaths ExtensionDirectories IPAddressAllow NotifyAccess ReadWritePaths "
-                       "SocketBindAllow "
-                       "SupplementaryGroups SystemCallErrorNumber") ||
+                       "DeviceAllow ExecPaths ExtensionDirectories IPAddressAllow NotifyAccess "
+                       "ReadWritePaths SocketBindAllow SupplementaryGroups SystemCallErrorNumber") ||
                 startswith(d->key, "BPFDelegate");
 }
 
@@ -54,7 +55,7 @@ static char *compare_words(const Directive *d, const Setting *have, const Settin
 }
 
 static char *compare_amounts(const Directive *d, uint64_t have, uint64_t wanted) {
-        /* MemoryMin= and MemoryLow= promise an amount, where the others cap one. */
+        /* MemoryMin= and MemoryLow= guarantee an amount, where the others cap one. */
         if (d->zero_is_off ? have >= wanted : have <= wanted)
                 return NULL;
         if (have == UINT64_MAX)
@@ -82,19 +83,11 @@ static char *compare_capabilities(const Setting *have, const Setting *wanted) {
 }
 
 static char *compare_namespaces(const Setting *have, const Setting *wanted) {
-        static const struct {
-                uint64_t flag;
-                const char *name;
-        } kinds[] = {
-                { CLONE_NEWCGROUP, "cgroup" }, { CLONE_NEWIPC, "ipc" }, { CLONE_NEWNET, "net" },
-                { CLONE_NEWNS, "mnt" },        { CLONE_NEWPID, "pid" }, { CLONE_NEWUSER, "user" },
-                { CLONE_NEWUTS, "uts" },
-        };
         _cleanup_(strv_done) Strv excess = { 0 };
 
-        FOREACH_ELEMENT(kind, kinds)
-                if (have->number & ~wanted->number & kind->flag)
-                        strv_add(&excess, kind->name);
+        /* A pin from before systemd knew the time namespace must still be met. */
+        mask_format(directives + DIRECTIVE_restrict_namespaces,
+                    have->number & ~wanted->number & ~(uint64_t) CLONE_NEWTIME, &excess);
         return name_items("it allows", &excess);
 }
 
@@ -454,7 +447,7 @@ char *comparison_shortfall(const Comparison *c) {
 }
 
 /* The source of a bind is the host's, so it shows what is hidden or read-only in its own place. */
-static void add_second_routes(const Comparison *c, const Setting *binds, RuleKind kind, Strv *ret) {
+static void add_second_paths(const Comparison *c, const Setting *binds, RuleKind kind, Strv *ret) {
         _cleanup_(strv_map_done) Map targets = { 0 };
 
         FOREACH_ENTRY(bind, binds) {
@@ -497,11 +490,11 @@ char *comparison_given_back(const Comparison *c) {
                         xstrdup("SocketBindAllow= gives those ports back") :
                         NULL;
         case DIRECTIVE_inaccessible_paths:
-                add_second_routes(c, &s->bind_paths, RULE_INACCESSIBLE, &routes);
-                add_second_routes(c, &s->bind_read_only_paths, RULE_INACCESSIBLE, &routes);
+                add_second_paths(c, &s->bind_paths, RULE_INACCESSIBLE, &routes);
+                add_second_paths(c, &s->bind_read_only_paths, RULE_INACCESSIBLE, &routes);
                 return name_items("a bind mount shows it again as", &routes);
         case DIRECTIVE_read_only_paths:
-                add_second_routes(c, &s->bind_paths, RULE_READ_ONLY, &routes);
+                add_second_paths(c, &s->bind_paths, RULE_READ_ONLY, &routes);
                 return name_items("a bind mount makes it writable as", &routes);
         default:
                 return NULL;

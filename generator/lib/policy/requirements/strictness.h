@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
+
+/* Whether a setting is at least as strict as a required value, for every directive. */
+
 #pragma once
 
 #include "generator/lib/model/mount-rules.h"
-
-/* "At least as strict", for every directive. */
 
 typedef struct Comparison {
         const Sandbox *loaded;
@@ -13,7 +14,7 @@ typedef struct Comparison {
         const MountRules *rules; /* of the loaded one */
         const Directive *directive;
         const Sandbox *wanted; /* has just that directive */
-        bool is_pin; /* A wanted directory then allows nothing in what is restricted further down in it. */
+        bool is_pin; /* Then ReadWritePaths=/srv does not allow /srv/keys/a if /srv/keys is read-only. */
 } Comparison;
 
 /* What the service may do and the wanted value forbids, or NULL if there is nothing. */

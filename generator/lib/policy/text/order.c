@@ -76,8 +76,8 @@ static void lint_type_wide_override(const Lint *lint, const Declaration *declara
         const Line *last = declaration->last->line;
 
         FOREACH_ASSIGNMENT(a, declaration)
-        if (a->value.taken && !is_type_wide(a->line))
-                own = a;
+                if (a->value.taken && !is_type_wide(a->line))
+                        own = a;
 
         if (!own || own >= declaration->assignments + declaration->start ||
             value_is_off(d, own->line->value) || (on && streq(own->line->value, last->value)))

@@ -39,8 +39,8 @@ static uint64_t set_before(const Lint *lint, const Declaration *whole, const Ass
                 return whole->directive->zero_is_off ? 0 : UINT64_MAX;
 
         FOREACH_ASSIGNMENT(a, &part)
-        if (a->value.replaces)
-                part.start = (size_t) (a - part.assignments);
+                if (a->value.replaces)
+                        part.start = (size_t) (a - part.assignments);
         part.last = end - 1;
 
         sandbox_init(&s, lint->unit.scope, lint->unit.version);
