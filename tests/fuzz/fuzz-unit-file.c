@@ -42,7 +42,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                                   .sandbox = &sandbox,
                                   .mode = MODE_YES,
                                   .stamp = stamp,
-                                  .no_probe = no_probe_find(text, &(UnitContext){ .name = "a.service" }, &sandbox,
-                                                            &(Limits){ 0 }) }));
+                                  .no_probe = no_probe_find(text, &(UnitContext){ .name = "a.service" },
+                                                            &sandbox, &(Limits){ 0 }) }));
         return 0;
 }
