@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Answers questions about single settings, for the verbs that copy or edit a unit. */
+
 #include "setting.h"
 #include "generator/lib/model/from-text.h"
 #include "generator/lib/unit/unit-name.h"

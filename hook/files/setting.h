@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: MIT */
+
+/* What a unit's text alone tells of the value that systemd would load. */
+
 #pragma once
 
 #include "generator/lib/model/sandbox.h"
 #include "subject.h"
-
-/* What a unit's text alone tells of the value that systemd would load. */
 
 /* As the newest systemd reads it, with the specifiers of its name left open. */
 void subject_read_sandbox(const Subject *subject, Sandbox *ret);

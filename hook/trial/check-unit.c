@@ -55,7 +55,7 @@ static bool may_be_out_of_reach(const LoadedCopy *copy, const char *path) {
 }
 
 /* Returns the path by which the trial reaches a file of ours. */
-static char *bring_in(Trial *s, LoadedCopy *copy, BindOf what, const char *path) {
+static char *bring_in(Trial *trial, LoadedCopy *copy, BindOf what, const char *path) {
         _cleanup_(bind_done) Bind bind = { 0 };
 
         bind_choose(&copy->plan.sandbox, what, path,
@@ -66,13 +66,13 @@ static char *bring_in(Trial *s, LoadedCopy *copy, BindOf what, const char *path)
         /* Removing a mount point that gates share would take it away under one of them. */
         if (!streq(bind.path, path) && path_below(bind.path, "/run/" PLAN_DIR_NAME))
                 replace_string(&bind.path,
-                               xformat("/run/" PLAN_DIR_NAME "/%s%s", s->unit.stem,
+                               xformat("/run/" PLAN_DIR_NAME "/%s%s", trial->unit.stem,
                                        what == BIND_OF_PROBE ? SUFFIX_PROBE_BIND : SUFFIX_PLAN_BIND));
 
-        sandbox_add_entry(&s->changes, &s->changes.bind_read_only_paths,
+        sandbox_add_entry(&trial->changes, &trial->changes.bind_read_only_paths,
                           (Entry){ .source = path, .path = bind.path });
         if (copy->loaded.settings.root_directory.on)
-                trial_expect_mount_point(s, bind.path);
+                trial_expect_mount_point(trial, bind.path);
         strv_add(&copy->plan.sandbox.own_binds, bind.path);
         return TAKE(bind.path);
 }
@@ -84,9 +84,9 @@ static int open_output(const char *path) {
         return RET_NERRNO(open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC));
 }
 
-static int explain_silence(const Trial *s, const Subject *subject) {
-        _cleanup_free_ char *end = temporary_unit_describe_end(&s->unit),
-                            *lines = journal_last_lines(subject->scope, s->unit.name);
+static int explain_silence(const Trial *trial, const Subject *subject) {
+        _cleanup_free_ char *end = temporary_unit_describe_end(&trial->unit),
+                            *lines = journal_last_lines(subject->scope, trial->unit.name);
 
         return log_error_errno(EPROTO,
                                "Cannot check %s: the probe gave no report from its sandbox (%s), so the "
@@ -95,7 +95,7 @@ static int explain_silence(const Trial *s, const Subject *subject) {
 }
 
 static int run_probe(LoadedCopy *copy, bool thorough, Report *ret) {
-        _cleanup_(trial_done) Trial s = { 0 };
+        _cleanup_(trial_done) Trial trial = { 0 };
         _cleanup_(buffer_done) Buffer output = { 0 };
         _cleanup_(plan_done) Plan answer = { 0 };
         _cleanup_free_ char *probe = find_probe();
@@ -105,30 +105,31 @@ static int run_probe(LoadedCopy *copy, bool thorough, Report *ret) {
         if (access(probe, X_OK) < 0)
                 return log_error_errno(errno, "Cannot run %s: %m. Install " PROGRAM_NAME " again.", probe);
 
-        int r = trial_prepare(copy, TRIAL_FOR_PROBE, &s);
+        int r = trial_prepare(copy, TRIAL_FOR_PROBE, &trial);
         if (r < 0)
                 return r;
 
-        _cleanup_free_ char *plan = plan_store_path(scope, s.unit.stem),
+        _cleanup_free_ char *plan = plan_store_path(scope, trial.unit.stem),
                             *fifo = xformat("%s" SUFFIX_OUTPUT, plan);
-        _cleanup_free_ char *probe_inside = bring_in(&s, copy, BIND_OF_PROBE, probe);
+        _cleanup_free_ char *probe_inside = bring_in(&trial, copy, BIND_OF_PROBE, probe);
 
         /* The probe finds its plan as the gate's would. Where the gate has none, it may be unable to. */
         bool on_stdin = !isempty(copy->plan.no_probe);
-        _cleanup_free_ char *plan_inside = on_stdin ? xstrdup("-") : bring_in(&s, copy, BIND_OF_PLAN, plan);
+        _cleanup_free_ char *plan_inside =
+                on_stdin ? xstrdup("-") : bring_in(&trial, copy, BIND_OF_PLAN, plan);
         if (on_stdin)
-                buffer_addf(&s.text, "StandardInput=file:%s\n", plan);
+                buffer_addf(&trial.text, "StandardInput=file:%s\n", plan);
 
-        buffer_addf(&s.text,
+        buffer_addf(&trial.text,
                     "Type=oneshot\nTimeoutStartSec=%u\nLogLevelMax=notice\nSuccessExitStatus=%d\n"
                     "StandardOutput=file:%s\nStandardError=journal\nExecStart=",
                     seconds, EXIT_FAIL, fifo);
-        buffer_add_unit_word(&s.text, probe_inside, QUOTE_WORD);
-        buffer_addf(&s.text, " --records%s ", thorough ? " --thorough" : "");
-        buffer_add_unit_word(&s.text, plan_inside, QUOTE_WORD);
-        buffer_add(&s.text, "\n");
+        buffer_add_unit_word(&trial.text, probe_inside, QUOTE_WORD);
+        buffer_addf(&trial.text, " --records%s ", thorough ? " --thorough" : "");
+        buffer_add_unit_word(&trial.text, plan_inside, QUOTE_WORD);
+        buffer_add(&trial.text, "\n");
 
-        r = plan_store_write(scope, s.unit.stem, &copy->plan);
+        r = plan_store_write(scope, trial.unit.stem, &copy->plan);
         if (r < 0)
                 return log_error_errno(r, "Cannot write the plan %s: %m", plan);
 
@@ -136,9 +137,9 @@ static int run_probe(LoadedCopy *copy, bool thorough, Report *ret) {
         if (fd < 0)
                 return log_error_errno(fd, "Cannot create %s: %m", fifo);
 
-        r = trial_start(&s);
+        r = trial_start(&trial);
         if (r >= 0)
-                r = temporary_unit_collect(&s.unit, seconds, fd, &output);
+                r = temporary_unit_collect(&trial.unit, seconds, fd, &output);
         if (r == -ETIMEDOUT)
                 return log_error_errno(r,
                                        "Cannot check %s: no report after %u seconds. \"systemctl%s "
@@ -148,7 +149,7 @@ static int run_probe(LoadedCopy *copy, bool thorough, Report *ret) {
                 return r;
 
         if (!output.text || plan_parse(output.text, output.length, &answer) < 0)
-                return explain_silence(&s, copy->subject);
+                return explain_silence(&trial, copy->subject);
 
         *ret = TAKE(answer.report);
         return 0;

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Replaces the directories that exist already with bind mounts. */
+
 /* systemd changes the owner and mode of a service's directories, moves them in and out of private/, and
  * deletes the runtime directory at the end. So a trial keeps only those that do not exist yet, and gets
  * the others as the bind mounts that systemd would have made of them. */

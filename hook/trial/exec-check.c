@@ -83,8 +83,7 @@ static void add_commands(Attempt *t) {
                 buffer_add_copied_line(&t->trial.text, t->trial.copy->subject, &line);
         }
 
-        /* Only the journal tells of a skipped command, and it may be out of reach, as under RootDirectory=.
-         */
+        /* Only the journal tells of a skipped command, and RootDirectory= may put it out of reach. */
         if (t->may_skip)
                 buffer_add(&t->trial.text, "ExecStartPre=-" CONTROL_PROGRAM "\n");
 }

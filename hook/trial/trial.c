@@ -20,19 +20,19 @@
 #define CREDENTIAL_KEYS \
         "ImportCredential LoadCredential LoadCredentialEncrypted SetCredential SetCredentialEncrypted"
 
-void trial_add_lines(Trial *s, const char *keys) {
-        FOREACH_LINE(line, &s->copy->subject->text)
+void trial_add_lines(Trial *trial, const char *keys) {
+        FOREACH_LINE(line, &trial->copy->subject->text)
                 if (line_is_in(line, "Service") && word_in(line->key, keys))
-                        buffer_add_copied_line(&s->text, s->copy->subject, line);
+                        buffer_add_copied_line(&trial->text, trial->copy->subject, line);
 }
 
 /* RemoveIPC= would take the objects of all who share the user, and DynamicUser= insists on it. That is safe
  * for a dynamic user, whom only units share. A static one gets the implied settings spelt out instead.
  * Returns whether the user is dynamic. */
-static bool spare_ipc_objects(Trial *s) {
-        const Sandbox *loaded = &s->copy->loaded.settings;
+static bool spare_ipc_objects(Trial *trial) {
+        const Sandbox *loaded = &trial->copy->loaded.settings;
 
-        s->changes.remove_ipc.word = "no";
+        trial->changes.remove_ipc.word = "no";
         if (!loaded->dynamic_user.on)
                 return false;
 
@@ -41,20 +41,20 @@ static bool spare_ipc_objects(Trial *s) {
                 in_charset(user, DIGITS) ? getpwuid((uid_t) strtoul(user, NULL, 10)) : getpwnam(user);
         bool dynamic = !pw || uid_is_dynamic(pw->pw_uid);
 
-        s->changes.user.word = user;
+        trial->changes.user.word = user;
         if (dynamic)
                 return true;
 
-        s->changes.dynamic_user.word = "no";
+        trial->changes.dynamic_user.word = "no";
         if (streq(group, user))
-                buffer_add(&s->text, "Group=\n");
+                buffer_add(&trial->text, "Group=\n");
         FOREACH_STRING(key, "ProtectSystem", "ProtectHome", "PrivateTmp", "NoNewPrivileges",
                        "RestrictSUIDSGID") {
                 const Directive *d = directive_find(key);
 
                 /* A value that we do not know comes from the service's own line. */
                 if (!sandbox_get(loaded, d)->unknown)
-                        s->changes.settings[d - directives].word = sandbox_get(loaded, d)->word;
+                        trial->changes.settings[d - directives].word = sandbox_get(loaded, d)->word;
         }
         return false;
 }
@@ -63,32 +63,32 @@ static bool uses_credentials_directory(const LoadedCopy *copy) {
         return strstr(copy->settings, "%d");
 }
 
-void trial_expect_mount_point(Trial *s, const char *path) {
-        const char *root = s->copy->loaded.settings.root_directory.word;
+void trial_expect_mount_point(Trial *trial, const char *path) {
+        const char *root = trial->copy->loaded.settings.root_directory.word;
         _cleanup_free_ char *inside = path_resolve(root, path), *on_host = path_join(root, inside);
 
-        leftovers_expect(&s->leftovers, on_host);
+        leftovers_expect(&trial->leftovers, on_host);
 }
 
-static void expect_mount_points(Trial *s) {
+static void expect_mount_points(Trial *trial) {
         _cleanup_(mount_rules_done) MountRules list = { 0 };
-        bool rooted = s->copy->loaded.settings.root_directory.on;
+        bool rooted = trial->copy->loaded.settings.root_directory.on;
 
-        if (sandbox_has_image_root(&s->copy->plan.sandbox))
+        if (sandbox_has_image_root(&trial->copy->plan.sandbox))
                 return;
 
-        mount_rules_load(&s->copy->plan.sandbox, &list);
+        mount_rules_load(&trial->copy->plan.sandbox, &list);
         FOREACH_MOUNT_RULE(rule, &list)
                 if (rooted || (rule->kind & RULE_BIND) ||
                     rule->from == directives + DIRECTIVE_temporary_file_system)
-                        trial_expect_mount_point(s, rule->path);
+                        trial_expect_mount_point(trial, rule->path);
 
         /* systemd gives a root its skeleton. The links are judged once their targets are gone. */
         if (rooted)
                 FOREACH_STRING(path, "/run/systemd", "/run/host", "/run/credentials", "/run", "/root",
                                "/usr", "/var", "/etc", "/proc", "/sys", "/dev", "/tmp", "/bin", "/sbin",
                                "/lib", "/lib64")
-                        trial_expect_mount_point(s, path);
+                        trial_expect_mount_point(trial, path);
 }
 
 static bool image_is_read_only(const char *path) {
@@ -119,18 +119,18 @@ static int refuse_second_mount(const LoadedCopy *copy) {
         return 0;
 }
 
-static int find_idle_slices(Trial *s) {
-        const char *slice = s->copy->loaded.slice;
+static int find_idle_slices(Trial *trial) {
+        const char *slice = trial->copy->loaded.slice;
         _cleanup_free_ char *stem = xstrndup(slice, (size_t) ((endswith(slice, ".slice") ?: slice) - slice));
 
         while (!isempty(stem) && !streq(stem, "-")) {
                 _cleanup_free_ char *name = xformat("%s.slice", stem);
 
-                int r = session_unit_activity(s->copy->session, name);
+                int r = session_unit_activity(trial->copy->session, name);
                 if (r != 0)
                         return MIN(r, 0);
 
-                strv_add(&s->idle_slices, name);
+                strv_add(&trial->idle_slices, name);
                 *(strrchr(stem, '-') ?: stem) = '\0';
         }
         return 0;
@@ -180,18 +180,18 @@ int trial_prepare(LoadedCopy *copy, TrialFor purpose, Trial *ret) {
         return 0;
 }
 
-int trial_start(Trial *s) {
+int trial_start(Trial *trial) {
         _cleanup_free_ char *changes = NULL, *why = NULL;
 
-        assert(s->unit.name && !s->unit.started);
+        assert(trial->unit.name && !trial->unit.started);
 
-        int r = sandbox_to_text(&s->changes, &changes, &why);
+        int r = sandbox_to_text(&trial->changes, &changes, &why);
         if (r < 0)
-                return log_error_errno(r, "Cannot check %s: %s.", s->copy->subject->id, why);
+                return log_error_errno(r, "Cannot check %s: %s.", trial->copy->subject->id, why);
 
-        buffer_add(&s->text, changes);
-        r = temporary_unit_write(&s->unit, s->text.text, s->secret);
-        return r < 0 ? r : temporary_unit_start(&s->unit);
+        buffer_add(&trial->text, changes);
+        r = temporary_unit_write(&trial->unit, trial->text.text, trial->secret);
+        return r < 0 ? r : temporary_unit_start(&trial->unit);
 }
 
 static void stop_if_unused(const Session *session, const char *slice) {
@@ -207,25 +207,25 @@ static void stop_if_unused(const Session *session, const char *slice) {
         (void) session_stop_unit(session, slice, /* replace_job= */ false);
 }
 
-void trial_done(Trial *s) {
-        bool started = s->unit.started;
+void trial_done(Trial *trial) {
+        bool started = trial->unit.started;
 
-        temporary_unit_done(&s->unit);
+        temporary_unit_done(&trial->unit);
 
         if (started) {
-                int activity = session_unit_activity(s->copy->session, s->copy->subject->run_as);
+                int activity = session_unit_activity(trial->copy->session, trial->copy->subject->run_as);
 
                 /* If the real service has started meanwhile, all this is now its own. */
                 if (activity == ACTIVITY_STOPPED ||
-                    (activity == ACTIVITY_UP && s->original_activity == ACTIVITY_UP))
-                        leftovers_remove(&s->leftovers);
+                    (activity == ACTIVITY_UP && trial->original_activity == ACTIVITY_UP))
+                        leftovers_remove(&trial->leftovers);
 
-                STRV_FOREACH(slice, &s->idle_slices)
-                        stop_if_unused(s->copy->session, *slice);
+                STRV_FOREACH(slice, &trial->idle_slices)
+                        stop_if_unused(trial->copy->session, *slice);
         }
 
-        buffer_done(&s->text);
-        sandbox_done(&s->changes);
-        leftovers_done(&s->leftovers);
-        strv_done(&s->idle_slices);
+        buffer_done(&trial->text);
+        sandbox_done(&trial->changes);
+        leftovers_done(&trial->leftovers);
+        strv_done(&trial->idle_slices);
 }

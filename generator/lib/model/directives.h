@@ -78,8 +78,7 @@ typedef struct Directive {
         const char *name; /* of its check */
         Syntax syntax;
         Mechanism mechanism;
-        const char
-                *choices; /* Space-separated. "BOOL" admits booleans, and "word:257" needs that systemd. */
+        const char *choices; /* Space-separated. "BOOL" admits booleans; "word:257" needs that version. */
         const char *old_key;
         const char *property;  /* if it is not named like the key */
         const char *subject;   /* For a shared check: the cgroup attribute, namespace or security module. */
@@ -87,9 +86,8 @@ typedef struct Directive {
         unsigned since;        /* The systemd that introduced it, if the oldest lacks it. */
         unsigned until;        /* The systemd that dropped it, if any. */
         unsigned resets_since; /* For a choice that an empty value resets, the systemd from which it does. */
-        bool has_default; /* The manager may show a value that nobody declared, so only a written one counts.
-                           */
-        bool yes_is_off;  /* A boolean that restricts when it is "no". */
+        bool has_default;      /* The manager may show a value unasked, so only a written one counts. */
+        bool yes_is_off;       /* A boolean that restricts when it is "no". */
         bool zero_is_off;
         bool kept_by_plus; /* Still applies to a command with the "+" prefix, as all cgroup settings do. */
 } Directive;

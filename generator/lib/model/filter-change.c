@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Picks groups and names greedily, the group that puts the most names right first. */
+
 /* A filter is taken as a map that gives each name a state: NULL if it is not listed, "" if it is, and
  * ":ERRNO" for a call that is denied with an answer of its own. An item sets the state of the names that it
  * stands for, so a group may be written if all of its members are to have that state. */

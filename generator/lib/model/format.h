@@ -6,8 +6,7 @@
 
 #include "sandbox.h"
 
-/* These quote what can be quoted, and check nothing. to-text.h makes lines of them that are safe to write.
- */
+/* These quote, but check nothing. to-text.h makes lines that are safe to write. */
 
 /* Appends the one item of a scalar, or each item of a list. Calls and file systems are not put in groups. */
 void setting_format(const Directive *d, const Setting *setting, Strv *items);

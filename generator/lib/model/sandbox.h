@@ -104,8 +104,7 @@ typedef struct Sandbox {
         Prefix *slice_allows;
         size_t n_slice_allows;
         Strv directories; /* RuntimeDirectory= and its like, as absolute paths */
-        /* The same by kind. An entry has the name as its path, a link as its source, and "ro" as an option.
-         */
+        /* The same by kind. An entry's path is the name, its source a link, and its option "ro". */
         Setting directory_settings[ELEMENTSOF(directory_kinds)];
         Strv own_binds;    /* Where the gate binds the probe and the plan. The unit did not ask for them. */
         Strv call_answers; /* Of "kill", "ENOSYS" and "errno", those that calls in an allow list have. */

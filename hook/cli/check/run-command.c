@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Turns a unit's sandbox into options of systemd-run. */
+
 /* systemd-run is stricter than a unit file: it expands no specifier, refuses a value of which systemd would
  * drop a part, and lets the last list of flags win. So each setting is resolved first. */
 

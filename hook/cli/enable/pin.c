@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Decides which settings a pin requires. The model spells their values, with specifiers and shares as they
- * were written, so that the pin follows the instance and the host. */
+/* Decides which settings a pin requires. */
+
+/* The model spells their values, with specifiers and shares as they were written, so that the pin follows
+ * the instance and the host. */
 
 #include "pin.h"
 #include "generator/lib/basic/layout.h"
@@ -204,9 +206,8 @@ static void list_calls_still_denied(const Maker *m, const char *name, Strv *deni
                         strv_add_unique(denied, call->name);
 }
 
-/* A group has more members after an upgrade of systemd, so a pin names the groups that the lines name. There
- * are two requirements: no more than all the allowing lines have, and nothing of what is denied in the end.
- */
+/* A group has more members after an upgrade of systemd, so a pin names the groups that the lines name. It
+ * requires no more than all the allowing lines have, and nothing of what is denied in the end. */
 static void pin_calls(Maker *m, const Directive *d) {
         const Setting *setting = sandbox_get(&m->sandbox, d);
         _cleanup_(strv_done) Strv allowed = { 0 }, denied = { 0 };

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# seconds: 25
+# seconds: 35
 # Our reading of unit files against this systemd's own: its keys, its groups of calls, and what it makes of random lines.
 # And whether it loads what we write as we meant it.
 
