@@ -136,9 +136,9 @@ char *run_command_format(const Subject *subject) {
                         add_property(&b, line->key, value);
                 }
 
-        /* Leaving the shell must not delete the running service's directory. With DynamicUser=, this setting
-         * would move it instead. */
-        if (!isempty(unit_text_value(text, "RuntimeDirectory")) && !s.dynamic_user.on)
+        /* Leaving the shell must not delete the running service's RuntimeDirectory=, the first kind. With
+         * DynamicUser=, this setting would move it instead. */
+        if (s.directory_settings[0].n_entries > 0 && !s.dynamic_user.on)
                 add_property(&b, "RuntimeDirectoryPreserve", "yes");
 
         buffer_add(&b, " \\\n    /bin/sh");
