@@ -24,6 +24,10 @@ typedef struct Case {
 
 #define CGROUP TEXT("process-file:cgroup", "0::/a") CGROUP_FILE("cgroup.controllers", "cpuset memory pids")
 #define CGROUP_FILE(name, text) TEXT("cgroup-file:/sys/fs/cgroup/a/" name, text)
+#define NO_WRITEBACK_FILE(zswap_module, above) \
+        CGROUP ANSWER("cgroup-file:/sys/fs/cgroup/a/memory.zswap.writeback", "result=-2") \
+        TEXT("cgroup-file:/sys/fs/cgroup/memory.zswap.writeback", above) \
+        ANSWER("file:/sys/module", "mode=16877") ANSWER("file:/sys/module/zswap", zswap_module)
 
 /* The process has a mount namespace of its own, with these mounts on its root. */
 #define MOUNTS(lines) \
@@ -58,6 +62,12 @@ static const Case cases[] = {
 
         CASE("MemoryMax=1M", "PASS, INFO swap-unlimited", "Host=has_swap\n" CGROUP CGROUP_FILE("memory.max", "1048576") CGROUP_FILE("memory.swap.max", "max")),
         CASE("MemoryMax=1M", "PASS", "Host=has_swap\n" CGROUP CGROUP_FILE("memory.max", "1048576") CGROUP_FILE("memory.swap.max", "0")),
+
+        CASE("MemoryZSwapWriteback=no", "FAIL host-cgroup", NO_WRITEBACK_FILE("mode=16877", "1")),
+        CASE("MemoryZSwapWriteback=no", "INFO", NO_WRITEBACK_FILE("mode=16877", "0")),
+        CASE("MemoryZSwapWriteback=no", "INFO", NO_WRITEBACK_FILE("result=-2", "1")),
+        CASE("MemoryZSwapWriteback=no", "WARN not-verified", CGROUP ANSWER("cgroup-file:/sys/fs/cgroup/a/memory.zswap.writeback", "result=-13")),
+        CASE("MemoryZSwapWriteback=yes", "no finding", CGROUP),
 
         CASE("NetworkNamespacePath=/run/net", "WARN host-changed", NETWORK(3, 4)),
         CASE("NetworkNamespacePath=/run/net", "PASS", NETWORK(3, 3)),

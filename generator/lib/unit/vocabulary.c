@@ -36,7 +36,7 @@ const char other_service_keys[] =
         "LogRateLimitBurst LogRateLimitIntervalSec LogsDirectory LogsDirectoryAccounting LogsDirectoryMode "
         "LogsDirectoryQuota ManagedOOMMemoryPressure ManagedOOMMemoryPressureDurationSec "
         "ManagedOOMMemoryPressureLimit ManagedOOMPreference ManagedOOMSwap MemoryAccounting MemoryKSM "
-        "MemoryPressureThresholdSec MemoryPressureWatch MemoryTHP MemoryZSwapWriteback MountAPIVFS "
+        "MemoryPressureThresholdSec MemoryPressureWatch MemoryTHP MountAPIVFS "
         "MountImagePolicy NFTSet NUMAMask NUMAPolicy NetClass Nice NonBlocking OOMPolicy OOMRules OpenFile "
         "PAMName PIDFile PassEnvironment PermissionsStartOnly Personality RebootArgument RefreshOnReload "
         "ReloadSignal RemainAfterExit Restart RestartForceExitStatus RestartKillSignal RestartMaxDelaySec "

@@ -162,13 +162,13 @@ char *read_cgroup_subject(Check *c) {
 }
 
 /* A parent slice's limit counts too. */
-static bool swap_is_limited(const Check *c, const char *cgroup) {
+static bool is_limited(const Check *c, const char *cgroup, const char *attribute, const char *unlimited) {
         _cleanup_free_ char *dir = xstrdup(cgroup);
 
         do {
                 _cleanup_free_ char *value = NULL;
 
-                if (read_in(c, dir, "memory.swap.max", "", &value) >= 0 && !streq(value, "max"))
+                if (read_in(c, dir, attribute, "", &value) >= 0 && !streq(value, unlimited))
                         return true;
         } while (path_to_parent(dir) && path_below(dir, CGROUP_ROOT));
         return false;
@@ -183,7 +183,7 @@ void check_cgroup_ceiling(Check *c) {
         if (is_declared_value(c, number_or_max(value))) {
                 check_pass(c, "%s is %s", c->directive->subject, value);
                 if (streq(c->directive->subject, "memory.max") && c->host->has_swap &&
-                    !swap_is_limited(c, dir))
+                    !is_limited(c, dir, "memory.swap.max", "max"))
                         check_note(c, CODE_SWAP_UNLIMITED, codes[CODE_SWAP_UNLIMITED].fix,
                                    "what exceeds it goes to this host's swap, which nothing limits");
         } else if (c->directive->syntax == SYNTAX_TASKS && c->setting->number > (1U << 22))
@@ -204,6 +204,31 @@ void check_memory_limit(Check *c) {
                 check_warn(c, CODE_NO_EFFECT, "Remove the line.", "MemoryMax= takes its place");
         else if (conflicts_of_memory_limit(s, c->run->report) == 0)
                 check_cgroup_ceiling(c);
+}
+
+/* systemd does not enable the memory controller for this setting alone. Without one of its own, a service's
+ * pages count as its slice's. */
+void check_zswap_writeback(Check *c) {
+        const char *attribute = c->directive->subject;
+        _cleanup_free_ char *dir = find_cgroup(c), *value = NULL;
+
+        if (!dir)
+                return;
+
+        int r = read_in(c, dir, attribute, "", &value);
+        if (r >= 0 && streq(value, "0"))
+                check_pass(c, "%s is 0", attribute);
+        else if (r >= 0)
+                check_fail(c, CODE_CGROUP_VALUE, NULL, "%s is %s, not 0", attribute, value);
+        else if (r != -ENOENT)
+                check_unverified(c, r, "cannot read %s", attribute);
+        else if (kernel_lacks_zswap(c))
+                check_info(c, "this kernel has no zswap, so nothing is written back");
+        else if (is_limited(c, dir, attribute, "1"))
+                check_info(c, "the cgroup has no %s, but it is 0 in a cgroup above", attribute);
+        else
+                check_not_enforced(c, "the cgroup has no %s, which needs Linux 6.8 and MemoryAccounting=yes",
+                                   attribute);
 }
 
 void check_memory_protection(Check *c) {
