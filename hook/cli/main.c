@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 
 #include "generator/lib/basic/layout.h"
-#include "generator/lib/model/directives.h"
 #include "generator/lib/unit/numbers.h"
 #include "hook/cli/output/result.h"
 #include "hook/journal/boots.h"
@@ -15,6 +14,7 @@
 
 #define EXEC_CHECK_SECONDS 5
 #define EXEC_CHECK_SECONDS_MAX 86400
+#define SYSTEMD_VERSION_MIN 200
 #define SYSTEMD_VERSION_MAX 999
 
 #define usage_error(format, ...) \
@@ -226,11 +226,9 @@ static int parse_output(const char *text, Output *ret) {
 static int parse_systemd_version(const char *text, unsigned *ret) {
         uint64_t version;
 
-        if (parse_u64(text, 10, &version) < 0 || version > SYSTEMD_VERSION_MAX)
+        if (parse_u64(text, 10, &version) < 0 || version < SYSTEMD_VERSION_MIN ||
+            version > SYSTEMD_VERSION_MAX)
                 return usage_error("--systemd-version takes a number such as 257, not \"%s\".", text);
-        if (version < OLDEST_SYSTEMD_VERSION)
-                return usage_error("--systemd-version=%s is too old: the oldest supported systemd is %i.",
-                                   text, OLDEST_SYSTEMD_VERSION);
 
         *ret = (unsigned) version;
         return 0;

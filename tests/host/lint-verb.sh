@@ -149,8 +149,11 @@ mkdir -p image/usr/lib/x86_64-linux-gnu/systemd
 is "in an image with that version" "$(places --root=image new)" "$too_new"
 is "unless the option says otherwise" "$(places --root=image --systemd-version=257 new)" 0
 mv image/usr/lib/x86_64-linux-gnu/systemd/libsystemd-shared-{252,247}.so
-is "an image with too old a systemd is refused" "$(places --root=image new) $(grep -c 'has systemd 247, and the oldest supported is 252' errors)" "2 1"
-is "unless the option names another" "$(places --root=image --systemd-version=252 new)" "$too_new"
+printf '%s\n' '[Service]' ExecStart=/bin/true PrivateIPC=yes >$lib/ipc.service
+is "an image may have a systemd that is too old for the gate" "$(places --root=image ipc)" "1 ipc.service PrivateIPC $lib/ipc.service:3"
+is "and the option may name one" "$(places --systemd-version=247 $lib/ipc.service) $(places --systemd-version=249 $lib/ipc.service)" \
+    "1 ipc.service PrivateIPC $lib/ipc.service:3 0"
+rm $lib/ipc.service
 mv image/usr/lib/x86_64-linux-gnu/systemd/libsystemd-shared-{247,252}.so
 
 # ---- Exit statuses ----

@@ -35,7 +35,6 @@ refuses '--root does not go with "check".' check --root=/ a
 refuses '--pin does not go with "disable".' disable --pin a
 refuses '--root takes a directory.' lint --root=
 refuses '--systemd-version takes a number such as 257, not "new".' lint --systemd-version=new a
-refuses '--systemd-version=251 is too old: the oldest supported systemd is 252.' lint --systemd-version=251 a
 refuses '"lint" needs a file, a directory or --root.' lint
 refuses '"inspect" needs a unit or --all.' inspect
 refuses '--output=sarif does not go with "inspect".' inspect --all --output=sarif

@@ -6,8 +6,6 @@
 
 #include "generator/lib/basic/map.h"
 
-#define OLDEST_SYSTEMD_VERSION 252
-
 /* The newest systemd whose keys and values are all in the table. What we do not know is a mistake up to this
  * version, and perhaps a novelty after it. */
 #define KNOWN_SYSTEMD_VERSION 257
@@ -80,11 +78,11 @@ typedef struct Directive {
         Mechanism mechanism;
         const char *choices; /* Space-separated. "BOOL" admits booleans; "word:257" needs that version. */
         const char *old_key;
-        const char *property;  /* if it is not named like the key */
-        const char *subject;   /* For a shared check: the cgroup attribute, namespace or security module. */
-        int resource;          /* The same for Limit*=. */
-        unsigned since;        /* The systemd that introduced it, if the oldest lacks it. */
-        unsigned until;        /* The systemd that dropped it, if any. */
+        const char *property; /* if it is not named like the key */
+        const char *subject;  /* For a shared check: the cgroup attribute, namespace or security module. */
+        int resource;         /* The same for Limit*=. */
+        unsigned since; /* If after 247, the systemd that introduced it. "lint" reads for any of those. */
+        unsigned until; /* The systemd that dropped it, if any. */
         unsigned resets_since; /* For a choice that an empty value resets, the systemd from which it does. */
         bool has_default;      /* The manager may show a value unasked, so only a written one counts. */
         bool yes_is_off;       /* A boolean that restricts when it is "no". */

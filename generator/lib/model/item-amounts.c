@@ -67,7 +67,7 @@ Acceptance parse_tasks(_unused_ const ItemParser *p, Item *item) {
 
 Acceptance parse_weight(const ItemParser *p, Item *item) {
         if (streq(item->written, "idle") && streq(p->directive->key, "CPUWeight"))
-                return ACCEPTED;
+                return p->unit->version >= 252 ? ACCEPTED : TOO_NEW;
         return accept_if(parse_number(item->written, 1, 10000, &item->number));
 }
 

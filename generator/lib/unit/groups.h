@@ -12,7 +12,7 @@
 typedef struct Group {
         const char *name;
         uint32_t mask;  /* its own bit, and those of the groups in it */
-        unsigned since; /* If after 252, the systemd that introduced it. */
+        unsigned since; /* If after 247, the systemd that introduced it. */
 } Group;
 
 typedef struct Member {

@@ -324,12 +324,6 @@ ExitStatus verb_lint(const Options *options) {
 
         int r = places_open(options->root, options->scope, &l.places);
         l.version = options->systemd_version ?: l.places.version;
-        if (r >= 0 && l.version > 0 && l.version < OLDEST_SYSTEMD_VERSION)
-                r = log_error_errno(EOPNOTSUPP,
-                                    "%s has systemd %u, and the oldest supported is %i. To read its units "
-                                    "as that does, use --systemd-version=%i.",
-                                    options->root, l.version, OLDEST_SYSTEMD_VERSION,
-                                    OLDEST_SYSTEMD_VERSION);
         if (r >= 0 && options->operands.n == 0 && options->socket_units.n == 0)
                 r = lint_image(&l);
         if (r < 0) {
