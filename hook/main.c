@@ -6,9 +6,9 @@
 
 #include "generator/lib/basic/layout.h"
 #include "generator/lib/basic/log.h"
+#include "hook/gate/failure.h"
+#include "hook/gate/hooks.h"
 #include "hook/journal/unit-log.h"
-#include "hook/planning/failure.h"
-#include "hook/planning/hooks.h"
 
 typedef struct Job {
         const char *option;

@@ -15,7 +15,7 @@
 #include "generator/lib/basic/path.h"
 #include "generator/lib/gate/gate.h"
 #include "generator/lib/unit/unit-name.h"
-#include "hook/planning/plan-store.h"
+#include "hook/gate/plan-store.h"
 #include "invocations.h"
 #include "sweep.h"
 

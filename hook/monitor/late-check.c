@@ -7,11 +7,11 @@
 
 #include "generator/lib/gate/kernel-command-line.h"
 #include "generator/lib/unit/numbers.h"
+#include "hook/gate/refusal.h"
 #include "hook/journal/unit-log.h"
 #include "hook/manager/loaded-text.h"
 #include "hook/manager/unit-list.h"
 #include "hook/planning/planner.h"
-#include "hook/planning/refusal.h"
 #include "hook/trial/check-unit.h"
 #include "invocations.h"
 #include "late-check.h"

@@ -5,7 +5,7 @@
 #include "lost-gates.h"
 #include "generator/lib/basic/layout.h"
 #include "generator/lib/gate/gate-list.h"
-#include "hook/planning/gate-record.h"
+#include "hook/gate/gate-record.h"
 
 static void record_missing_gate(const UnitTree *tree, Scope scope, const Map *records, const char *name) {
         _cleanup_(subject_done) Subject subject = { 0 };

@@ -9,8 +9,8 @@
 #include "generator/lib/basic/layout.h"
 #include "generator/lib/gate/kernel-command-line.h"
 #include "generator/lib/unit/unit-name.h"
-#include "hook/planning/gate-record.h"
-#include "hook/planning/gate-state.h"
+#include "hook/gate/gate-record.h"
+#include "hook/gate/gate-state.h"
 #include "invocations.h"
 #include "late-check.h"
 

@@ -5,8 +5,8 @@
 #include "replan.h"
 #include "children.h"
 #include "generator/lib/unit/unit-name.h"
-#include "hook/planning/plan-store.h"
-#include "hook/planning/start-plan.h"
+#include "hook/gate/plan-store.h"
+#include "hook/gate/start-plan.h"
 #include "late-check.h"
 #include "sweep.h"
 

@@ -14,8 +14,8 @@
 #include "generator/lib/gate/bind.h"
 #include "generator/lib/policy/verdict.h"
 #include "generator/lib/unit/quote.h"
+#include "hook/gate/plan-store.h"
 #include "hook/journal/journal-entries.h"
-#include "hook/planning/plan-store.h"
 #include "trial.h"
 
 #define PROBE_SECONDS 90

@@ -11,7 +11,7 @@
 #include "generator/lib/basic/log.h"
 #include "generator/lib/basic/path.h"
 #include "generator/lib/unit/unit-name.h"
-#include "hook/planning/plan-store.h"
+#include "hook/gate/plan-store.h"
 #include "temporary-unit.h"
 
 #define STOP_SECONDS 30

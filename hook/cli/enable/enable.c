@@ -12,10 +12,10 @@
 #include "hook/cli/output/output.h"
 #include "hook/cli/output/terminal.h"
 #include "hook/cli/verbs.h"
+#include "hook/gate/gate-record.h"
+#include "hook/gate/gate-state.h"
+#include "hook/gate/manager-view.h"
 #include "hook/planning/forecast.h"
-#include "hook/planning/gate-record.h"
-#include "hook/planning/gate-state.h"
-#include "hook/planning/manager-view.h"
 #include "hook/trial/check-unit.h"
 #include "pin.h"
 

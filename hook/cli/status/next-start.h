@@ -6,7 +6,7 @@
 
 #include "hook/cli/output/result.h"
 #include "hook/files/subject.h"
-#include "hook/planning/manager-view.h"
+#include "hook/gate/manager-view.h"
 
 /* Notes whether the unit has changed since the result's verdict, and whether its next start would be
  * refused. The stamp is that of the verdict's report, or NULL. */

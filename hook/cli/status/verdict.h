@@ -5,8 +5,8 @@
 #pragma once
 
 #include "hook/cli/output/result.h"
+#include "hook/gate/manager-view.h"
 #include "hook/journal/history.h"
-#include "hook/planning/manager-view.h"
 
 /* Gives the result the verdict of the unit's last start, and notes on what became of that start. A report
  * of an earlier start is never used. Takes the reports out of the history. */

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "hook/manager/unit-list.h"
-#include "planner.h"
+#include "hook/planning/planner.h"
 
 /* The plan for the start that a unit has under way. */
 typedef struct StartPlan {
