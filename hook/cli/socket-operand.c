@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Also judges the limits of the socket, such as MaxConnections=. They are no sandbox, so the gate does not.
- */
+/* Also judges its limits, such as MaxConnections=. They are no sandbox, so the gate does not. */
 
 #include "socket-operand.h"
 #include "generator/lib/policy/text/context.h"

@@ -7,6 +7,7 @@
 
 #include "failure.h"
 #include "generator/lib/basic/layout.h"
+#include "hook/journal/journal-entries.h"
 #include "hook/journal/unit-log.h"
 #include "hook/manager/unit-state.h"
 #include "probe/journal.h"
@@ -39,12 +40,10 @@ static char *reason_from_status(const UnitState *state) {
 static char *find_message(const char *invocation_id, const char *prefix) {
         _cleanup_(sd_journal_closep) sd_journal *journal = NULL;
 
-        int r = sd_journal_open(&journal, SD_JOURNAL_LOCAL_ONLY | SD_JOURNAL_ALL_NAMESPACES);
+        int r = journal_open(&journal);
         FOREACH_STRING(field, "_SYSTEMD_INVOCATION_ID", "SANDBOX_CHECK_INVOCATION_ID") {
-                _cleanup_free_ char *match = xformat("%s=%s", field, invocation_id);
-
                 if (r >= 0)
-                        r = sd_journal_add_match(journal, match, 0);
+                        r = journal_match(journal, field, invocation_id);
                 if (r >= 0)
                         r = sd_journal_add_disjunction(journal);
         }
@@ -52,14 +51,9 @@ static char *find_message(const char *invocation_id, const char *prefix) {
                 r = sd_journal_seek_tail(journal);
 
         while (r >= 0 && sd_journal_previous(journal) > 0) {
-                const void *data;
-                size_t size;
+                _cleanup_free_ char *message = entry_field(journal, "MESSAGE");
+                const char *rest = startswith(message, prefix);
 
-                if (sd_journal_get_data(journal, "MESSAGE", &data, &size) < 0)
-                        continue;
-
-                _cleanup_free_ char *field = xstrndup(data, size);
-                const char *rest = startswith(field + strlen("MESSAGE="), prefix);
                 if (rest)
                         return xstrndup(rest, strcspn(rest, "\n"));
         }

@@ -9,8 +9,7 @@
 #include "plan-store.h"
 #include "start-plan.h"
 
-/* Starts that arrive while the planner works wait for it, so it looks again, but must not starve the first.
- */
+/* The planner looks again for starts that arrived while it worked, but must not starve the first. */
 #define ROUNDS_MAX 8
 
 int plan_own_start(sd_bus *bus, Scope scope, void *instance) {

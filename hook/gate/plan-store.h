@@ -21,8 +21,7 @@ int plan_store_write_text(Scope scope, const char *name, const char *text);
 void plan_store_remove(Scope scope, const char *name);
 
 /* Empties a plan, and may remove it too, unless it has been replaced since it had this inode (0 for any).
- * The file of a running unit must stay: systemd may be about to bind it into the sandbox of another command.
- */
+ * The file of a running unit must stay: systemd may be about to bind it for another command. */
 void plan_store_discard(Scope scope, const char *name, ino_t inode, bool remove);
 
 /* A mark says that the planner has made a plan, and the unit's own hook need not run. */

@@ -6,8 +6,7 @@
 
 #include "hook/manager/manager.h"
 
-/* A unit's last refusal, in a file that anybody can read. It stays until the unit fails for another reason.
- */
+/* Anybody can read its file, which stays until the unit fails for another reason. */
 typedef struct Refusal {
         char *invocation_id; /* "" if the hook refused it, before it had one */
         char *reason;

@@ -6,12 +6,12 @@
 #include <signal.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "children.h"
 #include "events.h"
 #include "forecast.h"
+#include "generator/lib/basic/clock.h"
 #include "generator/lib/basic/fileio.h"
 #include "generator/lib/basic/layout.h"
 #include "generator/lib/basic/log.h"
@@ -47,13 +47,6 @@ typedef struct Monitor {
 static void monitor_done(Monitor *m) {
         events_done(&m->events);
         new_units_done(&m->new_units);
-}
-
-static uint64_t now_msec(void) {
-        struct timespec now;
-
-        (void) clock_gettime(CLOCK_MONOTONIC, &now);
-        return (uint64_t) now.tv_sec * 1000 + (uint64_t) now.tv_nsec / 1000000;
 }
 
 static void schedule(uint64_t *at, unsigned msec) {

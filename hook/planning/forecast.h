@@ -8,6 +8,5 @@
 #include "hook/files/subject.h"
 
 /* What the gate is going to find on this machine, as far as the unit's files and the host's tell. The tree
- * has the unit's slices. The version is that of systemd, or 0. It starts nothing, and needs no privileges.
- */
+ * has the unit's slices. The version is that of systemd, or 0. It needs no privileges. */
 void forecast_next_start(const UnitTree *tree, const Subject *subject, unsigned version, Report *ret);

@@ -4,9 +4,9 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "generator/lib/basic/clock.h"
 #include "generator/lib/basic/fileio.h"
 #include "generator/lib/basic/log.h"
 #include "generator/lib/basic/path.h"
@@ -134,13 +134,6 @@ int temporary_unit_start(TemporaryUnit *unit) {
         unit->started = true;
         r = session_start_unit(unit->session, unit->name);
         return r < 0 ? explain_refused_start(unit, r) : 0;
-}
-
-static uint64_t now_msec(void) {
-        struct timespec now;
-
-        (void) clock_gettime(CLOCK_MONOTONIC, &now);
-        return (uint64_t) now.tv_sec * 1000 + (uint64_t) now.tv_nsec / 1000000;
 }
 
 static void drain(int fd, Buffer *output) {

@@ -78,7 +78,7 @@ static bool is_in_pam_session(const Check *c) {
         return cgroup.text && strstr(cgroup.text, "/session-") && endswith(cgroup.text, ".scope");
 }
 
-/* A reload applies what is on the cgroup at once, and no restart mends a mistake in the unit. */
+/* What is on the cgroup can change without a restart, and no restart mends a mistake in the unit. */
 static bool needs_restart(const Check *c, const Finding *f) {
         return f->code == CODE_NOT_RESTARTED ||
                 (f->status == STATUS_FAIL && f->code != CODE_LATE_MOUNT && f->code != CODE_SOURCE_REPLACED &&

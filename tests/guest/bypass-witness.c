@@ -74,7 +74,7 @@ static int call_as_x86(long number, long a, long b, long c, long d) {
         return (int) number;
 }
 
-static bool takes_x86_road(const char *attempt) {
+static bool calls_as_x86(const char *attempt) {
         uint32_t *low =
                 mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
 
@@ -104,7 +104,7 @@ static bool succeeds(const char *attempt, const char *path) {
                 return becomes_realtime();
 #ifdef __x86_64__
         if (strcmp(attempt, "x86-socket") == 0 || strcmp(attempt, "x86-write-execute") == 0)
-                return takes_x86_road(attempt);
+                return calls_as_x86(attempt);
 #endif
         exit(2);
 }

@@ -7,7 +7,7 @@
 # shellcheck source=tests/tap.sh
 . "$TESTS/tap.sh"
 
-# Root sees every process, and cannot become another user here. It is the shortest unit that a live check refuses.
+# Root sees every process, and cannot become another user here. It is the shortest unit that the probe refuses.
 # shellcheck disable=SC2034
 FAILING_SETTING=$'ProtectProc=invisible\nCapabilityBoundingSet=~CAP_SETUID'
 # shellcheck disable=SC2034

@@ -84,7 +84,7 @@ ok "and one of ours that reads a file" grep -x 'hook/planning/planner unread_fil
 # ---- No dead code ----
 
 # The model offers these, and only its tests use them so far.
-offered='mount_rule_source sandbox_to_text sandbox_difference_to_text'
+offered='mount_rule_source sandbox_difference_to_text'
 
 # The compiler finds an unused static function. This prints each exported symbol that no other file needs, and that
 # its own file names only once.
@@ -99,3 +99,12 @@ unused() {
 prints_nothing "a program uses each function" unused symbols
 grep -v ' kernel_command_line_mode U' "$work/symbols" >"$work/fewer"
 ok "one that loses its last caller would be noticed" grep -x kernel_command_line_mode <(unused fewer)
+
+# ---- Each file says what it is for ----
+
+without_opening_line() { awk 'FNR == 3 && !/^\/\* / { print FILENAME }' "$@"; }
+
+mapfile -t files < <(find generator probe hook -name '*.[ch]' -o -name '*.def')
+prints_nothing "each file opens with a line on its job" without_opening_line "${files[@]}"
+printf '%s\n' '/* SPDX-License-Identifier: MIT */' '' '#include <stdio.h>' >"$work/bare.c"
+is "one that does not would be noticed" "$(without_opening_line "$work/bare.c")" "$work/bare.c"

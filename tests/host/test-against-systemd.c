@@ -55,8 +55,7 @@ static void show_difference(Trial *t, const Declaration *declaration, const char
         printf("#     %s: we: %.300s\n#     systemd: %.300s\n", declaration->directive->key, ours, theirs);
 }
 
-/* The machine's boot ID, host name and the like. The samples have a real "%" only at the end or before "z".
- */
+/* The machine's boot ID, host name and the like. A sample has a real "%" only last or before "z". */
 static bool has_open_specifier(const char *text) {
         for (const char *c = text; (c = strchr(c, '%')); c++)
                 if (isalpha((unsigned char) c[1]) && c[1] != 'z')

@@ -7,8 +7,7 @@
 #include "generator/lib/finding/report.h"
 #include "policy.h"
 
-/* What a report is based on. It tells which findings could have come up, and so whether a waiver is unused.
- */
+/* What a report is based on. It tells which findings can come up, and so if a waiver is unused. */
 typedef enum Basis {
         BASIS_TEXT,     /* lint */
         BASIS_FRAGMENT, /* lint, of drop-ins without their unit */

@@ -128,9 +128,9 @@ ExitStatus verb_check(const Options *options) {
         _cleanup_(results_done) Results results = { 0 };
         _cleanup_(strv_done) Strv running = { 0 };
         const Strv *operands = options->all ? &running : &options->operands;
-        bool live = !options->dry_run && (options->all || options->operands.n > 0);
+        bool starts_copy = !options->dry_run && (options->all || options->operands.n > 0);
 
-        if (!live)
+        if (!starts_copy)
                 unit_tree_scan_scope(&session.tree, options->scope);
         else if (session_open(options->scope, &session) < 0 ||
                  (options->all && list_sandboxed_services(&session, options, &running) < 0))

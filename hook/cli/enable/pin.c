@@ -266,7 +266,7 @@ static void pin_restriction(Maker *m, const Directive *d) {
 }
 
 /* A list of what is allowed is pinned even if it is empty, but only where it could undo something. Otherwise
- * it would stand in the way of a new restriction that needs an exception. */
+ * it would block a new restriction that needs an exception. */
 static void pin_grant(Maker *m, const Directive *d) {
         const Sandbox *s = &m->sandbox;
         const Setting *setting = sandbox_get(s, d);

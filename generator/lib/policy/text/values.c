@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Where the manager has loaded the unit, its properties decide whether it took a value that we would reject.
- */
+/* For a loaded unit, the manager's properties tell whether it took a value that we would reject. */
 
 #include "values.h"
 #include "generator/lib/model/setting.h"
