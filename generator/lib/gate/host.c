@@ -2,11 +2,13 @@
 
 /* Finds these out from systemctl, from a child that tries unshare(), and from /proc and /sys. */
 
+#include <linux/magic.h>
 #include <linux/major.h>
 #include <mntent.h>
 #include <sched.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/sysmacros.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -53,6 +55,17 @@ static bool file_mentions(const char *path, const char *word) {
 
 bool host_restricts_file_systems(void) {
         return file_mentions("/sys/kernel/security/lsm", "bpf") && file_mentions("/proc/1/maps", "/libbpf.");
+}
+
+const char *host_usr_file_system(void) {
+        struct statfs st;
+
+        if (statfs("/usr", &st) < 0)
+                return NULL;
+        return st.f_type == EXT4_SUPER_MAGIC              ? "ext4" :
+                st.f_type == XFS_SUPER_MAGIC              ? "xfs" :
+                (uint32_t) st.f_type == BTRFS_SUPER_MAGIC ? "btrfs" :
+                                                            NULL;
 }
 
 /* The manager can serve no automount while it waits for its generators, and a file server may be gone. */

@@ -76,13 +76,15 @@ static bool file_system_is_denied(const Setting *list, const char *const *names)
 /* The restriction sticks to the cgroup, so it binds systemd's own setup of every later command. */
 static bool setup_is_denied(const Sandbox *s) {
         const Setting *list = &s->restrict_file_systems;
+        const char *of_usr = host_usr_file_system();
 
         /* The filter goes by magic number, which tmpfs and devtmpfs share. A service in a root of its own
          * need not allow the file system that systemd's programs are on. */
         return file_system_is_denied(list, STRINGS("tmpfs", "devtmpfs")) ||
                 file_system_is_denied(list, STRINGS("proc")) ||
                 file_system_is_denied(list, STRINGS("cgroup2")) ||
-                (sandbox_has_root(s) && file_system_is_denied(list, STRINGS("ext4", "xfs", "btrfs")));
+                (sandbox_has_root(s) &&
+                 file_system_is_denied(list, of_usr ? STRINGS(of_usr) : STRINGS("ext4", "xfs", "btrfs")));
 }
 
 static unsigned file_type(const UnitContext *unit, const char *path) {

@@ -37,6 +37,13 @@ if ((SYSTEMD_VERSION >= 257)); then
     kinds no-proc 'RestrictFileSystems=ext4 @basic-api' RestrictFileSystems=~proc
     kinds one-task TasksMax=1
     kinds no-cgroup RestrictFileSystems=~cgroup2
+
+    # A root on a tmpfs, which needs nothing from the guest's ext4. systemd loads libbpf after it has entered it.
+    install -D "$(command -v busybox)" /run/pre-root/bin/true
+    cp --parents --dereference /usr/lib/*/lib{bpf,elf,z,zstd}.so.1 /run/pre-root
+    no_usr=(RootDirectory=/run/pre-root 'RestrictFileSystems=@common-block @basic-api @temporary' RestrictFileSystems=~ext4)
+    oneshot pre-no-usr-witness.service "${no_usr[@]}" ExecStartPre=/bin/true
+    oneshot pre-no-usr-gated.service "${no_usr[@]}" X-SandboxCheck=yes
 fi
 reload
 systemctl start "${sockets[@]}"
@@ -62,6 +69,12 @@ for name in "${without_probe[@]/#/pre-}"; do
     ok "$name: status has the verdict" grep -E "^$name-broken-yes.service +yes +yes +FAIL " <(systemd-sandbox-check status)
     ok "$name: check tests the rest" grep '^\[PASS\] no_new_privileges' <(systemd-sandbox-check check "$name-sound-yes" 2>&1)
 done
+
+if ((SYSTEMD_VERSION >= 257)); then
+    not_ok "without the file system of /usr, systemd cannot run a second command" starts pre-no-usr-witness
+    ok "so such a service starts without a probe, whichever others it allows" starts pre-no-usr-gated
+    ok "and its report says so" gave pre-no-usr-gated.service WARN no-probe
+fi
 
 if ((SYSTEMD_VERSION >= 262)); then
     batch_start pre-descriptor-{sound-yes,witness}.service
