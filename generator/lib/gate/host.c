@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "generator/lib/basic/fileio.h"
+#include "generator/lib/basic/layout.h"
 #include "generator/lib/basic/path.h"
 #include "host.h"
 
@@ -57,10 +58,10 @@ bool host_restricts_file_systems(void) {
         return file_mentions("/sys/kernel/security/lsm", "bpf") && file_mentions("/proc/1/maps", "/libbpf.");
 }
 
-const char *host_usr_file_system(void) {
+const char *host_file_system_of_probe(void) {
         struct statfs st;
 
-        if (statfs("/usr", &st) < 0)
+        if (statfs(PROBE_PATH, &st) < 0)
                 return NULL;
         return st.f_type == EXT4_SUPER_MAGIC              ? "ext4" :
                 st.f_type == XFS_SUPER_MAGIC              ? "xfs" :

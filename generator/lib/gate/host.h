@@ -20,8 +20,8 @@ bool host_allows_namespaces(int flags);
 
 bool host_restricts_file_systems(void);
 
-/* "ext4", "xfs" or "btrfs" if /usr is on one of those, or else NULL. */
-const char *host_usr_file_system(void);
+/* "ext4", "xfs" or "btrfs" if the probe is on one of those, or else NULL. */
+const char *host_file_system_of_probe(void);
 
 /* The S_IF* type of a file, or 0 if it is missing or where looking might wait for a mount. /dev/null and its
  * like count as regular files. */

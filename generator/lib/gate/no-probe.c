@@ -76,15 +76,21 @@ static bool file_system_is_denied(const Setting *list, const char *const *names)
 /* The restriction sticks to the cgroup, so it binds systemd's own setup of every later command. */
 static bool setup_is_denied(const Sandbox *s) {
         const Setting *list = &s->restrict_file_systems;
-        const char *of_usr = host_usr_file_system();
 
-        /* The filter goes by magic number, which tmpfs and devtmpfs share. A service in a root of its own
-         * need not allow the file system that systemd's programs are on. */
+        /* The filter goes by magic number, which tmpfs and devtmpfs share. */
         return file_system_is_denied(list, STRINGS("tmpfs", "devtmpfs")) ||
                 file_system_is_denied(list, STRINGS("proc")) ||
-                file_system_is_denied(list, STRINGS("cgroup2")) ||
-                (sandbox_has_root(s) &&
-                 file_system_is_denied(list, of_usr ? STRINGS(of_usr) : STRINGS("ext4", "xfs", "btrfs")));
+                file_system_is_denied(list, STRINGS("cgroup2"));
+}
+
+/* A service in a root of its own may well deny the host's file system. */
+static bool probe_is_denied(const Sandbox *s) {
+        if (!s->restrict_file_systems.on || !sandbox_has_root(s))
+                return false;
+
+        const char *type = host_file_system_of_probe();
+        return file_system_is_denied(&s->restrict_file_systems,
+                                     type ? STRINGS(type) : STRINGS("ext4", "xfs", "btrfs"));
 }
 
 static unsigned file_type(const UnitContext *unit, const char *path) {
@@ -172,6 +178,9 @@ NoProbe no_probe_find(const UnitText *text, const UnitContext *unit, const Sandb
         if (s->scope == SCOPE_SYSTEM && setup_is_denied(s) && host_restricts_file_systems())
                 return because_of_line(unit_text_last(text, "RestrictFileSystems"),
                                        "systemd needs a denied file system to set up a second command");
+        if (s->scope == SCOPE_SYSTEM && probe_is_denied(s) && host_restricts_file_systems())
+                return because_of_line(unit_text_last(text, "RestrictFileSystems"),
+                                       "the probe is on a denied file system");
 
         /* From 256, a command is born in the cgroup while the one before it is still a zombie there. */
         if (limits->one_task && host_systemd_version() >= 256)

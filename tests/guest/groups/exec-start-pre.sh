@@ -42,7 +42,7 @@ if ((SYSTEMD_VERSION >= 257)); then
     install -D "$(command -v busybox)" /run/pre-root/bin/true
     cp --parents --dereference /usr/lib/*/lib{bpf,elf,z,zstd}.so.1 /run/pre-root
     no_usr=(RootDirectory=/run/pre-root 'RestrictFileSystems=@common-block @basic-api @temporary' RestrictFileSystems=~ext4)
-    oneshot pre-no-usr-witness.service "${no_usr[@]}" ExecStartPre=/bin/true
+    oneshot pre-no-usr-witness.service "${no_usr[@]}" "BindReadOnlyPaths=$(command -v busybox):/host/true" ExecStartPre=/host/true
     oneshot pre-no-usr-gated.service "${no_usr[@]}" X-SandboxCheck=yes
 fi
 reload
@@ -71,7 +71,8 @@ for name in "${without_probe[@]/#/pre-}"; do
 done
 
 if ((SYSTEMD_VERSION >= 257)); then
-    not_ok "without the file system of /usr, systemd cannot run a second command" starts pre-no-usr-witness
+    not_ok "a program of the host cannot run where its file system is denied" starts pre-no-usr-witness
+    ok "systemd cannot execute it" said pre-no-usr-witness.service 'status=203/EXEC'
     ok "so such a service starts without a probe, whichever others it allows" starts pre-no-usr-gated
     ok "and its report says so" gave pre-no-usr-gated.service WARN no-probe
 fi
