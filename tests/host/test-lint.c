@@ -74,6 +74,8 @@ static const Case cases[] = {
         FINDS("PrivateTmp=yes # why", "FAIL trailing-comment PrivateTmp:2"),
         FINDS("ReadOnlyPaths=/a ; and not b c", "FAIL trailing-comment ReadOnlyPaths:2"),
         FINDS("ReadOnlyPaths=/a \"/b", "FAIL unclosed-quote ReadOnlyPaths:2"),
+        FINDS("CapabilityBoundingSet=CAP_KILL \"CAP_CHOWN", "FAIL unclosed-quote CapabilityBoundingSet:2", .version = 253),
+        FINDS("CapabilityBoundingSet=CAP_KILL \"CAP_CHOWN", "", .version = 254),
         FINDS("SystemCallFilter=~@mount ~@swap", "FAIL misplaced-tilde SystemCallFilter:2"),
         FINDS("ProtectSystem=yes\nProtectSystem=Strict", "FAIL rejected-value ProtectSystem:3", .says = "Did you mean strict?"),
         FINDS("ReadOnlyPaths=/a +-/b", "FAIL rejected-value ReadOnlyPaths:2", .says = "\"+-/b\""),

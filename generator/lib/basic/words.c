@@ -24,8 +24,10 @@ int next_word(const char **p, const char *separators, WordFlags flags, char **re
                 if (*s == '\\') {
                         if (flags & WORD_KEEP_ESCAPES)
                                 buffer_add_bytes(&word, s, 1);
-                        if (*++s == '\0')
+                        if (*++s == '\0' && !(flags & WORD_RELAX))
                                 return -EINVAL;
+                        if (*s == '\0')
+                                break;
                 } else if (quote ? *s == quote :
                                    (flags & (WORD_UNQUOTE | WORD_KEEP_QUOTES)) && strchr("\"'", *s)) {
                         quote = (char) (quote ? '\0' : *s);
@@ -35,7 +37,7 @@ int next_word(const char **p, const char *separators, WordFlags flags, char **re
                 if (keep)
                         buffer_add_bytes(&word, s, 1);
         }
-        if (quote)
+        if (quote && !(flags & WORD_RELAX))
                 return -EINVAL;
 
         if (*s)

@@ -149,6 +149,8 @@ static void add_items(ItemParser *parser, const char *text, Value *v) {
         Syntax syntax = parser->directive->syntax;
         Loss loss = loss_by_bad_word(syntax, parser->unit->version);
         const Grammar *g = grammars + syntax;
+        WordFlags flags = g->word_flags |
+                (syntax == SYNTAX_CAPABILITIES && parser->unit->version >= 254 ? WORD_RELAX : 0);
         const char *rest = text;
         size_t n_words = 0;
         char *word;
@@ -159,7 +161,7 @@ static void add_items(ItemParser *parser, const char *text, Value *v) {
                 return;
         }
 
-        while ((r = next_word(&rest, g->separators, g->word_flags, &word)) > 0) {
+        while ((r = next_word(&rest, g->separators, flags, &word)) > 0) {
                 parser->is_last = !rest;
                 n_words++;
                 add_item(parser, strv_keep(&v->strings, word), v);

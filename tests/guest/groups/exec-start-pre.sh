@@ -72,7 +72,7 @@ done
 
 if ((SYSTEMD_VERSION >= 257)); then
     not_ok "a program of the host cannot run where its file system is denied" starts pre-no-usr-witness
-    ok "systemd cannot execute it" said pre-no-usr-witness.service 'status=203/EXEC'
+    ok "systemd cannot execute it" grep 'status=203/EXEC' <(messages pre-no-usr-witness.service)
     ok "so such a service starts without a probe, whichever others it allows" starts pre-no-usr-gated
     ok "and its report says so" gave pre-no-usr-gated.service WARN no-probe
 fi
