@@ -155,7 +155,13 @@ static void compare_directories(Trial *t, const Sandbox *wanted, const Sandbox *
                 printf("#   directories: we: %s\n#   systemd: %s\n", ours, theirs);
 }
 
-static void compare_loaded_unit(Trial *t, const LoadedUnit *unit, const Sandbox *wanted) {
+static bool has_hostile_paths(const Trial *t, unsigned i) {
+        return t->wanted && i % 3 == 2;
+}
+
+/* A "%" in a hostile path must come back as it is. One from a unit's text is a specifier. */
+static void compare_loaded_unit(Trial *t, unsigned i, const LoadedUnit *unit) {
+        const Sandbox *wanted = t->wanted ? t->wanted + i : NULL;
         const UnitContext context = { .name = unit->id, .version = unit->version, .loaded = &unit->facts };
         _cleanup_(sandbox_done) Sandbox written = { 0 }, loaded = { 0 };
 
@@ -171,7 +177,8 @@ static void compare_loaded_unit(Trial *t, const LoadedUnit *unit, const Sandbox 
                 _cleanup_(declaration_done) Declaration declaration = { 0 };
 
                 declaration_parse(&unit->text, &context, d, &declaration);
-                if (!value_is_comparable(&declaration) || (!wanted && has_open_specifier(ours)) ||
+                if (!value_is_comparable(&declaration) ||
+                    (!has_hostile_paths(t, i) && has_open_specifier(ours)) ||
                     (d->syntax == SYNTAX_FILE_SYSTEMS && unit->facts.lacks_bpf_framework))
                         continue;
 
@@ -196,7 +203,7 @@ static void compare_with_manager(Trial *t) {
                         printf("#   %s was not loaded\n", name);
                         t->n_different++;
                 } else
-                        compare_loaded_unit(t, &unit, t->wanted ? t->wanted + i : NULL);
+                        compare_loaded_unit(t, i, &unit);
         }
 }
 
@@ -216,7 +223,7 @@ static char *written_unit(const Trial *t, unsigned i, uint64_t *seed) {
         Sandbox *wanted = t->wanted + i;
 
         parse_unit(t, i, first, &before);
-        if (i % 3 == 2)
+        if (has_hostile_paths(t, i))
                 hostile_sandbox(seed, t->version, wanted);
         else
                 parse_unit(t, i, second, wanted);
