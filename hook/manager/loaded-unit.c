@@ -2,10 +2,8 @@
 
 /* Fetches a unit's properties in one batch, and hands each to the reader of its kind. */
 
-#include <assert.h>
-
-#include "generator/lib/model/setting.h"
 #include "loaded-unit.h"
+#include "generator/lib/model/setting.h"
 #include "properties.h"
 #include "setting-value.h"
 
@@ -45,22 +43,13 @@ UnitContext loaded_unit_context(const LoadedUnit *unit) {
                               .loaded = &unit->facts };
 }
 
-static size_t directory_index(const char *key) {
-        size_t i = 0;
-
-        while (i < ELEMENTSOF(directory_kinds) && !streq(directory_kinds[i].key, key))
-                i++;
-        assert(i < ELEMENTSOF(directory_kinds));
-        return i;
-}
-
 const LoadedDirectories *loaded_unit_directories(const LoadedUnit *unit, const char *key) {
-        return unit->directories + directory_index(key);
+        return unit->directories + directory_kind_index(key);
 }
 
 char *loaded_unit_directory_base(const LoadedUnit *unit, const char *key) {
         return specifier_value(&(UnitContext){ .scope = unit->scope, .version = unit->version },
-                               directory_kinds[directory_index(key)].specifier);
+                               directory_kinds[directory_kind_index(key)].specifier);
 }
 
 /* The suffix follows a key such as "StateDirectory". */

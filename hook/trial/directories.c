@@ -61,13 +61,8 @@ static void directory_load(const LoadedCopy *copy, const char *key, const char *
 }
 
 static void add_setting(const Replacement *r, const Directory *d, const char *link) {
-        FOREACH_ELEMENT(kind, directory_kinds)
-                if (streq(kind->key, d->key))
-                        sandbox_add_entry(r->changes,
-                                          r->changes->directory_settings + (kind - directory_kinds),
-                                          (Entry){ .path = d->name,
-                                                   .source = link,
-                                                   .options = d->read_only ? "ro" : "" });
+        sandbox_add_entry(r->changes, r->changes->directory_settings + directory_kind_index(d->key),
+                          (Entry){ .path = d->name, .source = link, .options = d->read_only ? "ro" : "" });
 }
 
 static void let_systemd_create(const Replacement *r, const Directory *d) {

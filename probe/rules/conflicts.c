@@ -5,6 +5,7 @@
 #include <arpa/inet.h>
 
 #include "conflicts.h"
+#include "generator/lib/model/items.h"
 
 unsigned conflicts_of_memory_limit(const Sandbox *s, Report *report) {
         if (s->memory_max.on ||
@@ -61,7 +62,7 @@ uint64_t ambient_capabilities_wanted(const Sandbox *s, uint64_t bounding_set, si
         uint64_t listed = s->ambient_capabilities.number;
 
         /* Only an inverted list has so high a bit, and it means "whatever else there is". */
-        if (capability_in(listed, 62))
+        if (capability_in(listed, CAPABILITY_MAX))
                 return listed & bounding_set;
         return n_known < 64 ? listed & ((UINT64_C(1) << n_known) - 1) : listed;
 }

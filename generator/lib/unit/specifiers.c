@@ -2,6 +2,7 @@
 
 /* Gives each specifier its value, from the unit's name, the scope or the host. */
 
+#include <assert.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -15,6 +16,15 @@ const DirectoryKind directory_kinds[5] = {
         { .key = "CacheDirectory", .specifier = 'C' },         { .key = "LogsDirectory", .specifier = 'L' },
         { .key = "ConfigurationDirectory", .specifier = 'E' },
 };
+
+size_t directory_kind_index(const char *key) {
+        size_t i = 0;
+
+        while (i < ELEMENTSOF(directory_kinds) && !streq(directory_kinds[i].key, key))
+                i++;
+        assert(i < ELEMENTSOF(directory_kinds));
+        return i;
+}
 
 /* As "systemd-escape --unescape" does. */
 static char *unescape(const char *s) {

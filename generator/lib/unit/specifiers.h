@@ -39,3 +39,6 @@ typedef struct DirectoryKind {
 } DirectoryKind;
 
 extern const DirectoryKind directory_kinds[5];
+
+/* Of one of their keys, such as "StateDirectory". */
+size_t directory_kind_index(const char *key);

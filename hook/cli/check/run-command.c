@@ -136,9 +136,10 @@ char *run_command_format(const Subject *subject) {
                         add_property(&b, line->key, value);
                 }
 
-        /* Leaving the shell must not delete the running service's RuntimeDirectory=, the first kind. With
+        /* Leaving the shell must not delete the running service's RuntimeDirectory=. With
          * DynamicUser=, this setting would move it instead. */
-        if (s.directory_settings[0].n_entries > 0 && !s.dynamic_user.on)
+        if (s.directory_settings[directory_kind_index("RuntimeDirectory")].n_entries > 0 &&
+            !s.dynamic_user.on)
                 add_property(&b, "RuntimeDirectoryPreserve", "yes");
 
         buffer_add(&b, " \\\n    /bin/sh");
