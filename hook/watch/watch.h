@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Watches one service: its events and the manager's records go into a diagnosis. */
+
+#pragma once
+
+#include "diagnosis.h"
+#include "hook/manager/loaded-unit.h"
+#include "hook/watch/tracer/tracer.h"
+#include "outside.h"
+#include "probe/plan/plan.h"
+
+typedef struct Watch {
+        Tracer *tracer;     /* NULL if the kernel cannot be watched, … */
+        char *why_untraced; /* … and then the reason */
+        Outside *outside;
+
+        LoadedUnit unit;
+        Plan plan; /* for its Sandbox */
+        char *cgroup;
+
+        Diagnosis diagnosis;
+
+        /* Gets each event too, if it is set. */
+        EventHandler on_event;
+        void *userdata;
+} Watch;
+
+/* This needs root. It is no error that the kernel cannot be watched. */
+int watch_open(Watch *ret);
+void watch_done(Watch *w);
+
+/* Begins to watch a service, running or not, or reads its settings again after a reload. The diagnosis
+ * stays. This says why it failed. */
+int watch_load_unit(Watch *w, sd_bus *bus, Scope scope, const char *id);
+
+/* Readable when there are events, or -1. */
+int watch_fd(const Watch *w);
+
+/* Takes the events that are there, without waiting. The second also brings the counts up to date. */
+int watch_read(Watch *w);
+int watch_flush(Watch *w);
+
+/* Adds what the records of the manager and of the audit prove of the service since this time on
+ * CLOCK_MONOTONIC, or of its last run for 0: a start that systemd gave up, and without a tracer a kill. */
+int watch_read_records(Watch *w, sd_bus *bus, uint64_t since_usec);
