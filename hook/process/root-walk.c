@@ -35,8 +35,12 @@ int root_walk_open(const HeldProcess *process, RootWalk *ret) {
         return 0;
 }
 
-void root_walk_done(RootWalk *w) {
+void root_walk_forget(RootWalk *w) {
         map_done_with(&w->inodes, inode_free);
+}
+
+void root_walk_done(RootWalk *w) {
+        root_walk_forget(w);
         mount_table_done(&w->mounts);
         free(TAKE(*w).mountinfo);
 }
@@ -144,7 +148,7 @@ static const Inode *walk(RootWalk *w, const Inode *root, const char *path, bool 
 
 const Inode *root_walk_find(RootWalk *w, const char *root, const char *path, bool follow) {
         if (w->inodes.n > INODES_KEPT_MAX)
-                map_done_with(&w->inodes, inode_free);
+                root_walk_forget(w);
 
         const Inode *top = walk(w, step(w, NULL, NULL), root, /* follow= */ true);
         return isempty(top->path) ? top : walk(w, top, path, follow);

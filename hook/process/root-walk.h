@@ -33,6 +33,9 @@ typedef struct RootWalk {
 int root_walk_open(const HeldProcess *process, RootWalk *ret);
 void root_walk_done(RootWalk *w);
 
+/* Closes what was looked up, which would go stale and keep its mount busy. */
+void root_walk_forget(RootWalk *w);
+
 /* Finds a path as if root were "/". Never NULL, and valid until the next call. After an error, the rest of
  * the path is kept as written. */
 const Inode *root_walk_find(RootWalk *w, const char *root, const char *path, bool follow);

@@ -48,6 +48,13 @@ typedef enum Topic {
                          in it */
         ASK_ACCESS,   /* subject: a path; mode → result: as access() with the effective IDs */
         ASK_OPEN,     /* subject: a path → result: 0, or why it cannot be opened for reading */
+        ASK_ACCESS_AS, /* subject: a path; mode, user, group, capabilities → result: the same with those */
+        /* subject: a path, of which a symlink at the end is not followed → file; value: its owner; soft: its
+         * group; text: a symlink's target; result: 1 if it is immutable or append-only */
+        ASK_NODE,
+        ASK_MOUNT, /* subject: a path, which need not exist → value: ST_* flags; soft: the mount's ID; text:
+                      its type */
+        ASK_FILE_CAPABILITIES, /* subject: a path → value: those that the program is to get */
         ASK_DEVICES,       /* → text: the names of the device nodes in /dev, with spaces between them */
         ASK_DEVICE_ACCESS, /* subject: a path; mode → result: -EPERM if the device filter refuses it */
 

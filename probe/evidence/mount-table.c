@@ -50,6 +50,8 @@ static bool parse_mount(char *line, Mount *ret) {
                 .super_options = after[2],
                 .read_only = startswith(before[5], "ro") || startswith(after[2], "ro"),
                 .noexec = strstr(before[5], ",noexec"),
+                .nosuid = strstr(before[5], ",nosuid"),
+                .nodev = strstr(before[5], ",nodev"),
                 .file_system_read_only = startswith(after[2], "ro"),
         };
         return true;

@@ -16,7 +16,7 @@ struct Mount {
         const char *type;
         const char *super_options;
         bool read_only;
-        bool noexec;
+        bool noexec, nosuid, nodev;
         bool file_system_read_only;
         bool covers_read_only; /* It was mounted on top of a read-only mount. */
         const Mount *above;    /* the visible mount that holds its mount point */
