@@ -98,6 +98,16 @@ int manager_search_path(sd_bus *bus, Strv *ret) {
         return properties_query(bus, &query, 1, read_search_path, ret);
 }
 
+static int read_cgroup(sd_bus_message *m, _unused_ const char *name, void *cgroup) {
+        return property_read_string(m, cgroup);
+}
+
+int manager_cgroup(sd_bus *bus, char **ret) {
+        const PropertyQuery query = { .interface = INTERFACE_MANAGER, .name = "ControlGroup" };
+
+        return properties_query(bus, &query, 1, read_cgroup, ret);
+}
+
 static int queue_job(sd_bus *bus, const char *method, const char *unit, const char *job_mode) {
         return sd_bus_call_method(bus, MANAGER_DESTINATION, MANAGER_PATH, INTERFACE_MANAGER, method, NULL,
                                   NULL, "ss", unit, job_mode);

@@ -34,6 +34,9 @@ int manager_info_fetch(sd_bus *bus, ManagerInfo *ret);
 int manager_version(sd_bus *bus);
 int manager_search_path(sd_bus *bus, Strv *ret);
 
+/* The cgroup that its slices are in. That of the system's manager is "". */
+int manager_cgroup(sd_bus *bus, char **ret);
+
 int manager_stop_unit(sd_bus *bus, const char *unit);
 
 /* Starts nothing that the unit requires or wants. */

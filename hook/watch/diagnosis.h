@@ -9,7 +9,8 @@
 
 /* Why a cause counts as a need. A later one overrules an earlier. */
 typedef enum Need {
-        NEED_NONE, /* The service went on, as far as was seen. */
+        NEED_NONE,     /* The service went on, as far as was seen. */
+        NEED_POSSIBLE, /* Something failed, and no failed call explains it. This is no FAIL. */
         NEED_COMMAND_FAILED,
         NEED_SERVICE_FAILED,
         NEED_PROCESS_FAILED,
@@ -31,8 +32,8 @@ typedef struct Cause {
 typedef struct Diagnosis {
         Cause **causes; /* in the order in which they were first seen */
         size_t n_causes;
-        uint64_t n_left_out; /* denials whose cause found no room */
-        struct Processes *processes;
+        uint64_t n_left_out;      /* denials whose cause found no room */
+        struct LastDenials *last; /* of each process */
 } Diagnosis;
 
 #define FOREACH_CAUSE(cause, diagnosis) FOREACH_ARRAY(cause, (diagnosis)->causes, (diagnosis)->n_causes)
@@ -49,9 +50,9 @@ Cause *diagnosis_add_denial(Diagnosis *d, Denial *denial, const char *process, u
 void diagnosis_add_failure(Diagnosis *d, Need need, uint64_t since_usec);
 
 static inline bool cause_is_needed(const Cause *cause) {
-        return cause->need != NEED_NONE && cause->need != NEED_REFUTED;
+        return cause->need > NEED_POSSIBLE && cause->need != NEED_REFUTED;
 }
 
-/* A FAIL if it is needed, and else a WARN, or nothing if no call failed. The line is looked up in the
+/* A FAIL if it is needed, and else a WARN, or nothing if nothing failed. The line is looked up in the
  * Sandbox. */
 void cause_report(const Cause *cause, const Sandbox *s, Report *report);

@@ -16,7 +16,7 @@ typedef struct Watch {
         Outside *outside;
 
         LoadedUnit unit;
-        Plan plan; /* for its Sandbox */
+        Plan plan; /* for its Sandbox and its Policy */
         char *cgroup;
 
         Diagnosis diagnosis;
@@ -33,6 +33,9 @@ void watch_done(Watch *w);
 /* Begins to watch a service, running or not, or reads its settings again after a reload. The diagnosis
  * stays. This says why it failed. */
 int watch_load_unit(Watch *w, sd_bus *bus, Scope scope, const char *id);
+
+/* What the rules need to judge an event of this actor. Valid until the next call. */
+Blame watch_blame(Watch *w, const Actor *actor);
 
 /* Readable when there are events, or -1. */
 int watch_fd(const Watch *w);
