@@ -84,7 +84,7 @@ ok "and one of ours that reads a file" grep -x 'hook/planning/planner unread_fil
 # ---- No dead code ----
 
 # The model offers these, and only its tests use them so far.
-offered='mount_rule_source sandbox_difference_to_text'
+offered='mount_rule_source'
 
 # The compiler finds an unused static function. This prints each exported symbol that no other file needs, and that
 # its own file names only once.

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Forecasts the next start with and without the fix, and compares the findings. */
+
+#include "review.h"
+#include "cost.h"
+#include "generator/lib/policy/opt-in.h"
+#include "hook/planning/forecast.h"
+
+static void forecast(const Draft *draft, Report *ret) {
+        const UnitContext *unit = &draft->context;
+        const Subject subject = { .id = (char *) unit->name,
+                                  .run_as = (char *) unit->name,
+                                  .fragment = isempty(unit->fragment) ? NULL : (char *) unit->fragment,
+                                  .scope = unit->scope,
+                                  .text = draft->text };
+
+        /* The slices are the same for both. */
+        forecast_next_start(&(UnitTree){ .root = (char *) "" }, &subject, unit->version, ret);
+}
+
+static bool is_way_out(Code code) {
+        switch (code) {
+#define CODE(id, ...) case CODE_##id:
+#include "generator/lib/finding/codes/bypass.def"
+#undef CODE
+        case CODE_MOUNT_UNDO:
+        case CODE_PROC_BYPASS:
+        case CODE_SETTING_CANCELLED:
+                return true;
+        default:
+                return false;
+        }
+}
+
+static bool report_has(const Report *report, const Finding *f) {
+        FOREACH_FINDING(other, report)
+                if (other->code == f->code && other->status >= f->status &&
+                    streq(other->directive, f->directive) && streq(other->path ?: "", f->path ?: ""))
+                        return true;
+        return false;
+}
+
+void review_draft(const Draft *before, const Draft *after, Report *report) {
+        _cleanup_(report_done) Report old = { 0 }, new = { 0 };
+        OptIn opt_in;
+
+        opt_in_parse(&after->text, &opt_in);
+        forecast(before, &old);
+        forecast(after, &new);
+
+        FOREACH_FINDING(f, &new) {
+                bool fails = f->status == STATUS_FAIL;
+
+                if ((!fails && (f->status != STATUS_WARN || f->waived || !is_way_out(f->code))) ||
+                    report_has(&old, f))
+                        continue;
+
+                const char *outcome = !fails    ? "the fix opens a way out" :
+                        opt_in.mode == MODE_YES ? "with the fix, the gate would refuse the start" :
+                                                  "with the fix, the check would fail";
+                report_add(report,
+                           &(Finding){ .status = STATUS_WARN,
+                                       .code = fails ? CODE_FIX_FAILS_CHECK : CODE_FIX_OPENS_WAY_OUT,
+                                       .name = CHECK_NAME_FIX,
+                                       .directive = f->directive,
+                                       .path = f->path,
+                                       .file = f->file,
+                                       .line = f->line,
+                                       .fix = f->fix },
+                           "%s (%s): %s", outcome, codes[f->code].name, f->seen);
+        }
+}
