@@ -1,0 +1,128 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Writes and reads events with the plan's codec. A call goes by its name, which every architecture knows. */
+
+#include <stdio.h>
+
+#include "generator/lib/unit/system-calls.h"
+#include "probe/plan/codec.h"
+#include "recorded-event.h"
+#include "recording.h"
+
+/* The members beside the event are those that the codec has no type for. */
+typedef struct RecordedEvent {
+        Event e;
+        const char *name, *groups, *call;
+} RecordedEvent;
+
+static const char *kind_name(unsigned kind) {
+        static const char *const names[] = { "failed-call", "killed-call", "use",           "exec",
+                                             "exit",        "oom-kill",    "dropped-packet" };
+
+        return kind < ELEMENTSOF(names) ? names[kind] : NULL;
+}
+
+#define EVENT_FIELD(member) FIELD_AS(#member, RecordedEvent, e.member)
+#define ACTOR_FIELD(member) FIELD_AS(#member, RecordedEvent, e.actor.member)
+
+static const Field fields[] = {
+        ENUM_FIELD(RecordedEvent, e.kind, kind_name),
+        FIELD(RecordedEvent, call),
+        EVENT_FIELD(error),
+        EVENT_FIELD(path),
+        EVENT_FIELD(second_path),
+        EVENT_FIELD(usec),
+        EVENT_FIELD(count),
+        EVENT_FIELD(is_foreign),
+        EVENT_FIELD(arguments[0]),
+        EVENT_FIELD(arguments[1]),
+        EVENT_FIELD(arguments[2]),
+        EVENT_FIELD(arguments[3]),
+        EVENT_FIELD(arguments[4]),
+        EVENT_FIELD(arguments[5]),
+        EVENT_FIELD(by_filter),
+        EVENT_FIELD(lacked),
+        EVENT_FIELD(used),
+        EVENT_FIELD(act),
+        EVENT_FIELD(access),
+        EVENT_FIELD(open_flags),
+        EVENT_FIELD(follows),
+        EVENT_FIELD(address.family),
+        EVENT_FIELD(address.protocol),
+        EVENT_FIELD(address.bytes),
+        EVENT_FIELD(address.port),
+        EVENT_FIELD(is_incoming),
+        EVENT_FIELD(exit_status),
+        FIELD(RecordedEvent, name),
+        ACTOR_FIELD(pid),
+        ACTOR_FIELD(parent),
+        ACTOR_FIELD(uid),
+        ACTOR_FIELD(gid),
+        FIELD(RecordedEvent, groups),
+        ACTOR_FIELD(capabilities),
+        ACTOR_FIELD(bounding_set),
+        ACTOR_FIELD(no_new_privs),
+        ACTOR_FIELD(in_user_namespace),
+        ACTOR_FIELD(program_mode),
+        ACTOR_FIELD(program_uid),
+        ACTOR_FIELD(program_gid),
+        { 0 },
+};
+
+static char *call_to_string(const Event *event) {
+        FOREACH_ARRAY(call, system_calls, n_system_calls)
+                if (call->number == event->call && !event->is_foreign)
+                        return xstrdup(call->name);
+        return xformat("%d", event->call);
+}
+
+void recorded_event_format(const Event *event, Buffer *b) {
+        _cleanup_(buffer_done) Buffer groups = { 0 };
+        _cleanup_free_ char *call = call_to_string(event), *name = xformat("%.16s", event->actor.name);
+
+        FOREACH_ARRAY(group, event->actor.groups, event->actor.n_groups)
+                buffer_addf(&groups, "%u,", *group);
+
+        RecordedEvent r = { .e = *event, .name = name, .groups = groups.text ?: "", .call = call };
+        r.e.path = r.e.path ?: "";
+        r.e.second_path = r.e.second_path ?: "";
+        codec_write(b, "Event", fields, &r);
+}
+
+int recorded_event_parse(const char *text, Event *ret, Strv *pool) {
+        _cleanup_(strv_done) Strv groups = { 0 };
+        RecordedEvent r = { 0 };
+
+        codec_init(fields, &r);
+        int result = codec_read(fields, &r, /* member= */ NULL, text, pool);
+        if (result < 0)
+                return result;
+
+        const SystemCall *call = system_call_find(r.call);
+        r.e.call = call ? call->number : (int) strtol(r.call, NULL, 10);
+        r.e.path = isempty(r.e.path) ? NULL : r.e.path;
+        r.e.second_path = isempty(r.e.second_path) ? NULL : r.e.second_path;
+        (void) snprintf(r.e.actor.name, sizeof(r.e.actor.name), "%s", r.name);
+
+        strv_split(&groups, r.groups, ",");
+        for (size_t i = 0; i < MIN(groups.n, ACTOR_GROUPS_MAX); i++)
+                r.e.actor.groups[r.e.actor.n_groups++] = (uint32_t) strv_get_u64(&groups, i);
+
+        *ret = r.e;
+        return 0;
+}
+
+char *recorded_diagnosis(const Diagnosis *d, const Sandbox *s) {
+        _cleanup_(report_done) Report report = { 0 };
+        Buffer b = { 0 };
+
+        FOREACH_CAUSE(cause, d)
+        cause_report(*cause, s, &report);
+
+        FOREACH_FINDING(f, &report) {
+                _cleanup_free_ char *line = recorded_finding(f);
+
+                buffer_addf(&b, "%s\n  fix %s\n", line, f->fix ?: "none");
+        }
+        return buffer_finish(&b);
+}
