@@ -36,15 +36,17 @@ static void copy_value(const LoadedUnit *unit, Sandbox *s, const Directive *d, S
 
 static void copy_sources(const LoadedUnit *unit, Sandbox *s, const Directive *d, const Setting *written,
                          Setting *setting) {
+        /* The manager shows neither whether a limit is a share, nor which setting dropped a capability. */
+        bool needs_values =
+                written->n_sources > 1 || d->syntax == SYNTAX_TASKS || d->syntax == SYNTAX_CAPABILITIES;
+
         setting->implied_by = d->has_default ? "" : written->implied_by;
 
         FOREACH_ARRAY(source, written->sources, written->n_sources)
                 sandbox_add_source(s, setting,
                                    (Source){ .file = source->file,
                                              .line = source->line,
-                                             .value = written->n_sources > 1 || d->syntax == SYNTAX_TASKS ?
-                                                     source->value :
-                                                     "" });
+                                             .value = needs_values ? source->value : "" });
         if (written->n_sources > 0)
                 return;
 

@@ -9,52 +9,13 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
+#include "abis.h"
 #include "filter-answers.h"
 #include "generator/lib/basic/map.h"
 #include "generator/lib/model/call-filter.h"
 
 #define PR_GET_MDWE_NUMBER 66
 #define MDWE_SINCE 254
-
-typedef struct Abi {
-        const char *name; /* "" for the native one */
-        uint32_t architecture;
-        const SystemCall *calls;
-        size_t n_calls;
-} Abi;
-
-#if defined(__x86_64__) && !defined(__ILP32__)
-#define SYSTEM_CALL(call, value) { .name = #call, .number = (value) },
-static const SystemCall x86_calls[] = {
-#include "system-calls-32.inc"
-};
-static const SystemCall x32_calls[] = {
-#include "system-calls-x32.inc"
-};
-#undef SYSTEM_CALL
-
-static const Abi foreign_abis[] = {
-        { .name = "x86",
-          .architecture = AUDIT_ARCH_I386,
-          .calls = x86_calls,
-          .n_calls = ELEMENTSOF(x86_calls) },
-        { .name = "x32",
-          .architecture = AUDIT_ARCH_X86_64,
-          .calls = x32_calls,
-          .n_calls = ELEMENTSOF(x32_calls) },
-};
-#elif defined(__aarch64__)
-/* The headers have no table for it. This call shows whether the ABI as a whole is refused. */
-static const SystemCall arm_calls[] = { { .name = "getpid", .number = 20 } };
-static const Abi foreign_abis[] = {
-        { .name = "arm",
-          .architecture = AUDIT_ARCH_ARM,
-          .calls = arm_calls,
-          .n_calls = ELEMENTSOF(arm_calls) },
-};
-#else
-static const Abi foreign_abis[] = {};
-#endif
 
 extern const ElfW(Ehdr) own_elf_header __asm__("__ehdr_start");
 
@@ -105,7 +66,7 @@ static int try_call(const Filters *filters, const Question *q) {
         const Abi native = native_abi();
         int answer = run_named(filters, &native, q->subject, q->arguments);
 
-        FOREACH_ELEMENT(abi, foreign_abis)
+        FOREACH_ARRAY(abi, foreign_abis, n_foreign_abis)
                 if (!(streq(q->subject, "socket") && streq(abi->name, "x86")) &&
                     run_named(filters, abi, q->subject, q->arguments) == ANSWER_ALLOW)
                         return 0;
@@ -140,16 +101,16 @@ static char *try_denied_calls(const Filters *filters, const Setting *setting) {
                 (void) map_add_key(&listed, name);
         }
 
-        FOREACH_ELEMENT(abi, foreign_abis)
+        FOREACH_ARRAY(abi, foreign_abis, n_foreign_abis)
                 add_denied_calls(filters, abi, &listed, setting->allow_list, &b);
         add_denied_calls(filters, &native, &listed, setting->allow_list, &b);
         return buffer_finish(&b);
 }
 
 static int try_foreign_calls(const Filters *filters, const Setting *allowed) {
-        int result = ELEMENTSOF(foreign_abis) > 0 ? FOREIGN_CALL_HAS_NO_ABI : -EUNSEEN;
+        int result = n_foreign_abis > 0 ? FOREIGN_CALL_HAS_NO_ABI : -EUNSEEN;
 
-        FOREACH_ELEMENT(abi, foreign_abis)
+        FOREACH_ARRAY(abi, foreign_abis, n_foreign_abis)
                 FOREACH_ARRAY(call, abi->calls,
                               strv_contains(&allowed->words, abi->name) ? 0 : abi->n_calls) {
                         if (run_call(filters, abi, call, NULL) == ANSWER_ALLOW)

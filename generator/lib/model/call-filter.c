@@ -12,12 +12,24 @@ static int answer_from_string(const char *s) {
         return r < 0 ? ANSWER_KILL : r;
 }
 
-void call_filter_load(const Sandbox *s, CallFilter *ret) {
-        const Setting *filter = &s->system_call_filter;
+static int default_denial(const Sandbox *s) {
         uint64_t error = s->system_call_error_number.number;
 
+        return error > 0 && error <= ERRNO_MAX ? (int) error : ANSWER_KILL;
+}
+
+/* The suffix is what follows its name in the list: "" or ":ERRNO". */
+static int answer_to_listed(const Sandbox *s, const char *suffix) {
+        if (s->system_call_filter.allow_list)
+                return ANSWER_ALLOW;
+        return isempty(suffix) ? default_denial(s) : answer_from_string(suffix + 1);
+}
+
+void call_filter_load(const Sandbox *s, CallFilter *ret) {
+        const Setting *filter = &s->system_call_filter;
+
         ret->allow_list = filter->allow_list;
-        ret->denial = error > 0 && error <= ERRNO_MAX ? (int) error : ANSWER_KILL;
+        ret->denial = default_denial(s);
         FOREACH_ELEMENT(answer, ret->answers)
                 *answer = filter->allow_list ? ret->denial : ANSWER_ALLOW;
 
@@ -31,10 +43,7 @@ void call_filter_load(const Sandbox *s, CallFilter *ret) {
                         continue;
 
                 previous = call;
-                if (filter->allow_list)
-                        ret->answers[call->number] = ANSWER_ALLOW;
-                else
-                        ret->answers[call->number] = colon ? answer_from_string(colon + 1) : ret->denial;
+                ret->answers[call->number] = answer_to_listed(s, colon);
         }
 }
 
@@ -46,6 +55,16 @@ bool call_filter_allows(const CallFilter *f, const char *name) {
         const SystemCall *call = system_call_find(name);
 
         return call && call_filter_answer(f, call->number) == ANSWER_ALLOW;
+}
+
+int sandbox_call_answer(const Sandbox *s, const char *name) {
+        STRV_FOREACH(word, &s->system_call_filter.words) {
+                const char *suffix = startswith(*word, name);
+
+                if (suffix && (isempty(suffix) || *suffix == ':'))
+                        return answer_to_listed(s, suffix);
+        }
+        return s->system_call_filter.allow_list ? default_denial(s) : ANSWER_ALLOW;
 }
 
 bool call_filter_surely_denies(const CallFilter *f, const SystemCall *call) {

@@ -27,5 +27,8 @@ void call_filter_load(const Sandbox *s, CallFilter *ret);
 int call_filter_answer(const CallFilter *f, int number);
 bool call_filter_allows(const CallFilter *f, const char *name);
 
+/* The answer to one call, which may be of another ABI. */
+int sandbox_call_answer(const Sandbox *s, const char *name);
+
 /* Whether the call is denied, and in a way that can be told from a call that the kernel lacks. */
 bool call_filter_surely_denies(const CallFilter *f, const SystemCall *call);

@@ -2,14 +2,11 @@
 
 /* Fills each setting from its lines, and then adds what one setting implies for others. */
 
-#include <linux/capability.h>
-
 #include "from-text.h"
 #include "generator/lib/basic/path.h"
 #include "merge.h"
 #include "setting.h"
-
-#define CAPABILITY(name) (UINT64_C(1) << (name))
+#include "side-effects.h"
 
 static void fill_setting(Sandbox *s, const UnitText *text, const UnitContext *unit, const Directive *d,
                          Setting *setting) {
@@ -81,22 +78,12 @@ bool unit_text_waits_for_mount(const UnitText *text, const char *name) {
         return by_default || by_name;
 }
 
-static const struct {
-        DirectiveId by;
-        uint64_t capabilities;
-} drops[] = {
-        { DIRECTIVE_private_devices, CAPABILITY(CAP_MKNOD) | CAPABILITY(CAP_SYS_RAWIO) },
-        { DIRECTIVE_protect_kernel_modules, CAPABILITY(CAP_SYS_MODULE) },
-        { DIRECTIVE_protect_kernel_logs, CAPABILITY(CAP_SYSLOG) },
-        { DIRECTIVE_protect_clock, CAPABILITY(CAP_SYS_TIME) | CAPABILITY(CAP_WAKE_ALARM) },
-};
-
 uint64_t sandbox_dropped_capabilities(const Sandbox *s) {
         uint64_t dropped = 0;
 
-        FOREACH_ELEMENT(drop, drops)
-                if (s->settings[drop->by].on)
-                        dropped |= drop->capabilities;
+        FOREACH_ELEMENT(effect, side_effects)
+                if (side_effect_applies(effect, s))
+                        dropped |= effect->capabilities;
         return dropped;
 }
 
@@ -107,9 +94,9 @@ static void imply_dropped_capabilities(Sandbox *s) {
                 set->number = UINT64_MAX;
 
         set->number &= ~sandbox_dropped_capabilities(s);
-        FOREACH_ELEMENT(drop, drops)
-                if (s->settings[drop->by].on && !set->on)
-                        set->implied_by = directives[drop->by].key;
+        FOREACH_ELEMENT(effect, side_effects)
+                if (effect->capabilities != 0 && side_effect_applies(effect, s) && !set->on)
+                        set->implied_by = directives[effect->of].key;
 }
 
 static void imply_device(Sandbox *s, const char *path, const char *rights) {

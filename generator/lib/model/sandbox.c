@@ -90,6 +90,20 @@ bool setting_covers(const Setting *list, const Prefix *inner) {
         return false;
 }
 
+bool port_rule_matches(const PortRule *rule, unsigned family, unsigned protocol, unsigned port) {
+        return (rule->family == 0 || rule->family == family) &&
+                (rule->protocol == 0 || rule->protocol == protocol) &&
+                (rule->n_ports == 0 ||
+                 (port >= rule->first_port && port - rule->first_port < rule->n_ports));
+}
+
+bool setting_has_port(const Setting *list, unsigned family, unsigned protocol, unsigned port) {
+        FOREACH_ARRAY(rule, list->ports, list->n_ports)
+                if (port_rule_matches(rule, family, protocol, port))
+                        return true;
+        return false;
+}
+
 bool sandbox_has_image_root(const Sandbox *s) {
         return s->root_image.on || s->root_mstack.on;
 }

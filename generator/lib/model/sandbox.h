@@ -140,6 +140,11 @@ bool prefix_contains(const Prefix *p, const Prefix *inner);
 /* Whether one prefix of a list of addresses contains this one. */
 bool setting_covers(const Setting *list, const Prefix *inner);
 
+bool port_rule_matches(const PortRule *rule, unsigned family, unsigned protocol, unsigned port);
+
+/* Whether one rule of SocketBindAllow= or SocketBindDeny= does. */
+bool setting_has_port(const Setting *list, unsigned family, unsigned protocol, unsigned port);
+
 /* RootImage= or RootMStack=: systemd puts the root together at each start, so the host does not show it. */
 bool sandbox_has_image_root(const Sandbox *s);
 bool sandbox_has_root(const Sandbox *s);
@@ -157,6 +162,8 @@ typedef struct Credentials {
 
 /* What the settings give a command that has no prefix. */
 Credentials sandbox_credentials(const Sandbox *s);
+
+#define CAPABILITY(number) (UINT64_C(1) << (number))
 
 static inline bool capability_in(uint64_t set, unsigned capability) {
         return set >> capability & 1;

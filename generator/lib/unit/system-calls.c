@@ -37,6 +37,13 @@ const SystemCall *system_call_find_next(const SystemCall *previous, const char *
         return NULL;
 }
 
+const char *system_call_name(const SystemCall *calls, size_t n, int number) {
+        FOREACH_ARRAY(call, calls, n)
+                if (call->number == number)
+                        return call->name;
+        return NULL;
+}
+
 int errno_from_string(const char *s) {
         uint64_t number;
 

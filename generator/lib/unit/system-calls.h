@@ -19,5 +19,8 @@ const SystemCall *system_call_find(const char *name);
 /* The same, but quicker for the names of a sorted list, given the last call found or NULL. */
 const SystemCall *system_call_find_next(const SystemCall *previous, const char *name);
 
+/* Looks a number up in this table or in another ABI's. NULL if it has no name there. */
+const char *system_call_name(const SystemCall *calls, size_t n, int number);
+
 /* An errno's number by its name or digits, or -EINVAL. */
 int errno_from_string(const char *s);

@@ -154,18 +154,8 @@ void check_restrict_network_interfaces(Check *c) {
 }
 
 typedef struct Binding {
-        uint64_t family, protocol, port;
+        unsigned family, protocol, port;
 } Binding;
-
-static bool rules_match(const PortRule *rules, size_t n, const Binding *b) {
-        FOREACH_ARRAY(rule, rules, n)
-                if ((rule->family == 0 || rule->family == b->family) &&
-                    (rule->protocol == 0 || rule->protocol == b->protocol) &&
-                    (rule->n_ports == 0 ||
-                     (b->port >= rule->first_port && b->port - rule->first_port < rule->n_ports)))
-                        return true;
-        return false;
-}
 
 /* Tries both ends of each rule. Returns how many attempts gave the answer wanted. */
 static unsigned try_bind_rules(Check *c, const Setting *except, bool want_denied, int *ret_error) {
@@ -173,15 +163,15 @@ static unsigned try_bind_rules(Check *c, const Setting *except, bool want_denied
 
         FOREACH_ARRAY(rule, c->setting->ports, c->setting->n_ports)
                 for (unsigned i = 0; i < 8; i++) {
-                        uint64_t n = rule->n_ports, first = n > 0 ? rule->first_port : 1;
+                        unsigned n = rule->n_ports, first = n > 0 ? rule->first_port : 1;
                         Binding b = {
                                 .family = i & 1 ? AF_INET6 : AF_INET,
                                 .protocol = i & 2 ? IPPROTO_TCP : IPPROTO_UDP,
                                 .port = i & 4 ? first + (n > 0 ? n : UINT16_MAX) - 1 : first,
                         };
 
-                        if (b.port == 0 || !rules_match(rule, 1, &b) ||
-                            (except && rules_match(except->ports, except->n_ports, &b)))
+                        if (b.port == 0 || !port_rule_matches(rule, b.family, b.protocol, b.port) ||
+                            (except && setting_has_port(except, b.family, b.protocol, b.port)))
                                 continue;
 
                         int r = ASK(c->evidence, ASK_BIND, .arguments = { b.family, b.protocol, b.port })
@@ -192,8 +182,7 @@ static unsigned try_bind_rules(Check *c, const Setting *except, bool want_denied
                                 n_right++;
                         else {
                                 check_not_enforced(c, "binding to %s port %u is %s", i & 2 ? "TCP" : "UDP",
-                                                   (unsigned) b.port,
-                                                   want_denied ? "not refused" : "refused");
+                                                   b.port, want_denied ? "not refused" : "refused");
                                 return n_right;
                         }
                 }

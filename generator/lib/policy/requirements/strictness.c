@@ -11,6 +11,7 @@
 #include "generator/lib/model/call-filter.h"
 #include "generator/lib/model/format.h"
 #include "generator/lib/model/from-text.h"
+#include "generator/lib/model/side-effects.h"
 #include "generator/lib/unit/vocabulary.h"
 #include "levels.h"
 #include "spans.h"
@@ -150,37 +151,27 @@ static char *compare_architectures(const Setting *have, const Setting *wanted) {
         return name_those("it allows", &have->words, &allowed, /* in_other= */ false);
 }
 
-/* These come with filters of their own, which SystemCallFilter= does not show. */
-static void load_implied_filter(const Sandbox *s, CallFilter *ret) {
-        _cleanup_(sandbox_done) Sandbox implied = { 0 };
-        _cleanup_free_ char *why = NULL,
-                            *value = xformat("~%s%s%s%s%s", s->private_devices.on ? " @raw-io" : "",
-                                             s->protect_clock.on ? " @clock" : "",
-                                             s->protect_kernel_modules.on ? " @module" : "",
-                                             s->protect_kernel_logs.on ? " syslog" : "",
-                                             streq(s->protect_hostname.word, "yes") ?
-                                                     " sethostname setdomainname" :
-                                                     "");
-
-        sandbox_init(&implied, s->scope, s->version);
-        (void) setting_from_value(&implied, directives + DIRECTIVE_system_call_filter, value, &why);
-        call_filter_load(&implied, ret);
+/* PrivateDevices= and its like come with filters of their own, which SystemCallFilter= does not show. */
+static bool switch_denies(const Sandbox *s, const char *call) {
+        FOREACH_ELEMENT(effect, side_effects)
+                if (side_effect_applies(effect, s) && side_effect_has_call(effect, call, s->version))
+                        return true;
+        return false;
 }
 
 /* The manager's groups differ a little from ours, and its libseccomp drops the names that it lacks. So a
  * call counts as allowed only if the loaded and the written filter agree. */
 static char *compare_calls(const Comparison *c) {
         _cleanup_(strv_done) Strv excess = { 0 };
-        CallFilter wanted, loaded, written, implied;
+        CallFilter wanted, loaded, written;
 
         call_filter_load(c->wanted, &wanted);
         call_filter_load(c->loaded, &loaded);
         call_filter_load(c->loaded->system_call_filter.on ? c->written : c->loaded, &written);
-        load_implied_filter(c->loaded, &implied);
 
         FOREACH_ARRAY(call, system_calls, n_system_calls)
                 if (!call_filter_allows(&wanted, call->name) && call_filter_allows(&loaded, call->name) &&
-                    call_filter_allows(&written, call->name) && call_filter_allows(&implied, call->name))
+                    call_filter_allows(&written, call->name) && !switch_denies(c->loaded, call->name))
                         strv_add(&excess, call->name);
         return name_items("it allows", &excess);
 }

@@ -9,8 +9,6 @@
 #include "no-effect.h"
 #include "reset.h"
 
-#define CAPABILITY(name) (UINT64_C(1) << (name))
-
 static bool has_dropped_line(const Report *report, DirectiveId id) {
         FOREACH_FINDING(f, report)
                 if (f->status == STATUS_FAIL && streq(f->directive, directives[id].key))
