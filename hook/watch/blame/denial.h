@@ -15,6 +15,10 @@ typedef enum ChangeKind {
         CHANGE_REMOVE,   /* The list is to lose the entry with this path. */
         CHANGE_OPTIONAL, /* The entry with this path is to get a "-". */
         CHANGE_SET,      /* The item is the new value, such as "no". */
+        /* The list is to deny the item, such as "mount:EPERM". It keeps what a switch that is turned off
+         * did, unless any denial allows or spares the same item. */
+        CHANGE_DENY,
+        CHANGE_SPARE, /* It only exempts the item from CHANGE_DENY. */
 } ChangeKind;
 
 /* A path in an item is literal: not quoted, and without specifiers. */
