@@ -10,10 +10,9 @@
 #define RETRY_USEC 100000
 #define RETRIES_MAX 6000
 
-int manager_connect(Scope scope, sd_bus **ret) {
+int manager_connect_at(const char *runtime_dir, sd_bus **ret) {
         _cleanup_(sd_bus_close_unrefp) sd_bus *bus = NULL;
-        _cleanup_free_ char *runtime = scope_runtime_dir(scope),
-                            *address = xformat("unix:path=%s/systemd/private", runtime);
+        _cleanup_free_ char *address = xformat("unix:path=%s/systemd/private", runtime_dir);
 
         int r = sd_bus_new(&bus);
         if (r >= 0)
@@ -25,6 +24,12 @@ int manager_connect(Scope scope, sd_bus **ret) {
 
         *ret = TAKE(bus);
         return 0;
+}
+
+int manager_connect(Scope scope, sd_bus **ret) {
+        _cleanup_free_ char *runtime = scope_runtime_dir(scope);
+
+        return manager_connect_at(runtime, ret);
 }
 
 int manager_connect_to_read(Scope scope, sd_bus **ret) {

@@ -11,6 +11,7 @@
 /* Uses the manager's private socket, which needs no bus daemon: that may be the very service waiting to
  * start. */
 int manager_connect(Scope scope, sd_bus **ret);
+int manager_connect_at(const char *runtime_dir, sd_bus **ret);
 
 /* Also for a user other than root, who can reach the system's manager only through the bus daemon. */
 int manager_connect_to_read(Scope scope, sd_bus **ret);

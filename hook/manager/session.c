@@ -147,6 +147,22 @@ int session_list_running_services(const Session *session, Strv *ret) {
         return 0;
 }
 
+static int read_names(sd_bus_message *m, _unused_ const char *name, void *names) {
+        return property_read_fields(m, names);
+}
+
+int session_list_dependents(const Session *session, const char *unit, Strv *ret) {
+        const PropertyQuery queries[] = {
+                { .unit = unit, .interface = INTERFACE_UNIT, .name = "TriggeredBy" },
+                { .unit = unit, .interface = INTERFACE_UNIT, .name = "RequiredBy" },
+                { .unit = unit, .interface = INTERFACE_UNIT, .name = "BoundBy" },
+                { .unit = unit, .interface = INTERFACE_UNIT, .name = "ConsistsOf" },
+        };
+
+        int r = properties_query(session->bus, queries, ELEMENTSOF(queries), read_names, ret);
+        return r < 0 ? log_error_errno(r, "Cannot ask the service manager about %s: %m", unit) : 0;
+}
+
 static int on_job_removed(sd_bus_message *m, void *userdata, _unused_ sd_bus_error *error) {
         JobWatch *watch = userdata;
         const char *unit, *result;

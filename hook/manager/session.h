@@ -43,6 +43,9 @@ int session_unit_activity(const Session *session, const char *name);
 
 int session_list_running_services(const Session *session, Strv *ret);
 
+/* The units that stop with this one, and those that start it on demand. */
+int session_list_dependents(const Session *session, const char *unit, Strv *ret);
+
 typedef enum JobState {
         JOB_PENDING,
         JOB_DONE,

@@ -63,6 +63,32 @@ void cgroup_list_processes(const char *cgroup, Pids *ret) {
         array_sort(ret->items, ret->n, sizeof(pid_t), compare_pids);
 }
 
+static bool process_is_busy(pid_t pid) {
+        _cleanup_free_ char *tasks = xformat("/proc/%d/task", pid);
+        _cleanup_closedir_ DIR *dir = opendir(tasks);
+
+        if (dir)
+                FOREACH_DIRENT(entry, dir) {
+                        _cleanup_free_ char *path = path_join(entry->d_name, "stat"), *text = NULL;
+                        const char *rest =
+                                read_text_at(dirfd(dir), path, &text) >= 0 ? strrchr(text, ')') : NULL;
+
+                        if (rest && (startswith(rest, ") R") || startswith(rest, ") D")))
+                                return true;
+                }
+        return false;
+}
+
+bool cgroup_is_busy(const char *cgroup) {
+        _cleanup_(pids_done) Pids members = { 0 };
+
+        cgroup_list_processes(cgroup, &members);
+        FOREACH_ARRAY(pid, members.items, members.n)
+                if (process_is_busy(*pid))
+                        return true;
+        return false;
+}
+
 void process_list_children(const HeldProcess *p, Pids *ret) {
         _cleanup_free_ char *path = xformat("task/%d/children", p->pid);
 

@@ -17,6 +17,9 @@ bool pids_contain(const Pids *pids, pid_t pid);
 /* All that are in a cgroup or below it. */
 void cgroup_list_processes(const char *cgroup, Pids *ret);
 
+/* Whether a thread of theirs is running, or waits for a processor or a disk. */
+bool cgroup_is_busy(const char *cgroup);
+
 /* Appends the children of its first thread. */
 void process_list_children(const HeldProcess *p, Pids *ret);
 

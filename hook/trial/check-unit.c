@@ -16,24 +16,11 @@
 #include "generator/lib/unit/quote.h"
 #include "hook/gate/plan-store.h"
 #include "hook/journal/journal-entries.h"
+#include "own-program.h"
 #include "trial.h"
 
 #define PROBE_SECONDS 90
 #define THOROUGH_PROBE_SECONDS 900
-
-/* In a build tree, all the programs are in one directory. */
-static char *find_probe(void) {
-        _cleanup_free_ char *dir = path_resolve("", "/proc/self/exe");
-
-        (void) path_to_parent(dir);
-        FOREACH_STRING(program, "generator", "hook", "probe") {
-                _cleanup_free_ char *path = path_join(dir, program);
-
-                if (access(path, X_OK) < 0)
-                        return xstrdup(PROBE_PATH);
-        }
-        return path_join(dir, "probe");
-}
 
 /* PrivateTmp= hides a build tree too, but never an installed probe, so bind_choose() does not know that. */
 static bool may_be_out_of_reach(const LoadedCopy *copy, const char *path) {
@@ -98,7 +85,7 @@ static int run_probe(LoadedCopy *copy, bool thorough, Report *ret) {
         _cleanup_(trial_done) Trial trial = { 0 };
         _cleanup_(buffer_done) Buffer output = { 0 };
         _cleanup_(plan_done) Plan answer = { 0 };
-        _cleanup_free_ char *probe = find_probe();
+        _cleanup_free_ char *probe = find_own_program("probe");
         unsigned seconds = thorough ? THOROUGH_PROBE_SECONDS : PROBE_SECONDS;
         Scope scope = copy->session->scope;
 

@@ -36,6 +36,26 @@ void signals_release(SignalHold *hold) {
         (void) sigprocmask(SIG_SETMASK, &hold->before, NULL);
 }
 
+void signals_block(void) {
+        SignalHold hold;
+
+        /* A shell ignores it for a job in the background, and "kill -INT" must end that watch too. */
+        (void) signal(SIGINT, SIG_DFL);
+        signals_hold(&hold);
+}
+
+bool signals_take(void) {
+        bool has_come = false;
+        sigset_t set;
+
+        sigemptyset(&set);
+        FOREACH_ELEMENT(number, ending_signals)
+                sigaddset(&set, *number);
+        while (sigtimedwait(&set, NULL, &(struct timespec){ 0 }) > 0)
+                has_come = true;
+        return has_come;
+}
+
 static bool is_interrupted(void) {
         sigset_t pending;
 

@@ -52,5 +52,10 @@ typedef struct SignalHold {
 void signals_hold(SignalHold *hold);
 void signals_release(SignalHold *hold);
 
+/* For a verb that such a signal only tells to finish. The second returns whether one has come since it was
+ * last called. */
+void signals_block(void);
+bool signals_take(void);
+
 /* Removes the units of runs that were killed. */
 void temporary_units_sweep(const Session *session);

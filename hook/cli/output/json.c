@@ -124,6 +124,12 @@ static void print_result(const Results *results, const Result *result) {
                         json_print_member(",", "time_usec", NULL);
         }
 
+        if (result->is_diagnosis) {
+                json_print_member(",", "suggested", result->suggested);
+                printf(",\"proved\":%s,\"lost_events\":%" PRIu64, result->proved ? "true" : "false",
+                       result->lost_events);
+        }
+
         if (results->are_of_status)
                 print_notes_and_drift(result);
         if (result->action != ACTION_OF_OTHER_VERB)

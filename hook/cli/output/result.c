@@ -52,6 +52,7 @@ void results_done(Results *results) {
                 free(result->command);
                 free(result->problem);
                 free(result->drop_in);
+                free(result->suggested);
                 report_done(&result->report);
                 report_done(&result->drift);
                 FOREACH_ELEMENT(text, result->notes)

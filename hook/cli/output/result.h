@@ -67,6 +67,12 @@ typedef struct Result {
         Report drift;           /* What the timer last found in this invocation, … */
         uint64_t drift_usec;    /* … and when. 0 if it has logged nothing. */
 
+        /* From diagnose alone: */
+        bool is_diagnosis;
+        char *suggested; /* a whole drop-in, or NULL */
+        bool proved;
+        uint64_t lost_events;
+
         /* From enable and disable alone: */
         Action action;
         char *drop_in;
