@@ -3,8 +3,8 @@
 /* A phrase for what each kind of change allows. */
 
 #include "cost.h"
+#include "generator/lib/model/mount-rules.h"
 #include "spelling.h"
-#include "steps.h"
 
 #define COSTS_SHOWN_MAX 12
 
@@ -32,8 +32,8 @@ static const Phrase of_allowing[] = {
 };
 
 static const Phrase of_removing[] = {
-        { "ReadOnlyPaths BindReadOnlyPaths", "write ", ", unless another line keeps it read-only" },
-        { "InaccessiblePaths TemporaryFileSystem", "reach all of the host's ", "" },
+        { "ReadOnlyPaths", "write ", "" },
+        { "InaccessiblePaths TemporaryFileSystem", "reach the host's ", "" },
         { "NoExecPaths", "execute ", "" },
 };
 
@@ -70,49 +70,104 @@ static char *find_phrase(const Phrase *phrases, size_t n, const char *key, const
         return NULL;
 }
 
-char *change_describe_cost(const Change *change, const Draft *before) {
-        _cleanup_free_ char *item = shorten_for_line(change->item);
-        const DirectoryKind *kind = directory_kind_find(change->key);
-        const Directive *d = directive_find(change->key);
-        const char *key = change->key;
+/* Whether other lines do what a removed entry did. */
+static bool is_still_closed(const Change *change, const Sandbox *s) {
+        _cleanup_(mount_rules_done) MountRules rules = { 0 };
+        unsigned closing = RULE_INACCESSIBLE | RULE_TMPFS, opening = RULE_BIND;
 
-        if (change->kind == CHANGE_SET) {
-                if (directive_is_limit(d))
-                        return xformat("use as much as %s=%s allows", key, item);
-                if (d && of_lifting[d - directives] && directive_word_is_off(d, item))
-                        return xstrdup(of_lifting[d - directives]);
-                return xformat("do what %s=%s allows", key, item);
-        }
-        if (change->kind == CHANGE_OPTIONAL)
-                return xformat("run without the entry in %s= if %s is missing at the start", key, item);
-        if (change->kind == CHANGE_REMOVE)
-                return find_phrase(of_removing, ELEMENTSOF(of_removing), key, item) ?:
-                        xformat("run without %s in %s=", item, key);
+        if (streq(change->key, "NoExecPaths"))
+                closing = RULE_INACCESSIBLE | RULE_NOEXEC, opening = RULE_EXEC;
+        else if (endswith(change->key, "ReadOnlyPaths"))
+                closing = RULE_INACCESSIBLE | RULE_READ_ONLY, opening = RULE_WRITABLE;
+        else if (!word_in(change->key, "InaccessiblePaths TemporaryFileSystem"))
+                return false;
 
-        if (kind) {
-                _cleanup_free_ char *base = specifier_value(&before->context, kind->specifier);
+        mount_rules_load(s, &rules);
 
-                return xformat("write %s/%s, which systemd creates and gives to its user", base, item);
-        }
-        if (streq(key, "SystemCallFilter") && strchr(item, ':'))
-                return xformat("try %.*s() without being killed", (int) strcspn(item, ":"), item);
-        if (streq(key, "SystemCallFilter") && item[0] == '@')
-                return xformat("make the calls in %s", item);
-        return find_phrase(of_allowing, ELEMENTSOF(of_allowing), key, item) ?:
-                xformat("do what %s=%s allows", key, item);
+        const MountRule *rule = mount_rules_decide(&rules, change->item, closing | opening);
+        return rule && (rule->kind & closing);
 }
 
-void report_costs(const Strv *costs, const Draft *after, Report *report) {
-        const Strv shown = { .items = costs->items, .n = MIN(costs->n, COSTS_SHOWN_MAX) };
+static char *describe_value(const char *key, const char *value) {
+        const Directive *d = directive_find(key);
+
+        if (directive_is_limit(d))
+                return xformat("use as much as %s=%s allows", key, value);
+        if (d && of_lifting[d - directives] && directive_word_is_off(d, value))
+                return xstrdup(of_lifting[d - directives]);
+        if (streq(key, "SystemCallErrorNumber"))
+                return xstrdup("try any denied call without being killed");
+
+        /* It only makes room for a bind mount. */
+        if (streq(key, "ProtectHome") && streq(value, "tmpfs"))
+                return NULL;
+        return xformat(isempty(value) ? "run without %s=%s" : "do what %s=%s allows", key, value);
+}
+
+/* Completes "any process of the service can". NULL if the change gives nothing up. */
+static char *describe_step(const Step *step, const Draft *after) {
+        const Change *change = &step->change;
+        const DirectoryKind *kind = directory_kind_find(change->key);
+        const char *key = change->key;
+        _cleanup_free_ char *item = shorten_for_line(change->item), *base = NULL;
+
+        switch (change->kind) {
+        case CHANGE_SET:
+                return describe_value(key, item);
+        case CHANGE_OPTIONAL:
+                return xformat("run without %s in %s=, if it is missing at the start", item, key);
+        case CHANGE_REMOVE:
+                if (streq(key, "BindReadOnlyPaths") || is_still_closed(change, &after->sandbox))
+                        return NULL;
+                return find_phrase(of_removing, ELEMENTSOF(of_removing), key, item) ?:
+                        xformat("run without %s in %s=", item, key);
+        case CHANGE_DENY:
+                return strchr(item, ':') ?
+                        xformat("try %.*s() without being killed", (int) strcspn(item, ":"), item) :
+                        NULL;
+        default:
+                break;
+        }
+
+        if (kind) {
+                base = specifier_value(&after->context, kind->specifier);
+                return xformat("write %s/%s, which systemd creates and gives to its user", base, item);
+        }
+        if (streq(key, "SystemCallFilter") && item[0] == '@')
+                return xformat("make the calls in %s", item);
+        if (streq(key, "DeviceAllow"))
+                replace_string(&item,
+                               xformat("%.*s (%s)", (int) strcspn(item, " "), item, step->entry.options));
+        if (streq(key, "BindPaths"))
+                replace_string(&item, shorten_for_line(step->entry.source));
+        return find_phrase(of_allowing, ELEMENTSOF(of_allowing), key, item);
+}
+
+void report_costs(const Steps *steps, const Draft *after, Report *report) {
+        _cleanup_(strv_done) Strv costs = { 0 };
+        const char *key = NULL;
+
+        FOREACH_STEP(step, steps) {
+                _cleanup_free_ char *cost = describe_step(step, after);
+
+                if (cost) {
+                        strv_add_unique(&costs, cost);
+                        key = key ?: step->change.key;
+                }
+        }
+        if (costs.n == 0)
+                return;
+
+        const Strv shown = { .items = costs.items, .n = MIN(costs.n, COSTS_SHOWN_MAX) };
         _cleanup_free_ char *list = strv_join(&shown, "; ");
 
-        if (costs->n > shown.n)
-                replace_string(&list, xformat("%s; and %zu more", list, costs->n - shown.n));
+        if (costs.n > shown.n)
+                replace_string(&list, xformat("%s; and %zu more", list, costs.n - shown.n));
 
         report_add(report,
                    &(Finding){ .status = STATUS_INFO,
                                .code = CODE_FIX_COST,
                                .name = CHECK_NAME_FIX,
-                               .directive = after->drop_in.lines->key },
+                               .directive = key },
                    "with the fix, any process of the service can %s", list);
 }

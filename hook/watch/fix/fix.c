@@ -10,17 +10,22 @@
 
 typedef struct Fixer {
         Progress progress;
-        Strv costs;
+        char *last_comment;
+        Steps taken;    /* those that loosened something */
         Report *report; /* or NULL */
 } Fixer;
 
 static void fixer_done(Fixer *f) {
         buffer_done(&f->progress.lines);
         draft_done(&f->progress.draft);
-        strv_done(&f->costs);
+        free(f->last_comment);
+        steps_done(&f->taken);
 }
 
 static char *describe_change(const Denial *denial, const Change *change) {
+        if (change->kind == CHANGE_SPARE)
+                return NULL;
+
         _cleanup_free_ char *why = NULL, *line = change_spell(change, &why);
         if (!line)
                 return NULL;
@@ -45,12 +50,21 @@ static char *describe_change(const Denial *denial, const Change *change) {
 
 char *denial_describe_fix(const Denial *denial) {
         _cleanup_(strv_done) Strv parts = { 0 };
+        const Change *last = NULL;
 
         FOREACH_CHANGE(change, denial) {
-                char *part = describe_change(denial, change);
+                _cleanup_free_ char *part = describe_change(denial, change);
+                if (!part)
+                        continue;
 
-                if (part)
-                        strv_consume(&parts, part);
+                /* One "~" serves them all. */
+                if (last && last->kind == CHANGE_DENY && change->kind == CHANGE_DENY &&
+                    streq(last->key, change->key))
+                        replace_string(parts.items + parts.n - 1,
+                                       xformat("%s %s", parts.items[parts.n - 1], strchr(part, '~') + 1));
+                else
+                        strv_add(&parts, part);
+                last = change;
         }
         if (parts.n == 0)
                 return denial->advice ? xstrdup(denial->advice) : NULL;
@@ -79,16 +93,18 @@ static void add_lines(Fixer *f, const Step *steps, size_t n, const char *lines) 
 
         FOREACH_ARRAY(step, steps, n) {
                 _cleanup_free_ char *seen = shorten_for_line(step->denial->seen),
-                                    *cost = change_describe_cost(&step->change, &p->draft);
+                                    /* The full stop keeps a backslash from the end of the line. */
+                        *comment = step_closes_again(step) ? xstrdup("# This stays closed.\n") :
+                                                             xformat("# It %s.\n", seen);
 
-                strv_add_unique(&comments, seen);
-                strv_add_unique(&f->costs, cost);
+                strv_add_unique(&comments, comment);
+                if (!step_closes_again(step))
+                        ARRAY_APPEND(f->taken.items, f->taken.n, *step);
         }
 
-        /* The full stop keeps a backslash from the end of the line. */
-        STRV_FOREACH(comment, &comments)
-                buffer_addf(&p->lines, "# Without this, it %s.\n", *comment);
-        buffer_add(&p->lines, lines);
+        char *comment = strv_join(&comments, "");
+        buffer_addf(&p->lines, "%s%s", streq(comment, f->last_comment ?: "") ? "" : comment, lines);
+        replace_string(&f->last_comment, comment);
 
         draft_done(&p->draft);
         draft_read(p->unit, p->lines.text, &p->draft);
@@ -119,16 +135,16 @@ static size_t take_steps(Fixer *f, const Step *steps, size_t n_left) {
 static void drop_steps_without_entry(Fixer *f, Steps *steps) {
         size_t n = 0;
 
-        FOREACH_ARRAY(step, steps->items, steps->n)
-                if (!change_rewrites_list(&step->change) || step_finds_entry(&f->progress, step))
-                        steps->items[n++] = *step;
-                else {
-                        _cleanup_free_ char *path = shorten_for_line(step->change.item),
-                                            *why = xformat("no file of the unit has %s in %s=", path,
-                                                           step->change.key);
+        FOREACH_STEP(step, steps)
+        if (!change_rewrites_list(&step->change) || step_finds_entry(&f->progress, step))
+                steps->items[n++] = *step;
+        else if (!step->is_settled) {
+                _cleanup_free_ char *path = shorten_for_line(step->change.item),
+                                    *why = xformat("no file of the unit has %s in %s=", path,
+                                                   step->change.key);
 
-                        leave_out(f, &step->change, why);
-                }
+                leave_out(f, &step->change, why);
+        }
         steps->n = n;
 }
 
@@ -139,7 +155,7 @@ char *fix_write(const LoadedUnit *unit, const Denial *const *denials, size_t n, 
 
         draft_read(unit, /* lines= */ NULL, &original);
         draft_read(unit, /* lines= */ NULL, &f.progress.draft);
-        steps_collect(unit, &original, denials, n, &steps);
+        steps_collect(&unit->settings, &original.sandbox, denials, n, &steps);
         drop_steps_without_entry(&f, &steps);
 
         for (size_t i = 0; i < steps.n;)
@@ -148,7 +164,7 @@ char *fix_write(const LoadedUnit *unit, const Denial *const *denials, size_t n, 
                 return NULL;
 
         if (report) {
-                report_costs(&f.costs, &f.progress.draft, report);
+                report_costs(&f.taken, &f.progress.draft, report);
                 review_draft(&original, &f.progress.draft, report);
         }
         return xformat("[Service]\n%s", f.progress.lines.text);

@@ -3,7 +3,9 @@
 /* Makes a change in a Sandbox, unless it is needless there or its line would take something away. */
 
 #include "lines.h"
-#include "generator/lib/model/call-filter.h"
+#include "generator/lib/model/values.h"
+#include "generator/lib/policy/requirements/levels.h"
+
 #include "generator/lib/model/format.h"
 #include "generator/lib/model/from-text.h"
 #include "generator/lib/model/mount-rules.h"
@@ -26,10 +28,22 @@ static bool step_names_entry(const Sandbox *s, const Step *step, const Entry *en
 bool step_finds_entry(Progress *p, const Step *step) {
         const Setting *list = draft_setting(&p->draft, step->change.key);
 
-        FOREACH_ARRAY(entry, list ? list->entries : NULL, list->n_entries)
+        if (!list || !key_lists_entries(step->change.key))
+                return list == &p->draft.sandbox.secure_bits;
+
+        FOREACH_ENTRY(entry, list)
                 if (step_names_entry(&p->draft.sandbox, step, entry))
                         return true;
         return false;
+}
+
+static void remove_secure_bit(const UnitContext *unit, Setting *bits, const char *name) {
+        _cleanup_(value_done) Value value = { 0 };
+
+        value_parse(directives + DIRECTIVE_secure_bits, name, unit, &value);
+        if (value.n_items == 1)
+                bits->number &= ~value.items->number;
+        bits->on = bits->number != 0;
 }
 
 char *lines_for_rewrite(Progress *p, const Step *steps, size_t n, char **ret_why) {
@@ -51,6 +65,9 @@ char *lines_for_rewrite(Progress *p, const Step *steps, size_t n, char **ret_why
                         list->entries[n_kept++] = *entry;
         }
         list->n_entries = n_kept;
+
+        FOREACH_ARRAY(step, steps, list == &to.sandbox.secure_bits ? n : 0)
+                remove_secure_bit(&to.context, list, step->change.item);
         return difference(p, &to, ret_why);
 }
 
@@ -60,7 +77,7 @@ static bool is_below_granted_path(const Progress *p, const char *key, const char
         const bool is_bind = startswith(key, "Bind"),
                    writes = STR_IN_SET(key, "ReadWritePaths", "BindPaths");
         _cleanup_(mount_rules_done) MountRules rules = { 0 };
-        _cleanup_(sandbox_done) Sandbox own;
+        _cleanup_(sandbox_done) Sandbox own = { 0 };
 
         if (!is_bind && !writes && !streq(key, "ExecPaths"))
                 return false;
@@ -94,51 +111,40 @@ static bool is_device_allowed(const Sandbox *s, const Entry *device) {
                 return true;
 
         FOREACH_ENTRY(entry, &s->device_allow)
-                if (streq(entry->path, device->path) && in_charset(device->options ?: "rwm", entry->options))
+                if (streq(entry->path, device->path) && in_charset(device->options, entry->options))
                         return true;
         return false;
 }
 
-static char *allow_entry(Progress *p, const Step *step, char **ret_why) {
+static bool entry_is_needless(Progress *p, const Step *step) {
+        const Entry *entry = &step->entry;
         const char *key = step->change.key;
-        const Directive *d = directive_find(key);
+
+        if (streq(key, "DeviceAllow"))
+                return is_device_allowed(&p->draft.sandbox, entry);
+
+        FOREACH_ENTRY(other, draft_setting(&p->draft, key))
+                if (streq(other->path, entry->path) && other->in_root == entry->in_root &&
+                    streq(other->source, entry->source ?: ""))
+                        return true;
+
+        _cleanup_free_ char *inside = step_path_inside(&p->draft.sandbox, step);
+        return streq(entry->source ?: entry->path, entry->path) && is_below_granted_path(p, key, inside);
+}
+
+static char *add_entry(Progress *p, const Step *step, char **ret_why) {
         _cleanup_(draft_done) Draft to;
 
         draft_read(p->unit, p->lines.text, &to);
-
-        Entry entry = step->bind ? *step->bind : change_entry(&step->change, &to.sandbox);
-        Setting *list = draft_setting(&to, key);
-
-        entry.in_root = d && d->syntax == SYNTAX_PATHS && sandbox_has_root(&to.sandbox);
-        if (d == directives + DIRECTIVE_device_allow) {
-                if (is_device_allowed(&to.sandbox, &entry))
-                        return xstrdup("");
-        } else {
-                FOREACH_ENTRY(other, list)
-                        if (streq(other->path, entry.path) && other->in_root >= entry.in_root &&
-                            streq(other->source, entry.source ?: ""))
-                                return xstrdup("");
-                if (!step->bind && is_below_granted_path(p, key, entry.path))
-                        return xstrdup("");
-        }
-
-        sandbox_add_entry(&to.sandbox, list, entry);
+        sandbox_add_entry(&to.sandbox, draft_setting(&to, step->change.key), step->entry);
         return difference(p, &to, ret_why);
 }
 
 /* A name on a line without "~" joins an allow list, and leaves a deny list. As a list's first line it would
  * deny all else. */
-static bool name_is_needless(const Sandbox *s, const Directive *d, const char *item) {
-        if (d->syntax == SYNTAX_SYSCALLS && strchr(item, ':')) {
-                _cleanup_free_ char *call = xstrndup(item, strcspn(item, ":"));
-                CallFilter filter;
-
-                call_filter_load(s, &filter);
-                return call_filter_allows(&filter, call);
-        }
-        if (sandbox_get(s, d)->on)
-                return false;
-        return d->syntax >= SYNTAX_ARCHITECTURES && d != directives + DIRECTIVE_ambient_capabilities;
+static bool name_is_needless(const Sandbox *s, const Directive *d) {
+        return !sandbox_get(s, d)->on && d->syntax >= SYNTAX_ARCHITECTURES &&
+                d != directives + DIRECTIVE_ambient_capabilities;
 }
 
 /* A limit never goes down, whether the unit or an earlier step has set it. */
@@ -160,13 +166,12 @@ static char *raise_limit(const Sandbox *s, const Directive *d, const Setting *wa
 }
 
 /* What another setting implies, no line takes back. */
-static const char *find_overruling_key(const Draft *to, const Change *change, const Directive *d) {
-        const Setting *setting = sandbox_get(&to->sandbox, d);
+static bool stays_implied(const Sandbox *from, const Sandbox *to, const Directive *d, const char *wanted) {
+        const Setting *setting = sandbox_get(to, d);
 
-        if (change->kind == CHANGE_SET && d->syntax <= SYNTAX_CHOICE && !isempty(setting->implied_by) &&
-            !streq(setting->word, change->item))
-                return setting->implied_by;
-        return NULL;
+        return d->syntax <= SYNTAX_CHOICE && !isempty(setting->implied_by) &&
+                !streq(setting->word, wanted) &&
+                level_of(d, setting->word) >= level_of(d, sandbox_get(from, d)->word);
 }
 
 /* A name or a value is its own line. The difference would spell a deny list that it empties as a reset. */
@@ -180,7 +185,7 @@ static char *append_line(Progress *p, const Change *change, const char *line, ch
                 return xstrdup("");
         if (!d)
                 return xformat("%s\n", line);
-        if (!sets && name_is_needless(s, d, change->item))
+        if (change->kind == CHANGE_ALLOW && name_is_needless(s, d))
                 return xstrdup("");
 
         /* A line that sets a list would add to it. */
@@ -192,14 +197,14 @@ static char *append_line(Progress *p, const Change *change, const char *line, ch
 
         draft_read(p->unit, all, &to);
 
-        const char *overruling = find_overruling_key(&to, change, d);
-        if (overruling) {
-                *ret_why = xformat("%s would do nothing, because %s= overrules it", line, overruling);
+        if (sets && stays_implied(s, &to.sandbox, d, change->item)) {
+                *ret_why = xformat("%s would do nothing, because %s= overrules it", line,
+                                   sandbox_get(&to.sandbox, d)->implied_by);
                 return NULL;
         }
 
         _cleanup_free_ char *changed = difference(p, &to, &why);
-        if (changed && isempty(changed) && sandbox_get(s, d)->on >= sandbox_get(&to.sandbox, d)->on)
+        if (changed && isempty(changed))
                 return xstrdup("");
         if (sets && directive_is_limit(d))
                 return raise_limit(s, d, sandbox_get(&to.sandbox, d), line);
@@ -212,7 +217,7 @@ char *lines_for_step(Progress *p, const Step *step, char **ret_why) {
 
         if (!line)
                 return NULL;
-        if (change->kind == CHANGE_ALLOW && key_lists_entries(change->key))
-                return allow_entry(p, step, ret_why);
+        if (step->entry.path)
+                return entry_is_needless(p, step) ? xstrdup("") : add_entry(p, step, ret_why);
         return append_line(p, change, line, ret_why);
 }

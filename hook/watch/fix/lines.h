@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include "draft.h"
 #include "steps.h"
 
 typedef struct Progress {

@@ -39,10 +39,16 @@ Entry change_entry(const Change *change, Sandbox *s) {
         Entry entry = { .optional = change->optional || change->kind == CHANGE_OPTIONAL };
         char *space = strrchr(path, ' ');
 
-        if (d && d->syntax == SYNTAX_DEVICE && space && in_charset(space + 1, "rwm")) {
-                *space = '\0';
-                entry.options = sandbox_keep(s, space + 1);
+        if (d && d->syntax == SYNTAX_DEVICE) {
+                bool has_rights = space && !isempty(space + 1) && in_charset(space + 1, "rwm");
+
+                entry.options = has_rights ? sandbox_keep(s, space + 1) : "rwm";
+                if (has_rights)
+                        *space = '\0';
         }
+        /* It is added only to hide what is there, so that a bind mount can be put into it. */
+        if (d && d->syntax == SYNTAX_TMPFS)
+                entry.options = "ro";
         if (path[0] == '/')
                 replace_string(&path, path_simplify(path));
 
@@ -76,10 +82,8 @@ static char *spell_name(const Change *change, const Directive *d, char **ret_why
                             *shown = escape_unprintable(item);
         _cleanup_(value_done) Value value = { 0 };
 
-        /* "CALL:EPERM" is to fail rather than kill. An interface's name may begin with "~". */
-        const char *prefix = d->syntax == SYNTAX_SYSCALLS && strchr(item, ':') ? "~" :
-                item[0] == '~'                                                 ? "\\" :
-                                                                                 "";
+        /* An interface's name may begin with "~". */
+        const char *prefix = change->kind == CHANGE_DENY ? "~" : item[0] == '~' ? "\\" : "";
         _cleanup_free_ char *text = xformat("%s%s", prefix, quoted);
 
         value_parse(d, text, &(UnitContext){ .version = KNOWN_KEYS_VERSION }, &value);
@@ -88,7 +92,8 @@ static char *spell_name(const Change *change, const Directive *d, char **ret_why
         bool is_new_call = d->syntax == SYNTAX_SYSCALLS && value.n_rejections == 1 &&
                 value.rejections->flaw == FLAW_UNHEARD_OF;
         if (d->syntax <= SYNTAX_DELEGATE || value.n_items + is_new_call != 1 || value.is_keyword ||
-            strlen(item) > SHOWN_MAX || !streq(shown, item))
+            value.inverted != (change->kind == CHANGE_DENY) || strlen(item) > SHOWN_MAX ||
+            !streq(shown, item))
                 return refuse(change, "systemd would not take it as one item of a list", ret_why);
         return xformat("%s=%s", d->key, text);
 }
@@ -98,7 +103,7 @@ static char *spell_value(const Change *change, const Directive *d, char **ret_wh
         _cleanup_(value_done) Value value = { 0 };
         const char *item = change->item, *percent = strchr(item, '%');
 
-        if (d && isempty(item) && d == directives + DIRECTIVE_capability_bounding_set)
+        if (isempty(item) && d == directives + DIRECTIVE_capability_bounding_set)
                 item = "~";
         if (d)
                 value_parse(d, item, &(UnitContext){ .version = KNOWN_KEYS_VERSION }, &value);
@@ -112,9 +117,9 @@ char *change_spell(const Change *change, char **ret_why) {
 
         if (change->kind == CHANGE_SET)
                 return spell_value(change, d, ret_why);
-        if (key_lists_entries(change->key))
+        if (key_lists_entries(change->key) && change->kind != CHANGE_DENY)
                 return spell_entry(change, ret_why);
-        if (d && change->kind == CHANGE_ALLOW)
+        if (d)
                 return spell_name(change, d, ret_why);
         return refuse(change, "the setting is no such list", ret_why);
 }
