@@ -16,6 +16,8 @@
 #define MESSAGE_ID_FORECAST "d5b2e7f1406c4a839e0b6c7a28f13d59"
 #define MESSAGE_ID_LATE_CHECK "4e6d1c9b83a7452f8d20f5b6c7e91a34"
 #define MESSAGE_ID_GATE_RECORD "6f2a9d41c7b84e0d93a15e8c04d7b2f6"
+#define MESSAGE_ID_DENIAL "2b8f6c1d94e7403ab5d0c7e3a19f4862"
+#define MESSAGE_ID_WATCHER "c40a7e95d1f3486b8e2a5b07f6d93c1e"
 
 /* Sends the plan's report to the journal, by its socket or else by a standard stream that leads there. */
 void journal_send_report(const Plan *plan);
