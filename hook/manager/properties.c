@@ -206,7 +206,7 @@ typedef struct Pending {
         int result;
 } Pending;
 
-static int read_property(sd_bus_message *m, const char *name, const Pending *p) {
+static int read_property(sd_bus_message *m, const char *name, PropertyReader read, void *userdata) {
         _cleanup_free_ char *plain =
                 xstrndup(name, (size_t) ((endswith(name, "Ex") ?: strchr(name, '\0')) - name));
         const char *signature;
@@ -214,14 +214,14 @@ static int read_property(sd_bus_message *m, const char *name, const Pending *p) 
 
         if ((r = sd_bus_message_peek_type(m, NULL, &signature)) < 0 ||
             (r = sd_bus_message_enter_container(m, SD_BUS_TYPE_VARIANT, signature)) < 0 ||
-            (r = p->read(m, plain, p->userdata)) < 0)
+            (r = read(m, plain, userdata)) < 0)
                 return r;
 
         r = sd_bus_message_at_end(m, /* complete= */ false) > 0 ? 0 : sd_bus_message_skip(m, NULL);
         return r < 0 ? r : sd_bus_message_exit_container(m);
 }
 
-static int read_all_properties(sd_bus_message *m, const Pending *p) {
+int properties_read(sd_bus_message *m, PropertyReader read, void *userdata) {
         int r = sd_bus_message_enter_container(m, SD_BUS_TYPE_ARRAY, "{sv}");
 
         while (r >= 0 && (r = sd_bus_message_enter_container(m, SD_BUS_TYPE_DICT_ENTRY, "sv")) > 0) {
@@ -229,7 +229,7 @@ static int read_all_properties(sd_bus_message *m, const Pending *p) {
 
                 r = sd_bus_message_read_basic(m, SD_BUS_TYPE_STRING, &name);
                 if (r >= 0)
-                        r = read_property(m, name, p);
+                        r = read_property(m, name, read, userdata);
                 if (r >= 0)
                         r = sd_bus_message_exit_container(m);
         }
@@ -245,7 +245,8 @@ static int on_reply(sd_bus_message *m, void *userdata, _unused_ sd_bus_error *er
         else if (sd_bus_message_is_method_error(m, NULL))
                 p->result = -sd_bus_message_get_errno(m);
         else
-                p->result = p->query->name ? read_property(m, p->query->name, p) : read_all_properties(m, p);
+                p->result = p->query->name ? read_property(m, p->query->name, p->read, p->userdata) :
+                                             properties_read(m, p->read, p->userdata);
         return 0;
 }
 

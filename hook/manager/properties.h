@@ -32,6 +32,9 @@ typedef int (*PropertyReader)(sd_bus_message *m, const char *name, void *userdat
 int properties_query(sd_bus *bus, const PropertyQuery *queries, size_t n, PropertyReader read,
                      void *userdata);
 
+/* Reads the array of names and values that is next in a message, such as PropertiesChanged. */
+int properties_read(sd_bus_message *m, PropertyReader read, void *userdata);
+
 /* Where a property goes in a struct. A map is an array of these that ends with an empty one. */
 typedef struct PropertyMap {
         const char *name;

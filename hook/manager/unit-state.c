@@ -14,7 +14,7 @@ ActiveState active_state_from_string(const char *s) {
         static const char *const names[ACTIVE_STATE_OTHER] = {
                 [ACTIVE_STATE_INACTIVE] = "inactive",         [ACTIVE_STATE_FAILED] = "failed",
                 [ACTIVE_STATE_ACTIVATING] = "activating",     [ACTIVE_STATE_ACTIVE] = "active",
-                [ACTIVE_STATE_DEACTIVATING] = "deactivating",
+                [ACTIVE_STATE_DEACTIVATING] = "deactivating", [ACTIVE_STATE_RELOADING] = "reloading",
         };
         ActiveState state = 0;
 
@@ -119,6 +119,8 @@ static const PropertyMap properties[] = {
         { "Job", property_read_number, MEMBER(job), UNIT_JOB },
         { "SubState", read_sub_state, MEMBER(sub_state), UNIT_SUB_STATE },
         { "InactiveExitTimestamp", property_read_number, MEMBER(inactive_exit_usec),
+          UNIT_INACTIVE_EXIT_TIMESTAMP },
+        { "InactiveExitTimestampMonotonic", property_read_number, MEMBER(inactive_exit_monotonic),
           UNIT_INACTIVE_EXIT_TIMESTAMP },
         { "DropInPaths", property_read_strings, MEMBER(drop_ins), UNIT_DROP_IN_PATHS },
         { "WantedBy", property_read_strings, MEMBER(wanted_by), UNIT_WANTED_BY },

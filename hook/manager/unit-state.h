@@ -13,6 +13,7 @@ typedef enum ActiveState {
         ACTIVE_STATE_ACTIVATING,
         ACTIVE_STATE_ACTIVE,
         ACTIVE_STATE_DEACTIVATING,
+        ACTIVE_STATE_RELOADING,
         ACTIVE_STATE_OTHER,
 } ActiveState;
 
@@ -66,7 +67,7 @@ typedef struct UnitState {
         SubState sub_state;
         uint64_t job; /* its ID, or 0 */
         char *invocation_id;
-        uint64_t inactive_exit_usec;
+        uint64_t inactive_exit_usec, inactive_exit_monotonic;
         char *result;
         uint64_t n_restarts;
         char *cgroup;

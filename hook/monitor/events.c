@@ -16,7 +16,7 @@
 #include "generator/lib/gate/gate.h"
 #include "generator/lib/unit/unit-name.h"
 #include "hook/gate/plan-store.h"
-#include "invocations.h"
+#include "hook/manager/invocations.h"
 #include "sweep.h"
 
 #define IN_APPEAR (IN_CREATE | IN_MOVED_TO)

@@ -11,8 +11,8 @@
 #include "generator/lib/gate/reserve.h"
 #include "generator/lib/unit/unit-name.h"
 #include "hook/journal/unit-log.h"
+#include "hook/manager/invocations.h"
 #include "hook/planning/forecast.h"
-#include "invocations.h"
 #include "probe/journal.h"
 #include "probe/refusal-text.h"
 

@@ -11,7 +11,7 @@
 #include "generator/lib/unit/unit-name.h"
 #include "hook/gate/gate-record.h"
 #include "hook/gate/gate-state.h"
-#include "invocations.h"
+#include "hook/manager/invocations.h"
 #include "late-check.h"
 
 void new_units_done(NewUnits *units) {

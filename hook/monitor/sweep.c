@@ -11,8 +11,8 @@
 #include "generator/lib/basic/path.h"
 #include "generator/lib/unit/unit-name.h"
 #include "hook/gate/plan-store.h"
+#include "hook/manager/invocations.h"
 #include "hook/manager/unit-list.h"
-#include "invocations.h"
 #include "relay.h"
 #include "sweep.h"
 
