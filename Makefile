@@ -8,6 +8,12 @@ BUILD ?= .build
 PKG_CONFIG ?= pkg-config
 CC_FOR_BUILD ?= cc
 CFLAGS ?= -O2 -g -gz
+CLANG ?= clang
+
+# With BPF=no, "diagnose" and the watcher cannot watch the kernel, and all else works.
+ifndef BPF
+BPF := $(shell $(PKG_CONFIG) --atleast-version=1.0 libbpf && $(CLANG) --print-targets 2>/dev/null | grep -qw bpf && echo yes || echo no)
+endif
 
 bindir := $(PREFIX)/bin
 datadir := $(PREFIX)/share
@@ -32,7 +38,16 @@ OWN_CFLAGS := -std=gnu11 $(WARNINGS) -fPIE -fstack-protector-strong -fstack-clas
 	-ffunction-sections -fdata-sections $(if $(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS)),,-D_FORTIFY_SOURCE=2)
 OWN_LDFLAGS := -Wl,-z,relro,-z,now,-z,noexecstack,--gc-sections,--as-needed
 
-SOURCES := $(shell find generator probe hook -name '*.c' | sort)
+TRACER := hook/watch/tracer
+BPF_OBJECT := $(BUILD)/$(TRACER)/kernel/tracer.bpf.o
+OWN_CPPFLAGS += -DBPF_OBJECT='"$(BPF_OBJECT)"'
+# One object serves every architecture. It takes only generic types and numbers from this machine's headers.
+BPF_CFLAGS = --target=bpfel -mcpu=v3 -std=gnu11 -ffreestanding -O2 -g -fdebug-compilation-dir=. -I. \
+	$(filter-out -Wmissing-prototypes,$(WARNINGS)) $(filter -Werror,$(CFLAGS)) -idirafter /usr/include/$(shell $(CC_FOR_BUILD) -print-multiarch)
+BPF_LIBRARY := $(if $(filter yes,$(BPF)),libbpf)
+
+SOURCES := $(shell find generator probe hook -name '*.c' ! -name '*.bpf.c' | sort)
+SOURCES := $(filter-out $(TRACER)/$(if $(BPF_LIBRARY),without-bpf,tracer).c,$(SOURCES))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/main.c,$(filter $(1),$(SOURCES))))
 GENERATED := $(addprefix $(BUILD)/,system-calls.inc system-calls-32.inc system-calls-x32.inc address-families.inc)
 PROGRAMS := $(addprefix $(BUILD)/bin/,generator probe hook monitor $(NAME))
@@ -45,6 +60,7 @@ FORMER_PAGES := $(NAME).doors.7
 .DELETE_ON_ERROR:
 
 all: $(PROGRAMS) $(CODES_PAGE)
+	@$(if $(BPF_LIBRARY),,echo 'Built without eBPF, so "diagnose" cannot watch the kernel. That needs libbpf and clang.')
 
 # Each library uses only those before it.
 $(BUILD)/libgenerator.a: $(call objects,generator/%)
@@ -61,7 +77,9 @@ $(BUILD)/bin/probe: LINK = -static-pie
 $(BUILD)/bin/hook: $(BUILD)/hook/main.o $(LIBRARIES)
 $(BUILD)/bin/$(NAME): $(BUILD)/hook/cli/main.o $(BUILD)/libcli.a $(LIBRARIES)
 $(BUILD)/bin/monitor: $(BUILD)/hook/monitor/main.o $(call objects,hook/monitor/%) $(LIBRARIES)
-$(BUILD)/bin/hook $(BUILD)/bin/monitor $(BUILD)/bin/$(NAME): LINK = -pie $(shell $(PKG_CONFIG) --libs libsystemd libcap inih)
+$(BUILD)/bin/hook $(BUILD)/bin/monitor: LINK = -pie $(shell $(PKG_CONFIG) --libs libsystemd libcap inih)
+ALL_LIBS = $(shell $(PKG_CONFIG) --libs libsystemd libcap inih $(BPF_LIBRARY))
+$(BUILD)/bin/$(NAME): LINK = -pie $(ALL_LIBS)
 
 $(PROGRAMS):
 	@mkdir -p $(@D)
@@ -75,8 +93,13 @@ $(BUILD)/%.o: %.c $(BUILD)/settings | $(GENERATED)
 	@mkdir -p $(@D)
 	$(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
+$(BUILD)/$(TRACER)/tracer.o: $(BPF_OBJECT)
+$(BPF_OBJECT): $(BUILD)/%.o: %.c $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(CLANG) $(BPF_CFLAGS) -MMD -MP -c -o $@ $<
+
 # PREFIX is compiled in, so "make" followed by "make install PREFIX=/usr" must build again.
-SETTINGS := $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(libexecdir) $(VERSION)
+SETTINGS := $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(libexecdir) $(VERSION) $(BPF)
 $(BUILD)/settings: FORCE
 	@mkdir -p $(@D)
 	@echo '$(SETTINGS)' | cmp -s - $@ || echo '$(SETTINGS)' >$@
@@ -139,5 +162,5 @@ uninstall:
 clean:
 	$(RM) -r $(BUILD)
 
--include $(SOURCES:%.c=$(BUILD)/%.d)
+-include $(SOURCES:%.c=$(BUILD)/%.d) $(BPF_OBJECT:.o=.d)
 -include tests/rules.mk .distro/rules.mk

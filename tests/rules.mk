@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # The targets for development. Each installs the Debian packages that it lacks.
 
-BUILD_PACKAGES := gcc libc6-dev pkgconf libsystemd-dev libinih-dev libcap-dev
+BUILD_PACKAGES := gcc libc6-dev pkgconf libsystemd-dev libinih-dev libcap-dev libbpf-dev clang
 CHECK_PACKAGES := binutils jq mandoc systemd
 HOST_TESTS := $(patsubst tests/host/%.c,$(BUILD)/bin/%,$(wildcard tests/host/*.c))
 FUZZERS := $(patsubst tests/fuzz/%.c,$(BUILD)/bin/%,$(wildcard tests/fuzz/*.c))
@@ -24,7 +24,7 @@ $(FUZZERS): $(BUILD)/bin/%: $(BUILD)/tests/fuzz/%.o $(TEST_LIBRARIES)
 $(FUZZERS): OWN_LDFLAGS += -fsanitize=fuzzer
 $(HOST_TESTS) $(FUZZERS):
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(OWN_LDFLAGS) $(LDFLAGS) -o $@ $^ $(shell $(PKG_CONFIG) --libs libsystemd libcap inih)
+	$(CC) $(CFLAGS) $(OWN_LDFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LIBS)
 
 # The probe is static, which ASan cannot be. Its code is in the test programs.
 host-tests: $(HOST_TESTS) $(filter-out %/probe,$(PROGRAMS)) $(BUILD)/probe/main.o $(CODES_PAGE)
@@ -43,9 +43,13 @@ $(BUILD)/bin/bypass-witness: $(BUILD)/tests/guest/bypass-witness.o
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(OWN_LDFLAGS) $(LDFLAGS) -o $@ $^
 
+$(BUILD)/bin/trace-events: $(BUILD)/tests/guest/trace-events.o $(LIBRARIES)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(OWN_LDFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LIBS)
+
 # What the guests get installed.
 STAGE_DIR := $(BUILD_ABSOLUTE)/stage
-GUEST_TESTS := $(addprefix $(BUILD)/guest/bin/,test-against-systemd test-vocabulary bypass-witness)
+GUEST_TESTS := $(addprefix $(BUILD)/guest/bin/,test-against-systemd test-vocabulary bypass-witness trace-events)
 stage: build-packages
 	@echo "Building..."
 	@$(RM) -r $(STAGE_DIR)
@@ -106,7 +110,7 @@ RECORDERS := $(BUILD)/bin/recording-probe $(BUILD)/bin/recording-command
 $(BUILD)/bin/recording-probe: $(BUILD)/probe/main.o
 $(BUILD)/bin/recording-probe: LINK = -static-pie
 $(BUILD)/bin/recording-command: $(BUILD)/hook/cli/main.o
-$(BUILD)/bin/recording-command: LINK = -pie $(shell $(PKG_CONFIG) --libs libsystemd libcap inih)
+$(BUILD)/bin/recording-command: LINK = -pie $(ALL_LIBS)
 $(RECORDERS): $(BUILD)/tests/recording/record-rules.o $(TEST_LIBRARIES)
 	$(CC) $(CFLAGS) $(OWN_LDFLAGS) $(LDFLAGS) -Wl,--wrap=rules_run -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LINK)
 
@@ -160,8 +164,9 @@ lint: build-packages $(CODES_PAGE)
 	shellcheck --external-sources $(SHELL_FILES)
 	mandoc -Tlint -Wwarning $(MAN_PAGES)
 	$(SUBMAKE) all host-tests BUILD=$(BUILD)/strict CFLAGS="-O2 -Werror"
-	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(shell nproc) -I {} \
+	printf '%s\n' $(filter-out %.bpf.c,$(filter %.c,$(C_FILES))) | xargs -P $(shell nproc) -I {} \
 		clang-tidy --quiet {} -- -std=gnu11 -I$(BUILD)/strict $(OWN_CPPFLAGS) 2>$(BUILD)/clang-tidy.log
+	clang-tidy --quiet $(filter %.bpf.c,$(C_FILES)) -- $(BPF_CFLAGS) 2>>$(BUILD)/clang-tidy.log
 
 format:
 	clang-format -i $(C_FILES)

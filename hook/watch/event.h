@@ -4,11 +4,17 @@
 
 #pragma once
 
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifndef __bpf__
 #include <netinet/in.h>
 
 #include "generator/lib/basic/macro.h"
+#endif
 
 #define ACTOR_GROUPS_MAX 32
+#define ACTOR_LIMITS 16 /* RLIM_NLIMITS */
 
 /* A process at the time of an event. IDs are the host's numbers, also for one in a user namespace. */
 typedef struct Actor {
@@ -23,15 +29,20 @@ typedef struct Actor {
         bool in_user_namespace;
         /* Of the file that it executed, which may be set-user-ID or set-group-ID to no effect. */
         uint32_t program_mode, program_uid, program_gid;
+        uint64_t limits[ACTOR_LIMITS]; /* the soft ones */
 } Actor;
 
 typedef enum EventKind {
-        EVENT_FAILED_CALL, /* Also a connect() that is in progress, whose failure no call would show. */
+        /* Also two whose failure no call would show: a connect() that is in progress, and with EPERM a
+         * netlink request that lacked a capability. */
+        EVENT_FAILED_CALL,
         EVENT_KILLED_CALL, /* by a seccomp filter */
-        EVENT_USE,         /* A call that worked. Only its first time for the whole service is an event. */
-        EVENT_EXEC,        /* The path is the program, and the actor is as it was afterwards. */
-        EVENT_EXIT,        /* of a whole process */
-        EVENT_OOM_KILL,
+        /* A call that worked. Only its first time for the whole service is an event, until some thousands of
+         * others have pushed it out. One with an error says only that no filter stopped the call. */
+        EVENT_USE,
+        EVENT_EXEC,           /* The path is the program, and the actor is as it was afterwards. */
+        EVENT_EXIT,           /* of a whole process */
+        EVENT_OOM_KILL,       /* It comes just before the victim's EVENT_EXIT. */
         EVENT_DROPPED_PACKET, /* by a filter of the cgroup. It may have no actor. */
 } EventKind;
 
@@ -72,8 +83,11 @@ typedef struct Event {
         int call;              /* its number, or -1 */
         bool is_foreign;       /* The number is another ABI's, such as x86's on x86-64. */
         uint64_t arguments[6]; /* as they were in the registers */
-        int error;             /* positive, or 0 */
-        bool by_filter;        /* A seccomp filter gave the error. It may be the program's own. */
+        /* From the structure that a call takes: capset()'s three sets together, the new hard limit,
+         * clone3()'s flags, sched_setattr()'s policy, adjtimex()'s modes, or setgroups()'s first group. */
+        uint64_t asked;
+        int error;       /* positive, or 0 */
+        bool by_filter;  /* A seccomp filter gave the error. It may be the program's own. */
         uint64_t lacked; /* The capabilities that the call asked for in vain, without CAP_OPT_NOAUDIT. */
         uint64_t used;   /* Those that it was granted. */
 
@@ -83,13 +97,20 @@ typedef struct Event {
         bool follows; /* It follows a symlink at the end of the path. */
         /* Absolute in the service's mount namespace, or NULL: the working directory, a descriptor's and a
          * chroot() are filled in. Symlinks and ".." are as the program gave them. A call on a descriptor
-         * has its file's. */
+         * has its file's. The kernel's opening of an interpreter (#! or ELF) counts as an execve() of its
+         * own, with the program as its second path, and its failure replaces the program's. */
         const char *path;
-        const char *second_path; /* the new name, for ACT_RENAME and ACT_LINK */
-        Address address;
-        bool is_incoming; /* of a packet */
+        const char
+                *second_path;   /* The new name for ACT_RENAME and ACT_LINK, the real file for EVENT_EXEC. */
+        const char *program;    /* the actor's executable, only for a call that lacked a capability */
+        Address address;        /* For a packet it is the peer's. */
+        unsigned socket_family; /* of the descriptor, for a call on a socket */
+        bool is_incoming;       /* of a packet */
+        char interface[16];     /* likewise */
 
-        int exit_status; /* as wait() gives it */
+        int exit_status;   /* as wait() gives it */
+        uint64_t cpu_usec; /* of the whole process, at its exit */
+        bool by_own_limit; /* An OOM kill was for the limit of the watched cgroup itself. */
 } Event;
 
 typedef void (*EventHandler)(const Event *event, void *userdata);

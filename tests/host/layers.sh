@@ -4,7 +4,7 @@
 . "$(dirname "$0")/tap.sh"
 
 cd "$(dirname "$0")/../.." || exit
-mapfile -t sources < <(find generator probe hook -name '*.c' | sort)
+mapfile -t sources < <(find generator probe hook -name '*.c' ! -name '*.bpf.c' ! -name without-bpf.c | sort)
 
 # A use is a line "USER USED". A file and its header count as one, and go by their path without the suffix.
 uses_by_include() {

@@ -3,6 +3,7 @@
 /* Writes and reads events with the plan's codec. A call goes by its name, which every architecture knows. */
 
 #include <stdio.h>
+#include <sys/resource.h>
 
 #include "generator/lib/unit/system-calls.h"
 #include "probe/plan/codec.h"
@@ -12,7 +13,7 @@
 /* The members beside the event are those that the codec has no type for. */
 typedef struct RecordedEvent {
         Event e;
-        const char *name, *groups, *call;
+        const char *name, *groups, *call, *interface;
 } RecordedEvent;
 
 static const char *kind_name(unsigned kind) {
@@ -53,6 +54,12 @@ static const Field fields[] = {
         EVENT_FIELD(address.port),
         EVENT_FIELD(is_incoming),
         EVENT_FIELD(exit_status),
+        EVENT_FIELD(asked),
+        EVENT_FIELD(program),
+        EVENT_FIELD(socket_family),
+        FIELD(RecordedEvent, interface),
+        EVENT_FIELD(cpu_usec),
+        EVENT_FIELD(by_own_limit),
         FIELD(RecordedEvent, name),
         ACTOR_FIELD(pid),
         ACTOR_FIELD(parent),
@@ -66,6 +73,20 @@ static const Field fields[] = {
         ACTOR_FIELD(program_mode),
         ACTOR_FIELD(program_uid),
         ACTOR_FIELD(program_gid),
+        ACTOR_FIELD(limits[RLIMIT_CPU]),
+        ACTOR_FIELD(limits[RLIMIT_FSIZE]),
+        ACTOR_FIELD(limits[RLIMIT_DATA]),
+        ACTOR_FIELD(limits[RLIMIT_STACK]),
+        ACTOR_FIELD(limits[RLIMIT_CORE]),
+        ACTOR_FIELD(limits[RLIMIT_NPROC]),
+        ACTOR_FIELD(limits[RLIMIT_NOFILE]),
+        ACTOR_FIELD(limits[RLIMIT_MEMLOCK]),
+        ACTOR_FIELD(limits[RLIMIT_AS]),
+        ACTOR_FIELD(limits[RLIMIT_SIGPENDING]),
+        ACTOR_FIELD(limits[RLIMIT_MSGQUEUE]),
+        ACTOR_FIELD(limits[RLIMIT_NICE]),
+        ACTOR_FIELD(limits[RLIMIT_RTPRIO]),
+        ACTOR_FIELD(limits[RLIMIT_RTTIME]),
         { 0 },
 };
 
@@ -86,6 +107,8 @@ void recorded_event_format(const Event *event, Buffer *b) {
         RecordedEvent r = { .e = *event, .name = name, .groups = groups.text ?: "", .call = call };
         r.e.path = r.e.path ?: "";
         r.e.second_path = r.e.second_path ?: "";
+        r.e.program = r.e.program ?: "";
+        r.interface = event->interface;
         codec_write(b, "Event", fields, &r);
 }
 
@@ -102,6 +125,8 @@ int recorded_event_parse(const char *text, Event *ret, Strv *pool) {
         r.e.call = call ? call->number : (int) strtol(r.call, NULL, 10);
         r.e.path = isempty(r.e.path) ? NULL : r.e.path;
         r.e.second_path = isempty(r.e.second_path) ? NULL : r.e.second_path;
+        r.e.program = isempty(r.e.program) ? NULL : r.e.program;
+        (void) snprintf(r.e.interface, sizeof(r.e.interface), "%s", r.interface);
         (void) snprintf(r.e.actor.name, sizeof(r.e.actor.name), "%s", r.name);
 
         strv_split(&groups, r.groups, ",");

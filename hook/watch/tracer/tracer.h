@@ -27,5 +27,10 @@ int tracer_read(Tracer *tracer, EventHandler handler, void *userdata);
 /* The same, and then the repeats that the kernel has only counted so far. */
 int tracer_flush(Tracer *tracer, EventHandler handler, void *userdata);
 
-/* How many events have found no room since tracer_watch(). */
+/* How many events have found no room since tracer_watch(). Uses are the first to give way, and have their
+ * own count. One that was lost is new again the next time. */
 uint64_t tracer_lost(const Tracer *tracer);
+uint64_t tracer_lost_uses(const Tracer *tracer);
+
+/* What this kernel does not let it see, as a list such as "dropped packets", or NULL. */
+const char *tracer_blind_to(const Tracer *tracer);

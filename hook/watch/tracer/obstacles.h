@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Why the kernel cannot be watched from here, each as a sentence. */
+
+#pragma once
+
+/* Where the unified cgroup hierarchy is mounted, or NULL. */
+const char *unified_cgroup_root(void);
+
+/* What can be told without trying, or NULL. */
+char *find_obstacle(void);
+
+/* For an error from loading the programs. */
+char *explain_load_error(int error);
