@@ -12,6 +12,7 @@
 
 #include "generator/lib/basic/fileio.h"
 #include "hook/process/permissions.h"
+#include "outside-kernel.h"
 #include "outside.h"
 
 struct Outside {
@@ -131,7 +132,7 @@ static Answer answer(Evidence *e, const Question *q) {
         case ASK_FILE_CAPABILITIES:
                 return answer_about_path(o, q);
         default:
-                return (Answer){ .result = -EUNSEEN };
+                return answer_from_kernel(&o->manager, &o->actor, q);
         }
 }
 

@@ -77,8 +77,33 @@ typedef enum Topic {
          * /proc/PID/root it may enter. After each may come ":" and its unit. */
         ASK_PEERS,
         ASK_PEER_MOUNTS, /* subject: one of those → text: as in mountinfo */
+
+        /* These are about the host, whichever namespaces the process is in. */
+        ASK_ROUTE, /* subject: an IP address → result: a Route */
+        /* subject: an IP address or "@name"; protocol, port, a Side → result: 1 if a socket is bound there
+         */
+        ASK_LISTENER,
+        ASK_FAMILY, /* subject: "AF_INET6" → result: 1 if the kernel has it, or a module for it */
+        /* subject: "shm", "sem" or "msg"; 0 and a key, or 1 and an ID → value: its owner; file: its mode */
+        ASK_IPC_OBJECT,
+        ASK_PROCESS_OWNER, /* a PID → value */
+        ASK_MOST_TASKS,    /* subject: the process's unit → value: the most that it has had at one time */
+        ASK_SYSCTL,        /* subject: a path in /proc/sys → value */
         _TOPIC_MAX,
 } Topic;
+
+typedef enum Route {
+        ROUTE_NONE,
+        ROUTE_GATEWAY,
+        ROUTE_LINK,
+        ROUTE_LOCAL,
+} Route;
+
+/* Whose network namespace is meant. */
+typedef enum Side {
+        SIDE_HOST,
+        SIDE_ACTOR,
+} Side;
 
 #define PEERS_MAX 16
 

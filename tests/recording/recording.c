@@ -54,6 +54,13 @@ static const char *const topic_names[_TOPIC_MAX] = {
         [ASK_IO_URING] = "io-uring",
         [ASK_PEERS] = "peers",
         [ASK_PEER_MOUNTS] = "peer-mounts",
+        [ASK_ROUTE] = "route",
+        [ASK_LISTENER] = "listener",
+        [ASK_FAMILY] = "family",
+        [ASK_IPC_OBJECT] = "ipc-object",
+        [ASK_PROCESS_OWNER] = "process-owner",
+        [ASK_MOST_TASKS] = "most-tasks",
+        [ASK_SYSCTL] = "sysctl",
 };
 
 static const Field exchange_fields[] = {
