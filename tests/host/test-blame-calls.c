@@ -74,6 +74,8 @@ static const Case cases[] = {
 
         { .name = "CAP_SYS_ADMIN is the last choice", "CapabilityBoundingSet=", { FAILED(bpf, EPERM), .lacked = CAPABILITY(CAP_SYS_ADMIN) | CAPABILITY(CAP_BPF) },
           "CapabilityBoundingSet:2 failed +CapabilityBoundingSet=CAP_BPF" },
+        { .name = "a larger buffer is optional", "CapabilityBoundingSet=", { FAILED(setsockopt, EPERM), .arguments = { 3, SOL_SOCKET, SO_SNDBUFFORCE }, .lacked = CAPABILITY(CAP_NET_ADMIN) },
+          "CapabilityBoundingSet:2 possible +CapabilityBoundingSet=CAP_NET_ADMIN" },
         { .name = "another error is not the capability's", "CapabilityBoundingSet=", { FAILED(ioctl, ENODEV), .lacked = CAPABILITY(CAP_SYS_MODULE) }, "" },
         { .name = "a command with + has given it up itself", "CapabilityBoundingSet=", { FAILED(kill, EPERM), .lacked = CAPABILITY(CAP_KILL) }, "", .has_plus = true },
         { .name = "a worker loses the ambient ones", "AmbientCapabilities=CAP_KILL\nCapabilityBoundingSet=", { FAILED(kill, EPERM), USER, .lacked = CAPABILITY(CAP_KILL) }, "" },

@@ -104,3 +104,8 @@ Denial *attempt_deny(const Attempt *a, Code code, DirectiveId id, const char *li
 
         return denials_add(a->denials, code, id, line, "%s", seen);
 }
+
+void attempt_set_harm(const Attempt *a, size_t first, Harm harm) {
+        for (size_t i = first; i < a->denials->n; i++)
+                a->denials->items[i].harm = harm;
+}

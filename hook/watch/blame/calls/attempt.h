@@ -44,6 +44,9 @@ char *attempt_describe(const Attempt *a, const char *act);
 /* Adds a denial with those words. The line is as line_that_denies() gives it. */
 Denial *attempt_deny(const Attempt *a, Code code, DirectiveId id, const char *line, const char *act);
 
+/* For the denials from this index on. */
+void attempt_set_harm(const Attempt *a, size_t first, Harm harm);
+
 /* The address as packets have it, so IPv4 for one that is mapped into IPv6. Its family is 0 if it is no IP
  * address. */
 Prefix attempt_address(const Attempt *a);

@@ -172,6 +172,13 @@ static bool meets_user_namespace(const Attempt *a) {
                                           failed_with(a, EPERM) && call_is(a, "setgroups"));
 }
 
+/* Libraries try these first, and are content with a smaller buffer or another way to set their title. */
+static bool is_optional(const Attempt *a) {
+        if (call_is(a, "setsockopt") && int_argument(a, 1) == SOL_SOCKET)
+                return int_argument(a, 2) == SO_SNDBUFFORCE || int_argument(a, 2) == SO_RCVBUFFORCE;
+        return call_is(a, "prctl") && int_argument(a, 0) == PR_SET_MM;
+}
+
 void blame_privileges(const Attempt *a) {
         const Event *e = a->event;
         uint64_t lacked = e->lacked & ~(e->path ? over_files : 0);
@@ -191,7 +198,11 @@ void blame_privileges(const Attempt *a) {
                 return;
 
         _cleanup_free_ char *seen = attempt_describe(a, NULL);
-        (void) blame_capability(a->blame, e,
-                                least_capability(lacked & capabilities_lost(a->blame, e) ?: lacked), seen,
-                                a->denials);
+        const size_t first = a->denials->n;
+
+        if (blame_capability(a->blame, e,
+                             least_capability(lacked & capabilities_lost(a->blame, e) ?: lacked), seen,
+                             a->denials) &&
+            is_optional(a))
+                attempt_set_harm(a, first, HARM_POSSIBLE);
 }

@@ -118,10 +118,8 @@ void blame_seccomp(const Attempt *a) {
 
         blame_filters(a, restriction);
 
-        FOREACH_ARRAY(denial, a->denials->n > first ? a->denials->items + first : NULL,
-                      a->denials->n - first)
-                if (a->event->kind == EVENT_KILLED_CALL)
-                        denial->harm = HARM_FATAL;
-                else if (call_is(a, optional_calls))
-                        denial->harm = HARM_POSSIBLE;
+        if (a->event->kind == EVENT_KILLED_CALL)
+                attempt_set_harm(a, first, HARM_FATAL);
+        else if (call_is(a, optional_calls))
+                attempt_set_harm(a, first, HARM_POSSIBLE);
 }
