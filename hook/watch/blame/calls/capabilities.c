@@ -2,12 +2,17 @@
 
 /* Follows a capability from the user or the program to the process. */
 
+#include <linux/capability.h>
 #include <linux/securebits.h>
 #include <sys/stat.h>
 
 #include "capabilities.h"
 #include "generator/lib/model/no-new-privileges.h"
 #include "settings.h"
+
+/* What these are wanted for often lies within the service's own user namespace. */
+static const uint64_t may_do_in_namespace =
+        CAPABILITY(CAP_SETPCAP) | CAPABILITY(CAP_SYS_ADMIN) | CAPABILITY(CAP_SYS_CHROOT);
 
 /* What a set-user-ID program, or one with file capabilities, is to get. */
 static uint64_t capabilities_of_program(const Blame *b, const Event *e) {
@@ -155,7 +160,7 @@ bool blame_capability(const Blame *b, const Event *e, unsigned capability, const
         /* A command with "+" has the whole set. */
         if (!(actor->bounding_set & bit))
                 blame_bounding_set(b, bit, "", seen, denials);
-        if (has_private_users(b, e))
+        if (has_private_users(b, e) && ((actor->capabilities | ~may_do_in_namespace) & bit))
                 blame_private_users(inside, denials);
         if (actor->capabilities & bit)
                 return denials->n > n;

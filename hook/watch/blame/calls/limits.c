@@ -100,6 +100,14 @@ static void blame_new_task(const Attempt *a) {
                 blame_cgroup_limit(a, DIRECTIVE_tasks_max, NULL);
 }
 
+/* These calls have limits of their own, which give the same error. */
+static void blame_descriptors(const Attempt *a) {
+        if (call_is(a, "mq_open"))
+                blame_rlimit(a, DIRECTIVE_limit_msgqueue, SIZE_MIN, NULL);
+        else if (!call_is(a, "fanotify_init inotify_init inotify_init1"))
+                blame_rlimit(a, DIRECTIVE_limit_nofile, 0, NULL);
+}
+
 static void blame_mapping(const Attempt *a) {
         bool grows = call_is(a, "mremap"),
              is_data = grows || ((int_argument(a, 2) & PROT_WRITE) && !(int_argument(a, 3) & MAP_SHARED));
@@ -145,10 +153,10 @@ bool blame_limits(const Attempt *a) {
                 blame_exit(a);
         else if (failed_with(a, EAGAIN) && call_is(a, "clone clone3 fork vfork"))
                 blame_new_task(a);
-        else if (failed_with(a, EMFILE) &&
-                 !call_is(a,
-                          "fanotify_init inotify_init inotify_init1")) /* These have limits of their own. */
-                blame_rlimit(a, DIRECTIVE_limit_nofile, 0, NULL);
+        else if (failed_with(a, EAGAIN) && call_is(a, "rt_sigqueueinfo timer_create"))
+                blame_rlimit(a, DIRECTIVE_limit_sigpending, 0, NULL);
+        else if (failed_with(a, EMFILE))
+                blame_descriptors(a);
         else if (failed_with(a, EFBIG))
                 blame_rlimit(a, DIRECTIVE_limit_fsize, SIZE_MIN, NULL);
         else if (e->kind == EVENT_FAILED_CALL && capability_in(e->lacked, CAP_IPC_LOCK))
