@@ -5,10 +5,13 @@
 #include <endian.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
+#include <link.h>
 #include <linux/capability.h>
 #include <poll.h>
 #include <sys/statvfs.h>
 #include <sys/xattr.h>
+#include <unistd.h>
 
 #include "generator/lib/basic/fileio.h"
 #include "hook/process/permissions.h"
@@ -69,6 +72,56 @@ static Answer file_capabilities(const Inode *inode) {
                                  le32toh(c.data[0].permitted) };
 }
 
+static char *find_loader(int fd, const ElfW(Ehdr) * header) {
+        char name[PATH_MAX];
+        ElfW(Phdr) segment;
+
+        /* Linkers put it among the first few. */
+        for (size_t i = 0; header->e_phentsize == sizeof(segment) && i < MIN(header->e_phnum, 16U); i++) {
+                if (pread(fd, &segment, sizeof(segment), (off_t) (header->e_phoff + i * sizeof(segment))) !=
+                    sizeof(segment))
+                        break;
+
+                ssize_t n = segment.p_type == PT_INTERP ?
+                        pread(fd, name, sizeof(name), (off_t) segment.p_offset) :
+                        0;
+                if (n > 0)
+                        return xstrndup(name, strnlen(name, (size_t) n));
+        }
+        return NULL;
+}
+
+static Answer interpreter(const Inode *inode) {
+        _cleanup_free_ char *path = xformat("/proc/self/fd/%d", inode->fd);
+        union {
+                char line[256];
+                ElfW(Ehdr) header;
+        } start = { 0 };
+
+        /* Reading anything else may have an effect. */
+        if (!S_ISREG(inode->st.stx_mode) || !inode->mount || mount_is_kernel_api(inode->mount))
+                return (Answer){ 0 };
+
+        _cleanup_close_ int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+        if (fd < 0 || read(fd, start.line, sizeof(start.line) - 1) < 0)
+                return (Answer){ .result = -EUNSEEN };
+
+        const char *name = startswith(start.line, "#!");
+        if (!name)
+                return (Answer){ .text = startswith(start.line, ELFMAG) ? find_loader(fd, &start.header) :
+                                                                          NULL };
+
+        name += strspn(name, " \t");
+        return (Answer){ .text = xstrndup(name, strcspn(name, " \t\n")) };
+}
+
+static Answer count_files(const Inode *directory, size_t limit) {
+        _cleanup_(strv_done) Strv names = { 0 };
+
+        int r = inode_list(directory, 1 << DT_REG | 1 << DT_UNKNOWN, limit, &names);
+        return (Answer){ .result = r, .value = names.n };
+}
+
 static Answer answer_about_inode(const Actor *actor, const Inode *inode, const Question *q) {
         const int mode = (int) q->arguments[0];
 
@@ -89,12 +142,24 @@ static Answer answer_about_inode(const Actor *actor, const Inode *inode, const Q
                                                                  .gid = q->arguments[2],
                                                                  .capabilities = q->arguments[3] }) };
         default:
-                if (inode->error < 0)
-                        return (Answer){ .result = inode->error == -EACCES ? -EUNSEEN : inode->error };
-                if (q->topic == ASK_FILE_CAPABILITIES)
-                        return file_capabilities(inode);
-                return q->topic == ASK_NODE ? describe_node(inode) :
-                                              (Answer){ .file = file_info_from_statx(&inode->st) };
+                break;
+        }
+
+        /* What we may not look at tells nothing about what the actor may. */
+        if (inode->error < 0)
+                return (Answer){ .result = inode->error == -EACCES ? -EUNSEEN : inode->error };
+
+        switch (q->topic) {
+        case ASK_NODE:
+                return describe_node(inode);
+        case ASK_FILE_CAPABILITIES:
+                return file_capabilities(inode);
+        case ASK_INTERPRETER:
+                return interpreter(inode);
+        case ASK_ENTRIES:
+                return count_files(inode, q->arguments[0]);
+        default:
+                return (Answer){ .file = file_info_from_statx(&inode->st) };
         }
 }
 
@@ -130,6 +195,8 @@ static Answer answer(Evidence *e, const Question *q) {
         case ASK_ACCESS:
         case ASK_ACCESS_AS:
         case ASK_FILE_CAPABILITIES:
+        case ASK_INTERPRETER:
+        case ASK_ENTRIES:
                 return answer_about_path(o, q);
         default:
                 return answer_from_kernel(&o->manager, &o->actor, q);

@@ -55,6 +55,8 @@ typedef enum Topic {
         ASK_MOUNT, /* subject: a path, which need not exist → value: ST_* flags; soft: the mount's ID; text:
                       its type */
         ASK_FILE_CAPABILITIES, /* subject: a path → value: those that the program is to get */
+        ASK_INTERPRETER,       /* subject: a program → text: what its "#!" line or its ELF header names */
+        ASK_ENTRIES,       /* subject: a directory; a limit → value: how many files it has, up to that */
         ASK_DEVICES,       /* → text: the names of the device nodes in /dev, with spaces between them */
         ASK_DEVICE_ACCESS, /* subject: a path; mode → result: -EPERM if the device filter refuses it */
 

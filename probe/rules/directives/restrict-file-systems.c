@@ -2,24 +2,8 @@
 
 /* RestrictFileSystems=. */
 
+#include "generator/lib/model/file-systems.h"
 #include "index.h"
-
-static bool file_system_is_denied(const Setting *list, const char *type) {
-        /* The filter goes by magic number, and these share theirs. */
-        static const char *const families[] = { "ext2 ext3 ext4", "tmpfs devtmpfs", "vfat msdos", "nfs nfs4",
-                                                "cgroup cpuset",  "fuse fuseblk",   "cifs smb3" };
-
-        const char *names = type;
-        bool listed = false;
-
-        FOREACH_ELEMENT(family, families)
-                if (word_in(type, *family))
-                        names = *family;
-
-        STRV_FOREACH(name, &list->words)
-                listed = listed || word_in(*name, names);
-        return list->words.n > 0 && listed != list->allow_list;
-}
 
 /* Whether the attempt gave a finding. */
 static bool try_open(Check *c, const char *path, const char *type) {

@@ -1,0 +1,143 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Mounts of the sandbox that are read-only or not executable. */
+
+#include <unistd.h>
+
+#include "deny.h"
+#include "generator/lib/basic/path.h"
+#include "grants.h"
+#include "probe/evidence/mount-table.h"
+#include "rules.h"
+#include "unconfined.h"
+
+/* Has systemd make a directory that does not exist yet, which is then writable. It gives the directory to
+ * the unit's user at each start, so this is only for a process of that user. */
+static bool grant_own_directory(const Access *a, Denial *denial, const Target *t, bool may_be_nested) {
+        static const char *const kinds[][2] = { { "/var/lib", "StateDirectory" },
+                                                { "/var/log", "LogsDirectory" },
+                                                { "/var/cache", "CacheDirectory" },
+                                                { "/run", "RuntimeDirectory" } };
+
+        if (!access_is_call(a, "mkdir mkdirat") || a->sandbox->scope != SCOPE_SYSTEM || a->root.from ||
+            (a->event->actor.uid == 0) != sandbox_credentials(a->sandbox).root_user)
+                return false;
+
+        FOREACH_ELEMENT(kind, kinds) {
+                const char *name = path_below(t->path, (*kind)[0]);
+
+                if (!isempty(name) && !path_below(name, "private") &&
+                    (may_be_nested ? in_charset(name, ALPHANUMERIC "-_./") : name_is_stable(a, name))) {
+                        (void) denial_add_change(denial, CHANGE_ALLOW, (*kind)[1], name);
+                        return true;
+                }
+        }
+        return false;
+}
+
+/* The unit lets the service write here, but the mounts were made when it did not. */
+static void blame_missed_grant(const Access *a, const Target *t, const MountRule *grant) {
+        _cleanup_free_ char *parent = xstrdup(grant->path);
+
+        (void) path_to_parent(parent);
+        const MountRule *rule = mount_rules_decide(&a->rules, parent, RULE_READ_ONLY);
+        if (!rule || !rule->from)
+                return;
+
+        bool is_optional = grant->entry && grant->entry->optional;
+        Denial *denial = deny_by_rule(a, t, CODE_DENIED_WRITE, is_optional ? grant : rule);
+        if (is_optional)
+                denial_explain(denial, "%s was missing at the start, so %s= applies to it", grant->path,
+                               rule->from->key);
+
+        if (access_node(a, grant->path).error != -ENOENT)
+                denial->advice =
+                        xformat("Restart the service, and see that %s exists before each start and is "
+                                "not replaced.",
+                                grant->path);
+        else if (!streq(t->path, grant->path) ||
+                 !grant_own_directory(a, denial, t, /* may_be_nested= */ true))
+                grant_write(a, denial, parent, /* lifted= */ NULL);
+}
+
+static void blame_unwritable(const Access *a, const Target *t) {
+        const char *written = t->changes_directory ? t->directory : t->path;
+        const MountRule *rule = grant_write_rule(a, written), *own = grant_write_rule(a, t->path);
+        bool is_proved = a->event->error == EROFS;
+
+        if (a->sandbox->protect_hostname.on && is_proved &&
+            STR_IN_SET(t->path, "/proc/sys/kernel/hostname", "/proc/sys/kernel/domainname"))
+                grant_lift(a, deny(a, t, CODE_DENIED_WRITE, DIRECTIVE_protect_hostname, NULL),
+                           &(MountRule){ .from = directives + DIRECTIVE_protect_hostname });
+
+        /* Of a rename, only one side may be at fault. */
+        if (is_proved && rule_is_from(own, DIRECTIVE_read_write_paths) &&
+            (own == rule ? a->n_targets == 1 : t->node.error == -ENOENT)) {
+                blame_missed_grant(a, t, own);
+                return;
+        }
+        if (!rule_is_read_only(rule) || !rule->from)
+                return;
+
+        Denial *denial = deny_by_rule(a, t, CODE_DENIED_WRITE, rule);
+        if (!is_proved)
+                denial_explain(denial, "it is read-only as well");
+        if (!grant_own_directory(a, denial, t, /* may_be_nested= */ false))
+                grant_write(a, denial, grant_choose(a, t, rule), /* lifted= */ NULL);
+}
+
+void blame_read_only(const Access *a) {
+        if (!access_may_work_unconfined(a))
+                return;
+
+        /* Devices, sockets and FIFOs are writable on any mount. An empty file system hides what it denies.
+         */
+        FOREACH_ARRAY(t, a->targets, a->n_targets) {
+                const MountRule *cover = access_cover(a, t->path);
+                bool is_special =
+                        node_is_device(&t->node) || S_ISFIFO(t->node.mode) || S_ISSOCK(t->node.mode);
+
+                if (t->writes && (!cover || (cover->kind & RULE_BIND)) &&
+                    (!is_special || t->changes_directory || a->event->act == ACT_CHANGE) &&
+                    !(t->is_second && a->event->act == ACT_RENAME &&
+                      streq(t->directory, a->targets[0].directory)))
+                        blame_unwritable(a, t);
+        }
+}
+
+void blame_no_exec(const Access *a) {
+        const Target *t = a->targets;
+        const MountRule *rule = mount_rules_decide(&a->rules, t->path, RULE_NOEXEC | RULE_EXEC),
+                        *cover = access_cover(a, t->path);
+        const Event *e = a->event;
+
+        if (e->act == ACT_EXECUTE ? e->error != (access_is_call(a, "mmap mmap2") ? EPERM : EACCES) :
+                                    e->act != ACT_LOOK || e->error != EACCES || !(e->access & X_OK) ||
+                            !S_ISREG(t->node.mode))
+                return;
+
+        if (!rule && rule_is_from(cover, DIRECTIVE_temporary_file_system) &&
+            has_option(cover->entry->options, "noexec"))
+                rule = cover;
+        if (!rule || rule->kind == RULE_EXEC || !rule->from || !access_may_work_unconfined(a))
+                return;
+
+        /* What the service made in its own /tmp is not there at a start, and has another name the next time.
+         */
+        const char *path = cover && !t->on_host ? cover->path : grant_choose(a, t, rule);
+        Denial *denial = deny_by_rule(a, t, CODE_DENIED_EXECUTE, rule);
+
+        if (rule->kind == RULE_NOEXEC && streq(path, rule->path)) {
+                grant_lift(a, denial, rule);
+                if (!mount_rules_decide(&a->rules, t->directory, RULE_NOEXEC) || streq(path, t->directory))
+                        return;
+        }
+        grant_add(a, denial, DIRECTIVE_exec_paths, path);
+
+        /* systemd leaves an entry of ExecPaths= out of a read-only parent, and drops ReadOnlyPaths= on it as
+         * redundant. */
+        if (!cover && rule_is_read_only(grant_write_rule(a, path)) &&
+            (sandbox_credentials(a->sandbox).root_user || access_node(a, path).uid == e->actor.uid ||
+             ASK(a->blame->outside, ASK_ACCESS, .subject = path, .arguments = { W_OK }).result >= 0))
+                grant_add(a, denial, DIRECTIVE_bind_read_only_paths, path);
+}
