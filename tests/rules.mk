@@ -39,17 +39,18 @@ fuzz-build: build-packages
 fuzz: fuzz-build
 	@! BUILD=$(BUILD_ABSOLUTE) tests/fuzz/run | tee /dev/stderr | grep -q '^not ok'
 
+GUEST_PROGRAMS := $(addprefix $(BUILD)/bin/,bypass-witness load traced-acts trace-events)
 $(BUILD)/bin/bypass-witness: $(BUILD)/tests/guest/bypass-witness.o
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(OWN_LDFLAGS) $(LDFLAGS) -o $@ $^
-
+$(BUILD)/bin/load: $(BUILD)/tests/bench/load.o
+$(BUILD)/bin/traced-acts: $(BUILD)/tests/guest/traced-acts.o
 $(BUILD)/bin/trace-events: $(BUILD)/tests/guest/trace-events.o $(LIBRARIES)
+$(GUEST_PROGRAMS):
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(OWN_LDFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LIBS)
 
 # What the guests get installed.
 STAGE_DIR := $(BUILD_ABSOLUTE)/stage
-GUEST_TESTS := $(addprefix $(BUILD)/guest/bin/,test-against-systemd test-vocabulary bypass-witness trace-events)
+GUEST_TESTS := $(addprefix $(BUILD)/guest/bin/,test-against-systemd test-fix test-vocabulary $(notdir $(GUEST_PROGRAMS)))
 stage: build-packages
 	@echo "Building..."
 	@$(RM) -r $(STAGE_DIR)
