@@ -203,12 +203,12 @@ static Answer answer(Evidence *e, const Question *q) {
         }
 }
 
-int outside_open(Outside **ret) {
+int outside_open_at(pid_t manager, Outside **ret) {
         _cleanup_(outside_close) Outside *o = xcalloc(1, sizeof(Outside));
 
         *o = (Outside){ .evidence = { .ask = answer, .running = true }, .mountinfo_fd = -EBADF };
 
-        int r = held_process_open(1, &o->manager);
+        int r = held_process_open(manager, &o->manager);
         if (r >= 0)
                 r = o->mountinfo_fd =
                         RET_NERRNO(openat(o->manager.dir_fd, "mountinfo", O_RDONLY | O_CLOEXEC));
@@ -221,6 +221,10 @@ int outside_open(Outside **ret) {
 
         *ret = TAKE(o);
         return 0;
+}
+
+int outside_open(Outside **ret) {
+        return outside_open_at(1, ret);
 }
 
 void outside_close(Outside **outside) {
