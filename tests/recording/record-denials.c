@@ -68,7 +68,8 @@ static void record_event(const Event *e, void *userdata) {
 
         diagnosis_add_event(&c->of_recorded, &blame, e);
         recording_format(&recording, &c->log);
-        recorded_event_format(e, &c->log);
+        _cleanup_free_ char *text = event_format(e);
+        buffer_addf(&c->log, "Event=%s\n", text);
 }
 
 static void print_lines(const char *label, const char *unit, const char *text) {
