@@ -48,6 +48,10 @@ $(GUEST_PROGRAMS):
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(OWN_LDFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LIBS)
 
+$(BUILD)/bin/record-denials: $(addprefix $(BUILD)/tests/recording/,record-denials.o recorded-event.o recording.o) $(LIBRARIES)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(OWN_LDFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LIBS)
+
 # What the guests get installed.
 STAGE_DIR := $(BUILD_ABSOLUTE)/stage
 GUEST_TESTS := $(addprefix $(BUILD)/guest/bin/,test-against-systemd test-fix test-vocabulary $(notdir $(GUEST_PROGRAMS)))
