@@ -5,7 +5,7 @@ BUILD_PACKAGES := gcc libc6-dev pkgconf libsystemd-dev libinih-dev libcap-dev li
 CHECK_PACKAGES := binutils jq mandoc systemd
 HOST_TESTS := $(patsubst tests/host/%.c,$(BUILD)/bin/%,$(wildcard tests/host/*.c))
 FUZZERS := $(patsubst tests/fuzz/%.c,$(BUILD)/bin/%,$(wildcard tests/fuzz/*.c))
-TEST_LIBRARIES := $(BUILD)/tests/recording/recording.o $(BUILD)/libcli.a $(LIBRARIES)
+TEST_LIBRARIES := $(addprefix $(BUILD)/tests/recording/,recording.o recorded-event.o) $(BUILD)/libcli.a $(LIBRARIES)
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -U_FORTIFY_SOURCE
 C_FILES = $(shell find generator probe hook man tests -name '*.[ch]' | sort)
 SHELL_FILES = $(shell grep -rlE '^(\#!/bin/(ba)?sh|\# shellcheck shell=)' .ci .distro generator hook tests | sort)
@@ -13,7 +13,7 @@ SHELL_FILES = $(shell grep -rlE '^(\#!/bin/(ba)?sh|\# shellcheck shell=)' .ci .d
 SUBMAKE = $(MAKE) --silent --no-print-directory --jobs=$(shell nproc)
 export BUILD_ABSOLUTE := $(abspath $(BUILD))
 
-.PHONY: check coverage recordings test test-sweeps test-arm64 test-versions test-parser survey survey-release demo bench fuzz lint format
+.PHONY: check coverage recordings recordings-of-denials test test-sweeps test-arm64 test-versions test-parser survey survey-release demo bench fuzz lint format
 .PHONY: build-packages check-packages check-build host-tests fuzzers fuzz-build stage stage-release stage-package stage-recording
 
 build-packages:
@@ -127,6 +127,9 @@ stage-recording: stage
 
 recordings: stage-recording
 	@STAGE=$(STAGE_DIR) tests/recording/record $(SUITE)
+
+recordings-of-denials: stage
+	@printf '%s\n' $(or $(SUITE),bookworm trixie) | STAGE=$(STAGE_DIR) xargs -P 2 -I {} tests/recording/record-denials {} $(or $(KIND),files calls)
 
 # $(call if_group,GROUP,TARGET): the target, if that group is to run.
 if_group = $(if $(filter $(1),$(or $(GROUP),$(1))),$(2))

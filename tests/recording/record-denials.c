@@ -121,7 +121,6 @@ static int watch_script(Watch *w, char *script) {
 
 static int record_case(Watch *w, sd_bus *bus, const char *unit, char *script) {
         _cleanup_(case_done) Case c = { .watch = w };
-        uint64_t since = now_msec() * 1000;
 
         diagnosis_done(&w->diagnosis);
         w->on_event = record_event;
@@ -132,10 +131,6 @@ static int record_case(Watch *w, sd_bus *bus, const char *unit, char *script) {
         w->userdata = NULL;
         if (status < 0)
                 return status;
-
-        r = watch_read_records(w, bus, since);
-        if (r < 0)
-                return log_error_errno(r, "Cannot read the records of %s: %m.", unit);
 
         if (status > 0) {
                 Need need = status == EXIT_COMMAND_FAILED ? NEED_COMMAND_FAILED : NEED_SERVICE_FAILED;
