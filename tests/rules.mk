@@ -54,7 +54,7 @@ $(BUILD)/bin/record-denials: $(addprefix $(BUILD)/tests/recording/,record-denial
 
 # What the guests get installed.
 STAGE_DIR := $(BUILD_ABSOLUTE)/stage
-GUEST_TESTS := $(addprefix $(BUILD)/guest/bin/,test-against-systemd test-fix test-vocabulary $(notdir $(GUEST_PROGRAMS)))
+GUEST_TESTS := $(addprefix $(BUILD)/guest/bin/,test-against-systemd test-fix test-vocabulary record-denials $(notdir $(GUEST_PROGRAMS)))
 stage: build-packages
 	@echo "Building..."
 	@$(RM) -r $(STAGE_DIR)

@@ -28,7 +28,7 @@ static void replay_event(Replay *r, const char *text) {
         r->has_plan = r->has_plan ||
                 plan_parse_lines(r->plan_lines.text ?: "", r->plan_lines.length, &r->plan) >= 0;
         if (!r->has_plan || recording_parse(answers, &recording, &unused) < 0 ||
-            recorded_event_parse(text, &event, &recording.strings) < 0) {
+            event_parse(text, &event, &recording.strings) < 0) {
                 buffer_add(&r->faults, "(a damaged recording)\n");
                 return;
         }
