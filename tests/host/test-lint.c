@@ -112,6 +112,9 @@ static const Case cases[] = {
 
         /* Order */
         FINDS("SystemCallFilter=~@swap\nSystemCallFilter=@system-service", "WARN allow-after-deny SystemCallFilter:3"),
+        CLEAN("SystemCallFilter=~@swap chroot:EPERM\nSystemCallFilter=swapoff chroot"),
+        FINDS("SystemCallFilter=~@swap\nSystemCallFilter=swapoff read", "WARN allow-after-deny SystemCallFilter:3"),
+        CLEAN("RestrictNamespaces=~net user\nRestrictNamespaces=net"),
         FINDS("CapabilityBoundingSet=~CAP_SYS_ADMIN\nCapabilityBoundingSet=CAP_CHOWN", "WARN allow-after-deny CapabilityBoundingSet:3"),
         FINDS("CapabilityBoundingSet=~CAP_SYS_BOOT\nCapabilityBoundingSet=~CAP_MAC_*", "FAIL rejected-value CapabilityBoundingSet:3",
               .says = "resets the set, so CAP_SYS_BOOT is back ("),

@@ -5,6 +5,27 @@
 #include "order.h"
 #include "generator/lib/basic/path.h"
 #include "generator/lib/model/merge.h"
+#include "generator/lib/model/setting.h"
+
+static bool is_named_earlier(const Map *earlier, const NameTable *table, const char *name,
+                             unsigned version) {
+        const Member *member = table ? member_find(table, name) : NULL;
+
+        FOREACH_ARRAY(group, member ? table->groups : NULL, table->n_groups)
+                if (map_contains(earlier, group->name) && group_has(group, member, version))
+                        return true;
+        return map_contains(earlier, name);
+}
+
+/* Such a line after a deny list is an exception from it, and cannot be meant as an allow list. */
+static bool names_nothing_new(const Lint *lint, const Directive *d, const Map *earlier,
+                              const Assignment *a) {
+        FOREACH_ARRAY(item, a->value.items, a->value.n_items)
+                if (!is_named_earlier(earlier, syntax_name_table(d->syntax), item->written,
+                                      lint->unit.version))
+                        return false;
+        return true;
+}
 
 /* Lists that take "~" merge in ways that surprise. */
 static void lint_merges(const Lint *lint, const Declaration *declaration) {
@@ -20,14 +41,19 @@ static void lint_merges(const Lint *lint, const Declaration *declaration) {
 
         FOREACH_IN_FORCE(a, declaration) {
                 size_t n_earlier = earlier.n;
+                bool is_exception = names_nothing_new(lint, d, &earlier, a);
 
-                FOREACH_ARRAY(item, a->value.items, a->value.n_items)
-                        (void) map_add_key(&earlier, item->written);
+                FOREACH_ARRAY(item, a->value.items, a->value.n_items) {
+                        _cleanup_free_ char *name = xstrndup(item->written, strcspn(item->written, ":"));
+
+                        (void) map_add_key(&earlier, name);
+                }
                 size_t n_new = earlier.n - n_earlier;
 
                 if (!first)
                         first = a;
-                else if (a->value.inverted || a->value.has_placeholder)
+                else if (a->value.inverted || a->value.has_placeholder ||
+                         (first->value.inverted && is_exception))
                         ;
                 else if (first->value.inverted &&
                          (d->syntax != SYNTAX_CAPABILITIES || n_new == a->value.n_items))
