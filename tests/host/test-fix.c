@@ -147,6 +147,14 @@ static void test_report(void) {
                      false),
            "INFO fix-cost RestrictAddressFamilies", "one that was there before does not");
 
+        is(report_on("ProtectSystem=strict\nCapabilityBoundingSet=\nRestrictAddressFamilies=AF_INET",
+                     "+CapabilityBoundingSet CAP_SYS_ADMIN", false),
+           "INFO fix-cost CapabilityBoundingSet\nWARN fix-opens-way-out CapabilityBoundingSet",
+           "the power to unmount is a way out");
+        is(report_on("ProtectSystem=strict\nInaccessiblePaths=/run/dbus /run/systemd/private",
+                     "-InaccessiblePaths /run/dbus", false),
+           "INFO fix-cost InaccessiblePaths\nWARN fix-opens-way-out User", "and so is the bus for root");
+
         const char *required =
                 "X-SandboxCheck=yes\nX-SandboxCheckRequire=ProcSubset=pid PrivateTmp\nProcSubset=pid";
         _cleanup_free_ char *refused = report_on(required, "=ProcSubset all", true),
@@ -394,6 +402,30 @@ static void load_unit(sd_bus *bus, const char *name, Sandbox *ret) {
         sandbox_from_properties(&unit, &draft.sandbox, ret);
 }
 
+/* Without a reload, the manager has these values from the bus, and the text from the files that it wrote. */
+static void test_set_property(sd_bus *bus) {
+        _cleanup_(loaded_unit_done) LoadedUnit unit = { 0 };
+        _cleanup_(denials_done) Denials denials = { 0 };
+        _cleanup_(strv_done) Strv keys = { 0 }, output = { 0 };
+
+        (void) write_file("/run/systemd/system/fix.service",
+                          "[Service]\nExecStart=/bin/sleep infinity\nDeviceAllow=/dev/full r\n");
+        read_command("systemctl start fix && systemctl set-property --runtime fix MemoryMax=1G "
+                     "'DeviceAllow=/dev/zero r' 'DeviceAllow=/dev/null r'",
+                     &output);
+        if (!ok(loaded_unit_fetch(bus, SCOPE_SYSTEM, "fix.service", &unit) >= 0,
+                "a unit with set properties is loaded"))
+                return;
+
+        parse_changes("-DeviceAllow /dev/null|=MemoryMax 512M", &denials, &keys);
+        is(assignments_of(write_shuffled(&unit, &denials, 0, NULL)),
+           "DeviceAllow=\nDeviceAllow=/dev/zero r\nDeviceAllow=/dev/full r",
+           "its values survive a reset, and its limit does not go down");
+        read_command("systemctl stop fix; rm -r /run/systemd/system/fix.service "
+                     "/run/systemd/system.control/fix.service.d",
+                     &output);
+}
+
 static void test_with_manager(void) {
         _cleanup_(sd_bus_flush_close_unrefp) sd_bus *bus = NULL;
         unsigned version = installed_version();
@@ -403,7 +435,7 @@ static void test_with_manager(void) {
 
         FOREACH_ELEMENT(c, fix_cases) {
                 _cleanup_free_ char *drop_in = write_case(c->unit, c->changes, version, 0, NULL);
-                Sandbox loaded[2];
+                _cleanup_(sandbox_done) Sandbox fixed = { 0 }, wanted = { 0 };
 
                 if (!c->same_as)
                         continue;
@@ -416,13 +448,12 @@ static void test_with_manager(void) {
                                                             i || !drop_in ? "" : drop_in);
 
                         (void) write_file(path, text);
-                        load_unit(bus, name, loaded + i);
+                        load_unit(bus, name, i ? &wanted : &fixed);
                         (void) unlink(path);
                 }
-                is(list_differences(loaded, loaded + 1), "", c->name);
-                FOREACH_ELEMENT(s, loaded)
-                        sandbox_done(s);
+                is(list_differences(&fixed, &wanted), "", c->name);
         }
+        test_set_property(bus);
 }
 
 int main(int argc, char **argv) {

@@ -122,7 +122,7 @@ static char *describe_step(const Step *step, const Draft *after) {
                 return find_phrase(of_removing, ELEMENTSOF(of_removing), key, item) ?:
                         xformat("run without %s in %s=", item, key);
         case CHANGE_DENY:
-                return strchr(item, ':') ?
+                return streq(key, "SystemCallFilter") && strchr(item, ':') ?
                         xformat("try %.*s() without being killed", (int) strcspn(item, ":"), item) :
                         NULL;
         default:

@@ -57,11 +57,12 @@ char *denial_describe_fix(const Denial *denial) {
                 if (!part)
                         continue;
 
-                /* One "~" serves them all. */
+                /* One line serves them all. */
                 if (last && last->kind == CHANGE_DENY && change->kind == CHANGE_DENY &&
                     streq(last->key, change->key))
                         replace_string(parts.items + parts.n - 1,
-                                       xformat("%s %s", parts.items[parts.n - 1], strchr(part, '~') + 1));
+                                       xformat("%s %s", parts.items[parts.n - 1],
+                                               (strchr(part, '~') ?: strchr(part, '=')) + 1));
                 else
                         strv_add(&parts, part);
                 last = change;

@@ -77,13 +77,14 @@ static char *spell_entry(const Change *change, char **ret_why) {
 }
 
 static char *spell_name(const Change *change, const Directive *d, char **ret_why) {
+        const bool inverts = change->kind == CHANGE_DENY && syntax_takes_tilde(d->syntax);
         const char *item = change->item;
         _cleanup_free_ char *quoted = quote_unit_word(item, QUOTE_BACKSLASH | QUOTE_PERCENT),
                             *shown = escape_unprintable(item);
         _cleanup_(value_done) Value value = { 0 };
 
         /* An interface's name may begin with "~". */
-        const char *prefix = change->kind == CHANGE_DENY ? "~" : item[0] == '~' ? "\\" : "";
+        const char *prefix = inverts ? "~" : item[0] == '~' ? "\\" : "";
         _cleanup_free_ char *text = xformat("%s%s", prefix, quoted);
 
         value_parse(d, text, &(UnitContext){ .version = KNOWN_KEYS_VERSION }, &value);
@@ -92,8 +93,7 @@ static char *spell_name(const Change *change, const Directive *d, char **ret_why
         bool is_new_call = d->syntax == SYNTAX_SYSCALLS && value.n_rejections == 1 &&
                 value.rejections->flaw == FLAW_UNHEARD_OF;
         if (d->syntax <= SYNTAX_DELEGATE || value.n_items + is_new_call != 1 || value.is_keyword ||
-            value.inverted != (change->kind == CHANGE_DENY) || strlen(item) > SHOWN_MAX ||
-            !streq(shown, item))
+            value.inverted != inverts || strlen(item) > SHOWN_MAX || !streq(shown, item))
                 return refuse(change, "systemd would not take it as one item of a list", ret_why);
         return xformat("%s=%s", d->key, text);
 }

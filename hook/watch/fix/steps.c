@@ -138,6 +138,16 @@ static bool is_overruled(const Change *change, const Change *by) {
                                                                startswith(by->key, "Bind") != NULL);
 }
 
+/* An exception from its denial's own IPAddressDeny= would be a line without effect if that is not written.
+ */
+static bool loses_its_rule(const Step *step, const Change *by) {
+        FOREACH_CHANGE(rule, step->denial)
+        if (streq(step->change.key, "IPAddressAllow") && streq(rule->key, "IPAddressDeny") &&
+            is_overruled(rule, by))
+                return true;
+        return false;
+}
+
 /* The kernel allows an access to a device only if one entry has all of its rights. */
 static void join_rights(Sandbox *s, Entry *device, const Entry *other) {
         _cleanup_(buffer_done) Buffer rights = { 0 };
@@ -153,7 +163,8 @@ static void reconcile(Collector *c, Steps *ret) {
                 bool stays = step->change.kind != CHANGE_SPARE;
 
                 FOREACH_STEP(other, &c->steps) {
-                        stays = stays && !is_overruled(&step->change, &other->change);
+                        stays = stays && !is_overruled(&step->change, &other->change) &&
+                                !loses_its_rule(step, &other->change);
                         step->is_settled = step->is_settled || is_overruled(&other->change, &step->change);
                         if (step->entry.path && other->entry.path &&
                             streq(step->change.key, "DeviceAllow") &&
