@@ -18,10 +18,25 @@ char *refusal_reason(const Report *report) {
         return xstrdup("");
 }
 
+/* As an operand in a shell. */
+static char *quote_unit(const char *unit) {
+        const char *quote = strchr(unit, '\\') ? "'" : "";
+
+        return xformat("%s%s%s%s", unit[0] == '-' ? "-- " : "", quote, unit, quote);
+}
+
 char *refusal_way_back(Scope scope, const char *unit) {
-        const char *option = scope == SCOPE_USER ? " --user" : "", *quote = strchr(unit, '\\') ? "'" : "";
-        _cleanup_free_ char *name = xformat("%s%s%s%s", unit[0] == '-' ? "-- " : "", quote, unit, quote);
+        _cleanup_free_ char *name = quote_unit(unit);
 
         return xformat("To start it anyway: " PROGRAM_NAME "%s enable --warn %s && systemctl%s restart %s",
-                       option, name, option, name);
+                       scope_option(scope), name, scope_option(scope), name);
+}
+
+char *diagnose_advice(Scope scope, const char *unit) {
+        _cleanup_free_ char *name = quote_unit(unit);
+
+        /* After "--" comes its COMMAND. */
+        return xformat("Run%s: " PROGRAM_NAME "%s diagnose --restart %s",
+                       scope == SCOPE_USER ? " as root" : "", scope_option(scope),
+                       startswith(name, "-- ") ?: name);
 }

@@ -7,6 +7,8 @@
 
 #include "failure.h"
 #include "generator/lib/basic/layout.h"
+#include "generator/lib/unit/setup-steps.h"
+#include "hook/journal/finding-log.h"
 #include "hook/journal/journal-entries.h"
 #include "hook/journal/unit-log.h"
 #include "hook/manager/unit-state.h"
@@ -82,6 +84,37 @@ static int record_refusal(Scope scope, const char *id, const char *invocation_id
         return r < 0 ? EXIT_CANNOT_CHECK : 0;
 }
 
+static bool has_pointed_to_diagnose(const char *invocation_id) {
+        _cleanup_(sd_journal_closep) sd_journal *journal = NULL;
+
+        return journal_open(&journal) >= 0 &&
+                journal_match(journal, "MESSAGE_ID", MESSAGE_ID_TOO_TIGHT) >= 0 &&
+                journal_match(journal, "SANDBOX_CHECK_INVOCATION_ID", invocation_id) >= 0 &&
+                sd_journal_next(journal) > 0;
+}
+
+static void point_to_diagnose(Scope scope, const char *id, const UnitState *state) {
+        const LoadedCommand *probe = unit_state_ended_probe(state);
+        bool passed = probe && probe->status == 0;
+
+        /* After a reload the manager has forgotten the probe, but not the main process. */
+        if (!(probe ? passed || probe->status == STEP_NAMESPACE : state->main_start_usec > 0) ||
+            streq(state->result, "start-limit-hit") || has_pointed_to_diagnose(state->invocation_id))
+                return;
+
+        _cleanup_(strv_done) Strv fields = { 0 };
+        _cleanup_free_ char *advice = diagnose_advice(scope, id),
+                            *text = xformat("The sandbox %smay be too tight. %s",
+                                            passed ? "passed its check, but " : "", advice);
+
+        strv_consume(&fields, xformat("SANDBOX_CHECK_INVOCATION_ID=%s", state->invocation_id));
+        (void) finding_log_send(&(FindingLog){ .scope = scope,
+                                               .unit = id,
+                                               .identifier = PROGRAM_NAME,
+                                               .message_id = MESSAGE_ID_TOO_TIGHT },
+                                LOG_NOTICE, text, &fields);
+}
+
 int failure_record(sd_bus *bus, Scope scope, void *instance) {
         _cleanup_(unit_state_done) UnitState state = { 0 };
         _cleanup_(refusal_done) Refusal last = { 0 };
@@ -91,7 +124,10 @@ int failure_record(sd_bus *bus, Scope scope, void *instance) {
         if (r < 0)
                 return r;
 
-        r = unit_state_fetch(bus, id, UNIT_INVOCATION_ID | UNIT_RESULT | UNIT_EXEC_START_PRE, &state);
+        r = unit_state_fetch(bus, id,
+                             UNIT_INVOCATION_ID | UNIT_RESULT | UNIT_EXEC_MAIN_START_TIMESTAMP |
+                                     UNIT_EXEC_START_PRE,
+                             &state);
         if (r < 0)
                 return r;
 
@@ -103,6 +139,7 @@ int failure_record(sd_bus *bus, Scope scope, void *instance) {
         _cleanup_free_ char *reason = reason_from_status(&state);
         if (!reason) {
                 refusal_remove(scope, id);
+                point_to_diagnose(scope, id, &state);
                 return 0;
         }
 

@@ -9,6 +9,7 @@
 #include "generator/lib/policy/text/lint.h"
 #include "generator/lib/unit/other-settings.h"
 #include "hook/journal/journal-entries.h"
+#include "probe/refusal-text.h"
 #include "specifiers.h"
 
 #define APPLICATION_KEYS                                                                              \
@@ -202,9 +203,14 @@ static void judge(const Lint *lint, const Attempt *t) {
         if (o.status != STATUS_PASS) {
                 _cleanup_free_ char *lines =
                         journal_last_lines(t->trial.copy->subject->scope, t->trial.unit.name);
+                _cleanup_free_ char *advice =
+                        diagnose_advice(t->trial.copy->subject->scope, t->trial.copy->subject->run_as);
 
                 lint_add(lint, o.status, o.status == STATUS_FAIL ? CODE_EXEC_FAILED : CODE_NOT_VERIFIED,
-                         &exec_start, o.line, xformat("The journal says: %s", lines), "%s", o.seen);
+                         &exec_start, o.line,
+                         o.status == STATUS_FAIL ? xformat("%s. The journal says: %s", advice, lines) :
+                                                   xformat("The journal says: %s", lines),
+                         "%s", o.seen);
         } else if (t->state.sub_state == SUB_STATE_EXITED)
                 lint_add(lint, STATUS_PASS, CODE_NONE, &exec_start, last, NULL, "the command finished well");
         else if (t->state.sub_state == SUB_STATE_RUNNING)

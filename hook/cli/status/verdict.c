@@ -7,8 +7,10 @@
 #include "generator/lib/basic/layout.h"
 #include "generator/lib/policy/opt-in.h"
 #include "generator/lib/unit/numbers.h"
+#include "generator/lib/unit/setup-steps.h"
 #include "hook/cli/options.h"
 #include "hook/manager/loaded-unit.h"
+#include "probe/refusal-text.h"
 #include "verdict.h"
 
 /* A service is in a loop if it was restarted this often, and the last time was this recent. */
@@ -35,42 +37,6 @@ static bool probe_could_not_check(const LastStart *start) {
 static bool setup_failed(const LastStart *start) {
         return probe_failed(start) && !start->probe_was_killed &&
                 start->probe_status >= EXIT_STATUS_OF_SYSTEMD && start->probe_status != EXIT_STATUS_EXEC;
-}
-
-/* By the table in systemd.exec(5). */
-static const char *setup_step(int status) {
-        static const struct {
-                int status;
-                const char *step;
-        } steps[] = {
-                { 200, "enter WorkingDirectory=" },
-                { 205, "set a Limit*=" },
-                { 208, "set up StandardInput=" },
-                { 209, "set up StandardOutput=" },
-                { 210, "enter RootDirectory=" },
-                { 216, "find or change to its group" },
-                { 217, "find or change to its User=, or set up its user namespace" },
-                { 218, "set its capabilities" },
-                { 219, "set up its control group" },
-                { 222, "set up StandardError=" },
-                { 224, "open its PAM session" },
-                { 225, "set up its network namespace" },
-                { 226, "set up its mounts or namespaces" },
-                { 228, "apply its system call filter" },
-                { 229, "change to SELinuxContext=" },
-                { 231, "change to AppArmorProfile=" },
-                { 233, "set up RuntimeDirectory=" },
-                { 238, "set up StateDirectory=" },
-                { 239, "set up CacheDirectory=" },
-                { 240, "set up LogsDirectory=" },
-                { 241, "set up ConfigurationDirectory=" },
-                { 243, "set up its credentials" },
-        };
-
-        FOREACH_ELEMENT(each, steps)
-                if (each->status == status)
-                        return each->step;
-        return "set up its processes";
 }
 
 static void take_report(PastReport *past, Result *result) {
@@ -175,11 +141,10 @@ static bool restarts_in_loop(const LastStart *start, uint64_t now_usec) {
 
 static void note_health(Scope scope, const LastStart *start, uint64_t now_usec, Result *result) {
         bool passed = result->reported && result_count(result, STATUS_FAIL) == 0;
-        _cleanup_free_ char *hint =
-                xformat(passed ? "If the sandbox is too tight for it, \"systemctl%s status "
-                                 "%s\" shows what was denied." :
-                                 "\"systemctl%s status %s\" shows why.",
-                        scope_option(scope), result->unit);
+        _cleanup_free_ char *advice = diagnose_advice(scope, result->unit),
+                            *hint = passed ?
+                xformat("The sandbox may be too tight for it. %s", advice) :
+                xformat("\"systemctl%s status %s\" shows why.", scope_option(scope), result->unit);
 
         if (start->failed)
                 result_note(result, NOTE_FAILED, "%s (%s). %s",
@@ -211,8 +176,8 @@ void verdict_find(Scope scope, const LastStart *start, UnitHistory *history, uin
                 result_note(result, NOTE_SETUP_FAILED,
                             "failed before it could be checked: systemd could not %s (exit status %d). "
                             "\"systemctl%s status %s\" shows why.",
-                            setup_step(start->probe_status), start->probe_status, scope_option(scope),
-                            result->unit);
+                            setup_step_describe(start->probe_status), start->probe_status,
+                            scope_option(scope), result->unit);
         else if (!result->reported)
                 note_no_verdict(scope, start, history, result);
         else if (result_count(result, STATUS_FAIL) > 0 && was_enforced(start, past, result))

@@ -45,5 +45,6 @@ for name in "${!verdicts[@]}"; do
 done
 is "each FAIL has one code" "$(jq -r '.units[].findings[] | select(.name == "exec_check" and .status == "FAIL") | "FAIL \(.code)"' "$STATE/json" | sort -u)" \
     'FAIL exec-failed'
+ok "and points to diagnose" printed '^dash.service FAIL .* diagnose --restart dash.service'
 
 rm -r $dir /srv/exec-check-true

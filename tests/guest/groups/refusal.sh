@@ -41,6 +41,8 @@ for mode in yes no; do
         Restart=always RestartSec=0 'ExecStart=/bin/sleep 1000' | unit "ref-loop-$mode.service"
     lines '[Service]' "X-SandboxCheck=$mode" 'ExecStart=/bin/sleep 1000' | unit "ref-running-$mode.service"
 done
+lines '[Unit]' StartLimitIntervalSec=1h StartLimitBurst=1 '[Service]' X-SandboxCheck=yes Restart=always RestartSec=0 ExecStart=/bin/false |
+    unit ref-limited.service
 lines '[Service]' X-SandboxCheck=yes 'ExecStart=/bin/sleep 1000' | unit ref-running-sound.service
 reload
 
@@ -62,6 +64,11 @@ way_back=$(sed -n 's/.*To start it anyway: //p' <<<"$status")
 is "it says so once" "$(lines_of ref-plain.service "$refusal" | wc -l)" 1
 not_ok "a service in warn mode is not called refused" said ref-warned.service refused
 not_ok "nor is one that crashes" said ref-crash.service refused
+is "that one is told of diagnose, once" "$(lines_of ref-crash.service diagnose)" \
+    'The sandbox passed its check, but may be too tight. Run: systemd-sandbox-check diagnose --restart ref-crash.service'
+ok "by status too" grep -F 'diagnose --restart ref-crash.service' <(systemd-sandbox-check status ref-crash)
+prints_nothing "a refused one is not" lines_of ref-plain.service diagnose
+prints_nothing "nor is a sound one" lines_of ref-brief.service diagnose
 is "OnFailure= tells refusals from a crash" "$(cat "$STATE"/ref-{plain,text,crash}.service | xargs)" 'refusal refusal crash'
 is "the record has the invocation" "$(tail -n 1 "$PLANS/refused/ref-plain.service")" "$(systemctl show -P InvocationID ref-plain)"
 ok "and the reason" grep '^ProtectProc=' "$PLANS/refused/ref-plain.service"
@@ -79,11 +86,12 @@ start_and_wait ref-no-probe.service
 chmod +x "$PROBE"
 ok "a probe that cannot be executed is a refusal" stopped_at_gate ref-no-probe.service "$refusal.*could not be executed"
 
-loop_has_ended() { [[ $(systemctl show -P SubState ref-loop-yes) == failed ]] && helpers_are_done; }
+loop_has_ended() { [[ $(systemctl show -P SubState ref-loop-yes ref-limited | xargs) == "failed failed" ]] && helpers_are_done; }
 batch_begin
-systemctl start --no-block ref-loop-{yes,no}
+systemctl start --no-block ref-loop-{yes,no} ref-limited
 await 90 loop_has_ended
-batch_read ref-loop-{yes,no}.service
+batch_read ref-loop-{yes,no}.service ref-limited.service
+is "the start limit does not point to diagnose again" "$(lines_of ref-limited.service diagnose | wc -l)" 1
 is "Restart=always: each refusal has its line" "$(lines_of ref-loop-yes.service "$refusal" | wc -l)" 4
 is "and only the first a report" "$(lines_of ref-loop-yes.service '^(\[FAIL\]|Summary)' | wc -l)" 2
 ok "control: it runs without the gate" is_up ref-loop-no.service
