@@ -225,7 +225,7 @@ void history_add_entry(History *history, const LogEntry *e) {
                 read_start_report(history, e);
 }
 
-static int match_reports(sd_journal *j, Scope scope, sd_id128_t boot, bool all_streams) {
+static int match_reports(sd_journal *j, const History *history, sd_id128_t boot, bool all_streams) {
         /* On a standard stream, a line is named after the program. */
         const char *const alternatives[][2] = {
                 { "SYSLOG_IDENTIFIER", PROGRAM_NAME },
@@ -235,10 +235,10 @@ static int match_reports(sd_journal *j, Scope scope, sd_id128_t boot, bool all_s
                 { all_streams ? "_TRANSPORT" : "SYSLOG_IDENTIFIER",
                   all_streams ? "stdout" : path_basename(PROBE_PATH) },
         };
-        _cleanup_free_ char *uid = xformat("%u", getuid());
+        _cleanup_free_ char *uid = xformat("%u", history->user ?: getuid());
 
         int r = journal_match(j, "_BOOT_ID", SD_ID128_TO_STRING(boot));
-        if (r >= 0 && scope == SCOPE_USER)
+        if (r >= 0 && history->scope == SCOPE_USER)
                 r = journal_match(j, "_UID", uid);
         if (r >= 0)
                 r = sd_journal_add_conjunction(j);
@@ -288,7 +288,7 @@ int history_read(History *history, const char *boot, bool all_streams) {
                 return log_error_errno(
                         r, "The journal has no boot %s. \"journalctl --list-boots\" lists them.", boot);
         if (r >= 0)
-                r = match_reports(j, history->scope, id, all_streams);
+                r = match_reports(j, history, id, all_streams);
         if (r >= 0)
                 r = sd_journal_seek_head(j);
 

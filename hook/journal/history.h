@@ -28,6 +28,7 @@ typedef struct UnitHistory {
 
 typedef struct History {
         Scope scope;
+        uid_t user; /* whose manager it is, or 0 for the caller's */
         Map units;
 } History;
 

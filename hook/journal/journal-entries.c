@@ -2,17 +2,56 @@
 
 /* Small wrappers of sd-journal, and two searches by a unit's name. */
 
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <systemd/sd-messages.h>
+#include <unistd.h>
 
+#include "generator/lib/basic/fileio.h"
 #include "generator/lib/unit/unit-name.h"
 #include "journal-entries.h"
 
 #define LAST_LINES 6
 #define QUIET_USEC UINT64_C(500000)
 #define QUIET_TRIES 6
+#define SYNC_SECONDS 30
 
 int journal_open(sd_journal **ret) {
         return sd_journal_open_namespace(ret, NULL, SD_JOURNAL_LOCAL_ONLY | SD_JOURNAL_ALL_NAMESPACES);
+}
+
+int journal_open_boot(sd_journal **ret) {
+        sd_id128_t boot;
+
+        int r = sd_id128_get_boot(&boot);
+        if (r >= 0)
+                r = journal_open(ret);
+        if (r >= 0)
+                r = journal_match(*ret, "_BOOT_ID", SD_ID128_TO_STRING(boot));
+        return r < 0 ? r : sd_journal_add_conjunction(*ret);
+}
+
+int journal_seek_since(sd_journal *j, uint64_t usec) {
+        sd_id128_t boot;
+
+        int r = sd_id128_get_boot(&boot);
+        return r < 0 ? r : sd_journal_seek_monotonic_usec(j, boot, usec);
+}
+
+/* libsystemd has no Varlink client before 257. */
+int journal_sync(void) {
+        static const char request[] = "{\"method\":\"io.systemd.Journal.Synchronize\"}";
+        const struct sockaddr_un address = { .sun_family = AF_UNIX,
+                                             .sun_path = "/run/systemd/journal/io.systemd.journal" };
+        const struct timeval timeout = { .tv_sec = SYNC_SECONDS };
+        char reply[256];
+
+        _cleanup_close_ int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+        if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout)) < 0 ||
+            connect(fd, (const struct sockaddr *) &address, sizeof(address)) < 0 ||
+            send(fd, request, sizeof(request), MSG_NOSIGNAL) < 0 || recv(fd, reply, sizeof(reply), 0) < 0)
+                return negative_errno();
+        return 0;
 }
 
 char *entry_field(sd_journal *j, const char *name) {

@@ -11,6 +11,15 @@
 /* This machine's journal, with that of every LogNamespace=. */
 int journal_open(sd_journal **ret);
 
+/* The same for this boot alone. Matches that are added narrow that down. */
+int journal_open_boot(sd_journal **ret);
+
+/* The next entry is the first of this boot from that time on CLOCK_MONOTONIC. */
+int journal_seek_since(sd_journal *j, uint64_t usec);
+
+/* Waits until journald has written all that it was sent, as "journalctl --sync" does. This takes root. */
+int journal_sync(void);
+
 /* A field of the current entry, or "" if it lacks that. */
 char *entry_field(sd_journal *j, const char *name);
 

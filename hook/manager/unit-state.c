@@ -56,9 +56,11 @@ static int read_sub_state(sd_bus_message *m, void *member) {
         return r;
 }
 
-static void loaded_commands_done(LoadedCommands *commands) {
-        FOREACH_LOADED_COMMAND(command, commands)
+void loaded_commands_done(LoadedCommands *commands) {
+        FOREACH_LOADED_COMMAND(command, commands) {
+                free(command->program);
                 free(command->stamp);
+        }
         free(TAKE(*commands).items);
 }
 
@@ -67,17 +69,17 @@ static int read_command(sd_bus_message *m, LoadedCommands *commands) {
         _cleanup_(strv_done) Strv argv = { 0 }, flags = { 0 };
         LoadedCommand c = { 0 };
         uint64_t hash = HASH_INIT;
-        const char *contents;
+        const char *contents, *program;
 
         int r = sd_bus_message_peek_type(m, NULL, &contents);
         if (r <= 0)
                 return r;
 
         if ((r = sd_bus_message_enter_container(m, SD_BUS_TYPE_STRUCT, contents)) < 0 ||
-            (r = sd_bus_message_skip(m, "s")) < 0 || (r = property_read_fields(m, &argv)) < 0 ||
+            (r = sd_bus_message_read(m, "s", &program)) < 0 || (r = property_read_fields(m, &argv)) < 0 ||
             (r = property_read_fields(m, &flags)) < 0 ||
-            (r = sd_bus_message_read(m, "ttttuii", &c.start_usec, NULL, &c.exit_usec, NULL, &c.pid, &c.code,
-                                     &c.status)) < 0)
+            (r = sd_bus_message_read(m, "ttttuii", &c.start_usec, NULL, &c.exit_usec, &c.exit_monotonic_usec,
+                                     &c.pid, &c.code, &c.status)) < 0)
                 return r;
 
         /* Without "Ex", the only flag is a boolean. */
@@ -86,6 +88,7 @@ static int read_command(sd_bus_message *m, LoadedCommands *commands) {
                 (strv_contains(&flags, "no-setuid") ? PREFIX_BANG : 0);
 
         const char *first_argument = strv_get(&argv, 1), *stamp = startswith(first_argument, STAMP_OPTION);
+        c.program = xstrdup(program);
         c.stamp = isempty(stamp) ? NULL : xstrdup(stamp);
 
         STRV_FOREACH(word, &argv)
@@ -96,7 +99,7 @@ static int read_command(sd_bus_message *m, LoadedCommands *commands) {
         return sd_bus_message_exit_container(m);
 }
 
-static int read_commands(sd_bus_message *m, void *member) {
+int loaded_commands_read(sd_bus_message *m, void *member) {
         if (!STR_IN_SET(sd_bus_message_get_signature(m, /* complete= */ false), "a(sasasttttuii)",
                         "a(sasbttttuii)"))
                 return 0;
@@ -129,8 +132,8 @@ static const PropertyMap properties[] = {
         { "NRestarts", property_read_number, MEMBER(n_restarts), UNIT_N_RESTARTS },
         { "ExecMainStartTimestamp", property_read_number, MEMBER(main_start_usec),
           UNIT_EXEC_MAIN_START_TIMESTAMP },
-        { "ExecStartPre", read_commands, MEMBER(exec_start_pre), UNIT_EXEC_START_PRE },
-        { "ExecStart", read_commands, MEMBER(exec_start), UNIT_EXEC_START },
+        { "ExecStartPre", loaded_commands_read, MEMBER(exec_start_pre), UNIT_EXEC_START_PRE },
+        { "ExecStart", loaded_commands_read, MEMBER(exec_start), UNIT_EXEC_START },
         { "ExecMainCode", property_read_number, MEMBER(main_code), UNIT_EXEC_MAIN_CODE },
         { "ExecMainStatus", property_read_number, MEMBER(main_status), UNIT_EXEC_MAIN_STATUS },
         { "MainPID", property_read_number, MEMBER(main_pid), UNIT_MAIN_PID },

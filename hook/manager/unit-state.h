@@ -41,6 +41,7 @@ static inline bool active_state_is_stopped(ActiveState state) {
 
 /* A command of an Exec*= key. Its arguments may be secret, so they are not kept. */
 typedef struct LoadedCommand {
+        char *program;
         CommandPrefix prefix; /* "+" or "!". Only a LoadedUnit has it. */
         bool ignores_failure; /* "-", which the probe has in warn mode */
         char *stamp;          /* NULL unless its first argument is a stamp, as the probe's is */
@@ -48,7 +49,7 @@ typedef struct LoadedCommand {
 
         /* Its last run, or zeros. A reload makes the manager forget that run. */
         uint32_t pid;
-        uint64_t start_usec, exit_usec;
+        uint64_t start_usec, exit_usec, exit_monotonic_usec;
         int code, status; /* as in siginfo_t */
 } LoadedCommand;
 
@@ -58,6 +59,10 @@ typedef struct LoadedCommands {
 } LoadedCommands;
 
 #define FOREACH_LOADED_COMMAND(command, commands) FOREACH_ARRAY(command, (commands)->items, (commands)->n)
+
+/* For a PropertyMap. */
+int loaded_commands_read(sd_bus_message *m, void *member);
+void loaded_commands_done(LoadedCommands *commands);
 
 /* What was not asked for, or what this type of unit lacks, is zero or empty. */
 typedef struct UnitState {

@@ -23,6 +23,7 @@ void watch_done(Watch *w) {
         tracer_close(&w->tracer);
         outside_close(&w->outside);
         diagnosis_done(&w->diagnosis);
+        records_done(&w->records);
         plan_done(&w->plan);
         loaded_unit_done(&w->unit);
         free(w->why_untraced);
@@ -70,6 +71,8 @@ int watch_load_unit(Watch *w, sd_bus *bus, Scope scope, const char *id) {
                 if (r < 0)
                         return log_error_errno(r, "Cannot watch the cgroup %s: %m.", cgroup);
         }
+        if (!w->cgroup)
+                (void) records_take_refused_forks(&w->records, cgroup);
         replace_string(&w->cgroup, TAKE(cgroup));
 
         plan_done(&w->plan);

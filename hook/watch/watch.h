@@ -6,6 +6,7 @@
 
 #include "diagnosis.h"
 #include "hook/manager/loaded-unit.h"
+#include "hook/watch/records/records.h"
 #include "hook/watch/tracer/tracer.h"
 #include "outside.h"
 #include "probe/plan/plan.h"
@@ -20,6 +21,7 @@ typedef struct Watch {
         char *cgroup;
 
         Diagnosis diagnosis;
+        Records records;
 
         /* Gets each event too, if it is set. */
         EventHandler on_event;
@@ -45,5 +47,11 @@ int watch_read(Watch *w);
 int watch_flush(Watch *w);
 
 /* Adds what the records of the manager and of the audit prove of the service since this time on
- * CLOCK_MONOTONIC, or of its last run for 0: a start that systemd gave up, and without a tracer a kill. */
+ * CLOCK_MONOTONIC, or of its last run for 0: a start that systemd gave up, and what no tracer has seen
+ * of kills and limits. No record counts twice. A reload makes the manager forget some, so this comes first.
+ * It says why it failed. */
 int watch_read_records(Watch *w, sd_bus *bus, uint64_t since_usec);
+
+/* Adds why the last start failed, if no denial is the reason: the gate's FAILs if that refused it, and then
+ * this returns 1, or else an INFO on what systemd could not do. */
+int watch_report_start(Watch *w, sd_bus *bus, Report *report);

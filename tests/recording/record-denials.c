@@ -93,7 +93,7 @@ static void print_findings(const Watch *w) {
         _cleanup_(report_done) Report report = { 0 };
 
         FOREACH_CAUSE(cause, &w->diagnosis)
-        cause_report(*cause, &w->plan.sandbox, &report);
+                cause_report(*cause, &w->plan.sandbox, &report);
 
         FOREACH_FINDING(f, &report) {
                 _cleanup_free_ char *message = finding_message(f);
@@ -121,6 +121,7 @@ static int watch_script(Watch *w, char *script) {
 
 static int record_case(Watch *w, sd_bus *bus, const char *unit, char *script) {
         _cleanup_(case_done) Case c = { .watch = w };
+        const uint64_t since = clock_usec(CLOCK_MONOTONIC);
 
         diagnosis_done(&w->diagnosis);
         w->on_event = record_event;
@@ -128,9 +129,10 @@ static int record_case(Watch *w, sd_bus *bus, const char *unit, char *script) {
 
         int r = watch_load_unit(w, bus, SCOPE_SYSTEM, unit);
         int status = r < 0 ? r : watch_script(w, script);
+        r = status < 0 ? status : watch_read_records(w, bus, since);
         w->userdata = NULL;
-        if (status < 0)
-                return status;
+        if (r < 0)
+                return r;
 
         if (status > 0) {
                 Need need = status == EXIT_COMMAND_FAILED ? NEED_COMMAND_FAILED : NEED_SERVICE_FAILED;
