@@ -101,6 +101,11 @@ void sandbox_from_properties(const LoadedUnit *unit, const Sandbox *written, San
         fill_context(unit, s);
         s->user_runtime_dir = sandbox_keep(s, written->user_runtime_dir);
 
+        for (size_t i = 0; i < ELEMENTSOF(directory_kinds); i++)
+                FOREACH_ARRAY(source, written->directory_settings[i].sources,
+                              written->directory_settings[i].n_sources)
+                        sandbox_add_source(s, s->directory_settings + i, *source);
+
         /* Newer managers invert a list within the kernel's capabilities, and not within all 64 bits. */
         FOREACH_ELEMENT(id,
                         ((const DirectiveId[]){ DIRECTIVE_capability_bounding_set,

@@ -77,6 +77,7 @@ static File find(const char *path) {
         return (File){ 0 };
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static char *resolve(const char *path, bool follows, unsigned depth) {
         _cleanup_(strv_done) Strv names = { 0 };
         char *done = xstrdup("/");
@@ -193,6 +194,7 @@ static const Case cases[] = {
         { USER STRICT, "", MKDIR("/var/lib/new", EROFS) },
         { USER STRICT "ReadWritePaths=-/var/lib/app", "ReadWritePaths! advice", WRITE("/var/lib/app/x", EROFS) },
         { USER "TemporaryFileSystem=/var/lib:ro", "TemporaryFileSystem +BindReadOnlyPaths=/var/lib/app", MKDIR("/var/lib/app", EROFS) },
+        { "StateDirectory=other::ro\nCacheDirectory=other", "StateDirectory advice", WRITE("/var/lib/other/x", EROFS) },
 
         /* Lost data */
         { STRICT, "ProtectSystem! +ReadWritePaths=/var/log/web", WRITE("/var/log/web/x", EROFS) },

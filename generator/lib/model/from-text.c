@@ -163,6 +163,9 @@ static void fill_directories(Sandbox *s, const UnitText *text, const UnitContext
                                 continue;
                         if (isempty(rest))
                                 strv_done(&words);
+                        sandbox_add_source(
+                                s, s->directory_settings + (kind - directory_kinds),
+                                (Source){ .file = line->path, .line = line->number, .value = rest });
                         for (char *word;
                              next_word(&rest, WHITESPACE, WORD_UNQUOTE | WORD_KEEP_ESCAPES, &word) > 0;)
                                 strv_consume(&words, word);

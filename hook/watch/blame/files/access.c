@@ -90,6 +90,14 @@ char *access_on_host(const Access *a, const char *path) {
         return source.text ? path_join(source.text, path_below(path, cover->path)) : NULL;
 }
 
+const char *access_private_directory(const Access *a, const char *path) {
+        STRV_FOREACH(directory, &a->sandbox->directories)
+                if (a->sandbox->dynamic_user.on && strstr(*directory, "/private/") &&
+                    path_below(path, *directory))
+                        return *directory;
+        return NULL;
+}
+
 /* Returns the text of the symlink at a path if it is to be followed. */
 static char *look(const Access *a, Target *t, Node *ret) {
         _cleanup_free_ char *on_host = access_on_host(a, t->path), *link = NULL;

@@ -58,6 +58,10 @@ const MountRule *access_cover(const Access *a, const char *path);
 /* Where the host has what the service sees at a path, or NULL. */
 char *access_on_host(const Access *a, const char *path);
 
+/* The StateDirectory= or its like of a dynamic user that holds a path, or NULL. The host keeps it behind a
+ * directory that only root may enter, and perhaps under another owner. */
+const char *access_private_directory(const Access *a, const char *path);
+
 static inline bool rule_is_from(const MountRule *rule, DirectiveId id) {
         return rule && rule->from == directives + id;
 }

@@ -101,9 +101,34 @@ Denial *deny(const Access *a, const Target *t, Code code, DirectiveId directive,
         return denial;
 }
 
+/* StateDirectory= and its like are no directives of the model. */
+static void cite_directory(const Access *a, const char *path, Denial *denial) {
+        const Sandbox *s = a->sandbox;
+        size_t i = 0;
+
+        /* The paths are in the order of the entries, each followed by its private one for a dynamic user. */
+        FOREACH_ELEMENT(setting, s->directory_settings)
+                FOREACH_ENTRY(entry, setting)
+                        for (size_t end = i + 1 + s->dynamic_user.on; i < end; i++) {
+                                const Source *source = setting_source(setting, entry->path);
+
+                                if (!source || !streq(strv_get(&s->directories, i), path))
+                                        continue;
+
+                                denial->key = xstrdup(directory_kinds[setting - s->directory_settings].key);
+                                denial->file = xstrdup(source->file);
+                                denial->line = source->line;
+                                return;
+                        }
+}
+
 Denial *deny_by_rule(const Access *a, const Target *t, Code code, const MountRule *rule) {
-        return deny(a, t, code, (DirectiveId) (rule->from - directives),
-                    rule->entry ? rule->entry->path : NULL);
+        DirectiveId id = rule->from ? (DirectiveId) (rule->from - directives) : DIRECTIVE_read_write_paths;
+        Denial *denial = deny(a, t, code, id, rule->entry ? rule->entry->path : NULL);
+
+        if (!rule->from)
+                cite_directory(a, rule->named, denial);
+        return denial;
 }
 
 void denial_explain(Denial *denial, const char *format, ...) {

@@ -30,19 +30,6 @@ static bool share_mount_on_host(const Access *a, const char *x, const char *y) {
         return first.result >= 0 && second.result >= 0 && first.soft == second.soft;
 }
 
-/* StateDirectory= and its like are no directives of the model. */
-static Denial *deny_by_mount(const Access *a, const Target *t, const MountRule *rule) {
-        if (rule->from)
-                return deny_by_rule(a, t, CODE_DENIED_MOVE, rule);
-
-        Denial *denial = deny(a, t, CODE_DENIED_MOVE, DIRECTIVE_read_write_paths, NULL);
-        FOREACH_ELEMENT(kind, directory_kinds)
-                FOREACH_ENTRY(entry, a->sandbox->directory_settings + (kind - directory_kinds))
-                        if (endswith(rule->named, entry->path))
-                                replace_string(&denial->key, xstrdup(kind->key));
-        return denial;
-}
-
 static void blame_crossing(const Access *a) {
         const Target *from = a->targets, *to = from + 1;
         const MountRule *x = mount_of(a, a->event->act == ACT_LINK ? from->path : from->directory),
@@ -71,7 +58,7 @@ static void blame_crossing(const Access *a) {
         if (!culprit)
                 return;
 
-        Denial *denial = deny_by_mount(a, to, culprit);
+        Denial *denial = deny_by_rule(a, to, CODE_DENIED_MOVE, culprit);
         if (are_grants && !streq(common, "/")) {
                 FOREACH_ELEMENT(rule, between)
                         if (*rule)
@@ -94,7 +81,7 @@ static void blame_busy(const Access *a) {
                 if (!rule || !share_mount_on_host(a, t->path, t->directory))
                         continue;
 
-                Denial *denial = deny_by_mount(a, t, rule);
+                Denial *denial = deny_by_rule(a, t, CODE_DENIED_MOVE, rule);
                 denial_explain(denial, "it is a mount point in the sandbox");
                 if (rule->entry && rule->from->syntax == SYNTAX_PATHS) {
                         grant_lift(a, denial, rule);

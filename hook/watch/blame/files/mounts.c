@@ -2,6 +2,7 @@
 
 /* Mounts of the sandbox that are read-only or not executable. */
 
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "deny.h"
@@ -76,6 +77,13 @@ static void blame_unwritable(const Access *a, const Target *t) {
                 blame_missed_grant(a, t, own);
                 return;
         }
+        if (is_proved && a->n_targets == 1 && rule && !rule->from && rule->kind == RULE_WRITABLE) {
+                deny_by_rule(a, t, CODE_DENIED_WRITE, rule)->advice =
+                        xformat("Take the flag \"ro\" off %s. If it has none, the directory was replaced: "
+                                "restart the service.",
+                                rule->named);
+                return;
+        }
         if (!rule_is_read_only(rule) || !rule->from)
                 return;
 
@@ -115,6 +123,15 @@ void blame_no_exec(const Access *a) {
                                     e->act != ACT_LOOK || e->error != EACCES || !(e->access & X_OK) ||
                             !S_ISREG(t->node.mode))
                 return;
+
+        /* From 257 on, where the kernel can map its owner. */
+        const char *private = access_private_directory(a, t->path);
+        if (private && a->sandbox->version >= 257 && S_ISREG(t->node.mode) &&
+            ((t->node.mode & S_IXUSR) || e->error == EPERM) && !host_mount_has(a, t->on_host, ST_NOEXEC)) {
+                grant_add(a, deny(a, t, CODE_DENIED_EXECUTE, DIRECTIVE_dynamic_user, NULL),
+                          DIRECTIVE_exec_paths, private);
+                return;
+        }
 
         if (!rule && rule_is_from(cover, DIRECTIVE_temporary_file_system) &&
             has_option(cover->entry->options, "noexec"))

@@ -42,7 +42,7 @@ bool access_is_chown(const Access *a) {
 }
 
 static int try_access(const Access *a, const char *on_host, unsigned mode, Identity as) {
-        if (!on_host)
+        if (!on_host || access_private_directory(a, on_host))
                 return -EUNSEEN;
 
         return ASK(a->blame->outside, ASK_ACCESS_AS, .subject = on_host,
