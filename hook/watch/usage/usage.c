@@ -158,10 +158,12 @@ static void add_call(Usage *u, const Event *e) {
 }
 
 void usage_add_event(Usage *u, const Event *e) {
+        if (e->kind != EVENT_USE && e->kind != EVENT_EXEC && (e->kind != EVENT_FAILED_CALL || e->by_filter))
+                return;
+
         /* A call that fails in the kernel has passed the filter, and would have to again. */
-        if (e->kind == EVENT_USE || e->kind == EVENT_EXEC || (e->kind == EVENT_FAILED_CALL && !e->by_filter))
-                add_call(u, e);
-        if (e->kind != EVENT_USE && e->kind != EVENT_EXEC && e->error != EINPROGRESS)
+        add_call(u, e);
+        if (e->error != 0 && e->error != EINPROGRESS)
                 return;
 
         consume_name(u, NAME_USER, xformat("%u", e->actor.uid));
@@ -180,5 +182,6 @@ void usage_add_event(Usage *u, const Event *e) {
         for (PathUse use = 0; use < _PATH_USE_MAX; use++)
                 if (path_uses(e) >> use & 1)
                         add_path(u, use, e->path, &e->actor);
-        add_path(u, PATH_CREATE, e->second_path, &e->actor);
+        add_path(u, path_uses(e) == 1U << PATH_EXECUTE ? PATH_EXECUTE : PATH_CREATE, e->second_path,
+                 &e->actor);
 }
