@@ -96,7 +96,8 @@ static void take_event(const Event *event, void *userdata) {
         Watch *w = userdata;
         const Blame blame = watch_blame(w, &event->actor);
 
-        diagnosis_add_event(&w->diagnosis, &blame, event);
+        if (!w->handler_blames)
+                diagnosis_add_event(&w->diagnosis, &blame, event);
         if (w->on_event)
                 w->on_event(event, w->userdata);
 }

@@ -26,6 +26,7 @@ typedef struct Watch {
         /* Gets each event too, if it is set. */
         EventHandler on_event;
         void *userdata;
+        bool handler_blames; /* It adds them to the diagnosis itself, under settings of its choice. */
 } Watch;
 
 /* This needs root. It is no error that the kernel cannot be watched. */

@@ -73,6 +73,23 @@ static void print_notes_and_drift(const Result *result) {
         putchar('}');
 }
 
+static void print_denials(const Denied *denied) {
+        fputs(",\"denials\":", stdout);
+        if (!denied->watcher) {
+                fputs("null", stdout);
+                return;
+        }
+
+        json_print_member("{", "watcher", denied->watcher);
+        printf(",\"watched\":%s,\"fail\":%" PRIu64 ",\"warn\":%" PRIu64 ",\"lost_events\":%" PRIu64,
+               denied->is_watched ? "true" : "false", denied->n_fail, denied->n_warn, denied->n_lost);
+        if (denied->has_report)
+                print_findings(&denied->report);
+        else
+                json_print_member(",", "findings", NULL);
+        putchar('}');
+}
+
 static void print_action(const Result *result) {
         static const char *const names[] = {
                 [ACTION_NONE] = "none",
@@ -130,8 +147,10 @@ static void print_result(const Results *results, const Result *result) {
                        result->lost_events);
         }
 
-        if (results->are_of_status)
+        if (results->are_of_status) {
                 print_notes_and_drift(result);
+                print_denials(&result->denied);
+        }
         if (result->action != ACTION_OF_OTHER_VERB)
                 print_action(result);
 

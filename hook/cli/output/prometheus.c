@@ -79,6 +79,28 @@ static void add_time(const Result *result, Samples *samples) {
                 add_sample(samples, result, NULL, NULL, result->time_usec / USEC_PER_SEC);
 }
 
+static void add_watched(const Result *result, Samples *samples) {
+        if (result->denied.watcher)
+                add_sample(samples, result, NULL, NULL, result->denied.is_watched);
+}
+
+static bool knows_denials(const Result *result) {
+        return result->denied.watcher && !result->notes[NOTE_DENIALS_UNKNOWN];
+}
+
+static void add_denials(const Result *result, Samples *samples) {
+        if (!knows_denials(result))
+                return;
+
+        add_sample(samples, result, "status", status_to_string(STATUS_WARN), result->denied.n_warn);
+        add_sample(samples, result, "status", status_to_string(STATUS_FAIL), result->denied.n_fail);
+}
+
+static void add_lost_events(const Result *result, Samples *samples) {
+        if (knows_denials(result))
+                add_sample(samples, result, NULL, NULL, result->denied.n_lost);
+}
+
 typedef struct Metric {
         const char *name;
         const char *help;
@@ -98,6 +120,13 @@ static const Metric metrics[] = {
         { .name = "verdict_timestamp_seconds",
           .help = "When the unit's last start was checked.",
           .add_samples = add_time },
+        { .name = "watched", .help = "Whether the unit's watcher runs.", .add_samples = add_watched },
+        { .name = "denials",
+          .help = "Causes of denials that the watcher has seen, and that are not mended.",
+          .add_samples = add_denials },
+        { .name = "lost_events",
+          .help = "Events that the watcher has missed.",
+          .add_samples = add_lost_events },
 };
 
 static void print_metric(const char *name, const char *help, const Samples *samples) {

@@ -16,12 +16,16 @@ const NoteInfo notes[_NOTE_MAX] = {
         [NOTE_OPT_IN_LOST] = { .name = "opt-in-lost", .is_failure = true },
         [NOTE_OPT_IN_UNREAD] = { .name = "opt-in-unread" },
         [NOTE_DRIFT] = { .name = "drift", .is_failure = true },
+        [NOTE_DENIED] = { .name = "denied", .is_failure = true, .is_outage = true },
+        [NOTE_DENIALS_UNKNOWN] = { .name = "denials-unknown", .is_unknown = true },
         [NOTE_FAILED] = { .name = "failed", .is_failure = true, .is_outage = true },
         [NOTE_RESTARTING] = { .name = "restarting", .is_failure = true, .is_outage = true },
         [NOTE_NO_VERDICT] = { .name = "no-verdict" },
         [NOTE_CHANGED] = { .name = "changed" },
         [NOTE_WEAKENED] = { .name = "weakened" },
         [NOTE_WAIVER_OVERDUE] = { .name = "waiver-overdue" },
+        [NOTE_DENIAL_HANDLED] = { .name = "denial-handled" },
+        [NOTE_NOT_WATCHED] = { .name = "not-watched" },
 };
 
 static char *last_error;
@@ -55,6 +59,8 @@ void results_done(Results *results) {
                 free(result->suggested);
                 report_done(&result->report);
                 report_done(&result->drift);
+                free(result->denied.watcher);
+                report_done(&result->denied.report);
                 FOREACH_ELEMENT(text, result->notes)
                         free(*text);
         }
@@ -107,9 +113,12 @@ ExitStatus result_exit_status(const Result *result) {
         if (result_has_outage(result))
                 return EXIT_FAIL;
 
-        FOREACH_NOTE(note, result)
+        FOREACH_NOTE(note, result) {
                 if (notes[note].is_failure)
                         status = MAX(status, EXIT_FAIL);
+                if (notes[note].is_unknown)
+                        status = EXIT_CANNOT_CHECK;
+        }
         return MAX(status, result->problem ? EXIT_FAIL : EXIT_NO_FAIL);
 }
 

@@ -16,12 +16,16 @@ typedef enum Note {
         NOTE_OPT_IN_LOST,
         NOTE_OPT_IN_UNREAD,
         NOTE_DRIFT,
+        NOTE_DENIED,
+        NOTE_DENIALS_UNKNOWN,
         NOTE_FAILED,
         NOTE_RESTARTING,
         NOTE_NO_VERDICT,
         NOTE_CHANGED,
         NOTE_WEAKENED,
         NOTE_WAIVER_OVERDUE,
+        NOTE_DENIAL_HANDLED,
+        NOTE_NOT_WATCHED,
         _NOTE_MAX,
 } Note;
 
@@ -29,6 +33,7 @@ typedef struct NoteInfo {
         const char *name;
         bool is_failure; /* It makes the exit status 1. */
         bool is_outage;  /* It does so even for a unit that could not be checked. */
+        bool is_unknown; /* It makes the exit status 2. */
 } NoteInfo;
 
 extern const NoteInfo notes[_NOTE_MAX];
@@ -45,6 +50,16 @@ typedef enum Action {
         ACTION_WRITE,
         ACTION_REMOVE,
 } Action;
+
+/* What a service's watcher has seen, and is not mended. */
+typedef struct Denied {
+        char *watcher;   /* The unit, or NULL if none runs or is enabled. */
+        bool is_watched; /* It runs. */
+        bool has_report; /* Only root gets one. */
+        Report report;
+        uint64_t n_fail, n_warn;
+        uint64_t n_lost; /* events */
+} Denied;
 
 /* What a verb has to say about one unit. */
 typedef struct Result {
@@ -66,6 +81,7 @@ typedef struct Result {
         char *notes[_NOTE_MAX]; /* Each is NULL, or a sentence that follows the unit's name. */
         Report drift;           /* What the timer last found in this invocation, … */
         uint64_t drift_usec;    /* … and when. 0 if it has logged nothing. */
+        Denied denied;
 
         /* From diagnose alone: */
         bool is_diagnosis;

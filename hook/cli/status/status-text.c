@@ -2,6 +2,7 @@
 
 /* Prints its table, notes and waivers. */
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <time.h>
 
@@ -37,13 +38,14 @@ static void add_unit_row(Grid *grid, const Result *result) {
         strv_consume(row, names.n > 0 ? strv_join(&names, ",") : xstrdup("-"));
 }
 
-static void add_remarks(Buffer *b, const char *subject, const Result *result, Note left_out) {
+/* Those to leave out are a mask. */
+static void add_remarks(Buffer *b, const char *subject, const Result *result, unsigned left_out) {
         _cleanup_free_ char *problem = escape_unprintable(result->problem ?: "");
 
         if (result->problem)
                 buffer_addf(b, "%s is %s\n", subject, problem);
         FOREACH_NOTE(note, result)
-                if (note != left_out)
+                if (!(left_out >> note & 1))
                         buffer_addf(b, "%s %s\n", subject, result->notes[note]);
 }
 
@@ -80,7 +82,7 @@ void status_print_overview(Scope scope, const Results *results) {
                 STRINGS("UNIT", "MODE", "GATED", "VERDICT", "FAIL", "WARN", "PASS", "CHECKED", "NOTES"));
         FOREACH_RESULT(result, results) {
                 add_unit_row(&grid, result);
-                add_remarks(&remarks, result->unit, result, /* left_out= */ NOTE_WAIVER_OVERDUE);
+                add_remarks(&remarks, result->unit, result, /* left_out= */ 1U << NOTE_WAIVER_OVERDUE);
         }
 
         if (results->n > 0)
@@ -94,6 +96,17 @@ void status_print_overview(Scope scope, const Results *results) {
         print_waivers(&results->waivers, NULL);
 }
 
+static void print_denials(const Result *result) {
+        const Denied *denied = &result->denied;
+
+        printf("Watcher: %s\n", denied->watcher);
+        if (!result->notes[NOTE_DENIALS_UNKNOWN] || denied->n_fail + denied->n_warn > 0)
+                printf("Denials: %" PRIu64 " FAIL, %" PRIu64 " WARN\n", denied->n_fail, denied->n_warn);
+        if (denied->n_lost > 0)
+                printf("Events lost: %" PRIu64 "\n", denied->n_lost);
+        print_findings(&denied->report, STATUS_WARN);
+}
+
 void status_print_unit(const Result *result, const WaiverList *waivers) {
         _cleanup_(buffer_done) Buffer remarks = { 0 };
 
@@ -103,7 +116,8 @@ void status_print_unit(const Result *result, const WaiverList *waivers) {
                 puts("It is pinned, so a looser sandbox is a FAIL.");
         if (result->notes[NOTE_REFUSED])
                 puts("It was refused at its last start.");
-        add_remarks(&remarks, "It", result, /* left_out= */ NOTE_REFUSED);
+        add_remarks(&remarks, "It", result, /* left_out= */ 1U << NOTE_REFUSED |
+                            (result->denied.has_report ? 1U << NOTE_DENIED | 1U << NOTE_DENIAL_HANDLED : 0));
         fputs(remarks.text ?: "", stdout);
 
         if (result->reported) {
@@ -119,5 +133,8 @@ void status_print_unit(const Result *result, const WaiverList *waivers) {
                 printf("Drift found: %s\n", time);
                 print_findings(&result->drift, STATUS_WARN);
         }
+
+        if (result->denied.watcher)
+                print_denials(result);
         print_waivers(waivers, result->unit);
 }

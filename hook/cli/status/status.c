@@ -4,6 +4,7 @@
 
 #include <time.h>
 
+#include "denials.h"
 #include "generator/lib/basic/layout.h"
 #include "generator/lib/policy/unread.h"
 #include "generator/lib/unit/numbers.h"
@@ -13,6 +14,7 @@
 #include "hook/cli/verbs.h"
 #include "hook/gate/gate-record.h"
 #include "hook/gate/gate-state.h"
+#include "hook/manager/invocations.h"
 #include "next-start.h"
 #include "status-text.h"
 #include "verdict.h"
@@ -24,6 +26,7 @@ typedef struct Review {
         ManagerView manager;
         History history;
         Map gate_records;
+        Map watchers;
         Map seen;
         Results results;
         Subject *subjects; /* one for each result, until those are sorted */
@@ -37,6 +40,7 @@ static void review_done(Review *review) {
         manager_view_done(&review->manager);
         history_done(&review->history);
         map_done(&review->gate_records);
+        watchers_done(&review->watchers);
         map_done(&review->seen);
         results_done(&review->results);
         FOREACH_ARRAY(subject, review->subjects, review->n_subjects)
@@ -103,6 +107,10 @@ static void add_unit(Review *review, const char *name, bool even_if_off) {
         if (unit_is_ours(name) || !map_add_key(&review->seen, sources.id))
                 return;
 
+        /* The watcher is off until it has an instance. */
+        if (streq(name, WATCHER_PREFIX SERVICE_SUFFIX) && !even_if_off)
+                return;
+
         bool can_start = sources.fragment && !unit_tree_is_masked(&review->tree, &sources);
         if (!can_start && !even_if_off)
                 return;
@@ -116,7 +124,8 @@ static void add_unit(Review *review, const char *name, bool even_if_off) {
         _cleanup_free_ char *override = find_override(&subject);
         bool off = state.asked == MODE_NO && state.gated == MODE_NO;
         bool lost = can_start && opt_in_is_lost(&review->gate_records, &subject);
-        if (off && !lost && !unread && !override && !even_if_off)
+        if (off && !lost && !unread && !override && !even_if_off &&
+            !map_contains(&review->watchers, subject.id))
                 return;
 
         Result *result = results_add(&review->results, subject.id);
@@ -166,6 +175,8 @@ static int add_all_units(Review *review) {
         MAP_FOREACH(record, &review->gate_records)
                 if (gate_record_of(&review->gate_records, record->key) != RECORD_ENDED)
                         strv_add(&names, record->key);
+        MAP_FOREACH(watched, &review->watchers)
+                strv_add(&names, watched->key);
         strv_sort(&names);
 
         /* An earlier boot had other units and other modes, so its reports come first. */
@@ -187,6 +198,24 @@ static int add_all_units(Review *review) {
         return 0;
 }
 
+static void find_watchers(Review *review) {
+        _cleanup_(strv_done) Strv running = { 0 };
+
+        list_running_units(SCOPE_SYSTEM, &running);
+        watchers_find(&review->tree, &running, &review->watchers);
+}
+
+static void add_denials(const Review *review, const Subject *subject, Result *result) {
+        const WatcherUnit *watcher = map_get(&review->watchers, result->unit);
+        _cleanup_(policy_done) Policy policy = { 0 };
+
+        if (!watcher)
+                return;
+
+        policy_parse(&subject->text, &policy);
+        denials_find(/* root= */ "", watcher, &policy, result);
+}
+
 static int judge(Review *review, const Subject *subject, Result *result) {
         _cleanup_(last_start_done) LastStart start = { 0 };
         const Options *options = review->options;
@@ -204,6 +233,7 @@ static int judge(Review *review, const Subject *subject, Result *result) {
         if (!options->boot)
                 note_next_start(&review->tree, subject, &review->manager,
                                 result->report_is_lost ? NULL : history->start.stamp, result);
+        add_denials(review, subject, result);
         return 0;
 }
 
@@ -245,6 +275,8 @@ ExitStatus verb_status(const Options *options) {
         dir_index_scan(&review.index, review.tree.root, &review.tree.dirs);
         if (!options->boot)
                 gate_records_read(options->scope, &review.gate_records);
+        if (!options->boot && options->scope == SCOPE_SYSTEM)
+                find_watchers(&review);
         if ((all ? add_all_units : add_named_units)(&review) < 0)
                 return EXIT_CANNOT_CHECK;
 
@@ -258,7 +290,8 @@ ExitStatus verb_status(const Options *options) {
                 FOREACH_RESULT(result, &review.results) {
                         if (options->output == OUTPUT_TEXT && (result->path || result->reported))
                                 status_print_unit(result, &review.results.waivers);
-                        if (!result->reported && result_exit_status(result) == EXIT_NO_FAIL)
+                        if (!result->reported && (result->gated || !result->denied.watcher) &&
+                            result_exit_status(result) == EXIT_NO_FAIL)
                                 explain_no_report(options, result);
                 }
 
