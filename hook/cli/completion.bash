@@ -2,13 +2,15 @@
 # SPDX-License-Identifier: MIT
 
 _systemd_sandbox_check() {
-    local cur prev words cword word verb='' scope=--system options='--help --version --user' units
+    local cur prev words cword i word verb='' scope=--system options='--help --version --user' units
     _init_completion || return
 
-    for word in "${words[@]:1:cword-1}"; do
+    for ((i = 1; i < cword; i++)); do
+        word=${words[i]}
         case $word in
+        --) [[ $verb != diagnose ]] || { _command_offset $((i + 1)); return; } ;;
         --user | --system) scope=$word ;;
-        inspect | check | lint | status | enable | disable | explain) verb=${verb:-$word} ;;
+        inspect | check | diagnose | lint | status | enable | disable | explain) verb=${verb:-$word} ;;
         esac
     done
 
@@ -17,13 +19,15 @@ _systemd_sandbox_check() {
     --socket-unit) _filedir socket; return ;;
     --root) _filedir -d; return ;;
     --output) mapfile -t COMPREPLY < <(compgen -W 'text json sarif prometheus' -- "$cur"); return ;;
-    --exec-check-timeout | --require | --systemd-version) return ;;
+    --machine | -M) mapfile -t COMPREPLY < <(compgen -u -S @ -- "$cur"); return ;;
+    --duration | --exec-check-timeout | --require | --systemd-version) return ;;
     esac
 
     case $verb in
     '' | check) options+=' --all --json --output --require --fail-on-warn --thorough --unit --socket-unit --dry-run
         --exec-check --exec-check-timeout' ;;
     inspect) options+=' --all --json --output --require --fail-on-warn --read-filters --journal' ;;
+    diagnose) options+=' --json --output --fail-on-warn --restart --duration --machine' ;;
     lint) options+=' --json --output --require --fail-on-warn --socket-unit --root --systemd-version' ;;
     status) options+=' --json --output --boot' ;;
     enable) options+=' --warn --pin --force --thorough --dry-run --json' ;;
@@ -33,7 +37,7 @@ _systemd_sandbox_check() {
     if [[ $cur == -* ]]; then
         mapfile -t COMPREPLY < <(compgen -W "$options" -- "$cur")
     elif [[ ! $verb ]]; then
-        mapfile -t COMPREPLY < <(compgen -W 'inspect check lint status enable disable explain' -- "$cur")
+        mapfile -t COMPREPLY < <(compgen -W 'inspect check diagnose lint status enable disable explain' -- "$cur")
     elif [[ $verb == explain ]]; then
         mapfile -t COMPREPLY < <(compgen -W "$("${words[0]}" explain | cut -d ' ' -f 1)" -- "$cur")
     elif [[ $verb == lint || ($verb == check && $cur == [./~]*) || $cur == */* ]]; then

@@ -8,12 +8,21 @@ local -A opt_args
 verbs=(
     'inspect:judge a running service against what its unit says now'
     'check:run the probe in a temporary copy of the sandbox'
+    'diagnose:name the line that breaks a service, and suggest the smallest fix'
     'lint:show the static findings'
     'status:show the verdicts of the last starts'
     'enable:check, then refuse every start that has a FAIL'
     'disable:stop checking at every start'
     'explain:explain the code of a finding'
 )
+
+local -i dashes=${words[(i)--]}
+if (( dashes < CURRENT && ${words[(i)diagnose]} < dashes )); then
+    shift dashes words
+    (( CURRENT -= dashes ))
+    _normal
+    return
+fi
 
 _arguments -s \
     '(- *)'{-h,--help}'[show help]' \
@@ -34,6 +43,9 @@ _arguments -s \
     '--dry-run[start and change nothing, and show what would be done]' \
     '--exec-check[also start the real ExecStart=]' \
     '--exec-check-timeout=[how long to watch the real command]:seconds:' \
+    '--restart[restart the service, and prove the fix in a trial]' \
+    '--duration=[how long to watch the service]:seconds:' \
+    '(-M --machine)'{-M+,--machine=}"[diagnose this user's service]:user:_users -S @" \
     '(-b --boot)'{-b+,--boot=}'[show another boot]:boot ID or offset:' \
     '--warn[only log, and never refuse a start]' \
     '--pin[also refuse a sandbox that is looser than now]' \

@@ -14,6 +14,7 @@
 
 #define EXEC_CHECK_SECONDS 5
 #define EXEC_CHECK_SECONDS_MAX 86400
+#define DURATION_SECONDS_MAX (30 * 86400)
 #define SYSTEMD_VERSION_MIN 200
 #define SYSTEMD_VERSION_MAX 999
 
@@ -42,6 +43,11 @@ static const Verb verbs[] = {
           .options = "all read-filters journal require fail-on-warn json output",
           .outputs = "text json prometheus",
           .operand = "a unit or --all" },
+        { .name = "diagnose",
+          .run = verb_diagnose,
+          .options = "restart duration machine fail-on-warn json output",
+          .outputs = "text json",
+          .operand = "a unit" },
         { .name = "lint",
           .run = verb_lint,
           .options = "unit socket-unit require root systemd-version fail-on-warn json output",
@@ -81,6 +87,9 @@ static void help(void) {
                           "  inspect --all         Do so for all, and list those without a sandbox\n"
                           "  check UNIT|FILE...    Run the probe in a temporary copy of the sandbox\n"
                           "  check --all           Do so for every running service that has a sandbox\n"
+                          "  diagnose UNIT [-- COMMAND...]\n"
+                          "                        Watch a service, name the line that breaks it, and\n"
+                          "                        suggest the smallest fix\n"
                           "  lint FILE|DIR...      Show the static findings; needs no root or systemd\n"
                           "  status [UNIT...]      Show the verdicts of the last starts\n"
                           "  enable UNIT...        Check, then refuse every start that has a FAIL\n"
@@ -112,6 +121,10 @@ static void help(void) {
                           "     --exec-check       Also start the real ExecStart=, with its side effects\n"
                           "     --exec-check-timeout SECONDS\n"
                           "                        How long to watch it (default: 5)\n"
+                          "     --restart          Restart the service, and prove the fix in a trial that\n"
+                          "                        is undone afterwards (diagnose)\n"
+                          "     --duration SECONDS How long to watch (diagnose)\n"
+                          "  -M --machine USER@    Whose service it is (diagnose --user)\n"
                           "  -b --boot [ID|OFFSET] Show another boot, such as -1 (status)\n"
                           "     --warn             Only log, and never refuse a start (enable)\n"
                           "     --pin              Also refuse a sandbox that is looser than now (enable)\n"
@@ -121,6 +134,7 @@ static void help(void) {
                           "  " PROGRAM_NAME " inspect --all\n"
                           "  " PROGRAM_NAME " check systemd-resolved\n"
                           "  " PROGRAM_NAME " enable --warn systemd-resolved\n"
+                          "  " PROGRAM_NAME " diagnose --restart nginx -- curl -sf localhost\n"
                           "  " PROGRAM_NAME " lint ./*.service\n"
                           "\n"
                           "Exit status: 0 no FAIL, 1 a FAIL, 2 could not check.\n"
@@ -148,6 +162,8 @@ enum {
         ARG_FAIL_ON_WARN,
         ARG_READ_FILTERS,
         ARG_JOURNAL,
+        ARG_RESTART,
+        ARG_DURATION,
 };
 
 static const struct option long_options[] = {
@@ -175,6 +191,9 @@ static const struct option long_options[] = {
         { "fail-on-warn", no_argument, NULL, ARG_FAIL_ON_WARN },
         { "read-filters", no_argument, NULL, ARG_READ_FILTERS },
         { "journal", no_argument, NULL, ARG_JOURNAL },
+        { "restart", no_argument, NULL, ARG_RESTART },
+        { "duration", required_argument, NULL, ARG_DURATION },
+        { "machine", required_argument, NULL, 'M' },
         { 0 },
 };
 
@@ -182,6 +201,7 @@ typedef struct CommandLine {
         Options options;
         Strv given; /* the long names of the options */
         const Verb *verb;
+        char **after_dashes; /* the words after "--", or NULL */
 } CommandLine;
 
 static void command_line_done(CommandLine *c) {
@@ -191,13 +211,11 @@ static void command_line_done(CommandLine *c) {
         strv_done(&c->given);
 }
 
-static int parse_timeout(const char *text, unsigned *ret) {
+static int parse_seconds(const char *option, const char *text, unsigned max, unsigned *ret) {
         uint64_t usec;
 
-        if (!parse_duration(text, USEC_PER_SEC, &usec) || usec == 0 ||
-            usec > EXEC_CHECK_SECONDS_MAX * USEC_PER_SEC)
-                return usage_error("--exec-check-timeout takes 1 to %d seconds, not \"%s\".",
-                                   EXEC_CHECK_SECONDS_MAX, text);
+        if (!parse_duration(text, USEC_PER_SEC, &usec) || usec == 0 || usec > max * USEC_PER_SEC)
+                return usage_error("%s takes 1 to %u seconds, not \"%s\".", option, max, text);
 
         *ret = (unsigned) ((usec + USEC_PER_SEC - 1) / USEC_PER_SEC);
         return 0;
@@ -264,7 +282,19 @@ static int parse_option(int option, char **argv, Options *o) {
                 o->exec_check = true;
                 break;
         case ARG_EXEC_CHECK_TIMEOUT:
-                return parse_timeout(optarg, &o->exec_check_seconds);
+                return parse_seconds("--exec-check-timeout", optarg, EXEC_CHECK_SECONDS_MAX,
+                                     &o->exec_check_seconds);
+        case ARG_DURATION:
+                return parse_seconds("--duration", optarg, DURATION_SECONDS_MAX, &o->duration_seconds);
+        case ARG_RESTART:
+                o->restart = true;
+                break;
+        case 'M':
+                if (optarg[0] == '@' || !STR_IN_SET(strchrnul(optarg, '@'), "@", "@.host"))
+                        return usage_error("--machine takes a user of this host, as USER@, not \"%s\".",
+                                           optarg);
+                o->machine = optarg;
+                break;
         case 'b':
                 return parse_boot(argv, &o->boot);
         case ARG_WARN:
@@ -331,7 +361,11 @@ static int choose_verb(char **words, CommandLine *c) {
                 return usage_error("Name a command. A good first one is \"" PROGRAM_NAME
                                    " inspect --all\".");
 
-        for (; *words; words++)
+        /* For the other verbs, "--" only ends the options. */
+        if (c->verb->run == verb_diagnose && c->after_dashes && c->after_dashes >= words)
+                o->command = c->after_dashes;
+
+        for (; *words && words != o->command; words++)
                 strv_add(&o->operands, *words);
         return 0;
 }
@@ -350,6 +384,12 @@ static int verify(const CommandLine *c) {
                 return usage_error("--all goes with no unit, and with neither --dry-run nor --exec-check.");
         if (c->verb->operand && !o->all && !o->root && o->operands.n == 0 && o->socket_units.n == 0)
                 return usage_error("\"%s\" needs %s.", c->verb->name, c->verb->operand);
+        if (c->verb->run == verb_diagnose && o->operands.n > 1)
+                return usage_error("\"diagnose\" takes one unit. Put \"--\" before a command.");
+        if (o->command && !*o->command)
+                return usage_error("A command must follow \"--\".");
+        if (o->machine && o->scope != SCOPE_USER)
+                return usage_error("--machine goes only with --user.");
         if (o->dry_run && o->exec_check)
                 log_warning("--dry-run starts nothing, so --exec-check is skipped.");
         return 0;
@@ -359,7 +399,12 @@ static int verify(const CommandLine *c) {
 static int parse_argv(int argc, char **argv, CommandLine *c) {
         int option, r;
 
-        while ((option = getopt_long(argc, argv, ":hab::f", long_options, NULL)) >= 0) {
+        /* getopt_long() leaves these where they are. */
+        for (int i = argc - 1; i > 0; i--)
+                if (streq(argv[i], "--"))
+                        c->after_dashes = argv + i + 1;
+
+        while ((option = getopt_long(argc, argv, ":hab::fM:", long_options, NULL)) >= 0) {
                 if (option == 'h' || option == ARG_VERSION) {
                         if (option == 'h')
                                 help();

@@ -31,6 +31,11 @@ typedef struct Options {
         bool journal;
         bool fail_on_warn;
 
+        char **command;            /* what follows "--", or NULL */
+        const char *machine;       /* USER@ or USER@.host, or NULL */
+        unsigned duration_seconds; /* or 0 */
+        bool restart;
+
         bool warn;
         bool pin;
         bool force;

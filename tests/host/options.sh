@@ -39,4 +39,16 @@ refuses '"lint" needs a file, a directory or --root.' lint
 refuses '"inspect" needs a unit or --all.' inspect
 refuses '--output=sarif does not go with "inspect".' inspect --all --output=sarif
 refuses '--read-filters does not go with "check".' check --read-filters a
+refuses '"diagnose" needs a unit.' diagnose -- true
+refuses '"diagnose" takes one unit. Put "--" before a command.' diagnose a true
+refuses 'A command must follow "--".' diagnose a --
+refuses '--duration takes 1 to 2592000 seconds, not "0".' diagnose --duration=0 a
+refuses '--restart does not go with "check".' check --restart a
+refuses '--output=sarif does not go with "diagnose".' diagnose --output=sarif a
+refuses '--machine goes only with --user.' diagnose -M a@ a
+refuses '--machine takes a user of this host, as USER@, not "a@box".' diagnose --user --machine=a@box a
+is "what follows \"--\" is a command, and no option" "$(answer diagnose a@ --json -- /no/such --help -- b)" \
+    'Cannot execute /no/such: No such file or directory 2'
+is "a template cannot be watched" "$(answer diagnose a@ -- true)" 'a@.service is a template. Name one of its instances. 2'
+is "nor can a socket" "$(answer diagnose a.socket)" 'a.socket is not a service. Name the service that it belongs to. 2'
 ok "the help warns of what --read-filters does" grep 'stops each process for a moment.*EINTR' <<<"$(answer --help)"

@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Undoes a trial from whichever step it had reached. */
+
+#include <unistd.h>
+
+#include "generator/lib/basic/fileio.h"
+#include "generator/lib/basic/layout.h"
+#include "generator/lib/basic/log.h"
+#include "hook/manager/follower.h"
+#include "put-back.h"
+
+char *runtime_drop_in_dir(Scope scope, const char *id) {
+        _cleanup_free_ char *units = scope_runtime_unit_dir(scope);
+
+        return xformat("%s/%s.d", units, id);
+}
+
+/* 1 if there was one. */
+static int remove_drop_in(Scope scope, const char *id) {
+        _cleanup_free_ char *path = runtime_drop_in_dir(scope, id);
+        _cleanup_closedir_ DIR *dir = opendir(path);
+        int found = 0;
+
+        if (dir)
+                FOREACH_DIRENT(entry, dir) {
+                        if (!endswith(entry->d_name, TRIAL_DROP_IN_NAME))
+                                continue;
+                        if (unlinkat(dirfd(dir), entry->d_name, 0) < 0)
+                                return log_error_errno(errno, "Cannot remove %s/%s: %m", path,
+                                                       entry->d_name);
+                        found = 1;
+                }
+
+        if (found)
+                (void) rmdir(path);
+        return found;
+}
+
+void start_companions(const Session *session, const char *id, const Strv *running) {
+        STRV_FOREACH(unit, running)
+                if (!streq(*unit, id) && session_unit_activity(session, *unit) == ACTIVITY_STOPPED &&
+                    session_reset_failed_unit(session, *unit) >= 0)
+                        (void) session_start_unit(session, *unit);
+}
+
+static int stop(const Session *session, const char *id) {
+        _cleanup_(unit_state_done) UnitState state = { 0 };
+
+        int r = session_stop_unit(session, id, /* replace_job= */ true);
+        while (r >= 0 && (r = session_unit_state(session, id, UNIT_JOB, &state)) >= 0 && state.job != 0)
+                r = session_wait(session, -EBADF);
+        return r;
+}
+
+static int restart(const Session *session, const char *id) {
+        _cleanup_(follower_done) Follower follower = { 0 };
+
+        int r = follower_open(session, id, &follower);
+        if (r >= 0)
+                r = follower_restart(session, &follower);
+        while (r >= 0 && follower.job && (follower.awaits_run || !follower.failure))
+                r = session_wait(session, -EBADF);
+        return r;
+}
+
+int put_back(Scope scope, const char *id, const Strv *running) {
+        _cleanup_(session_done) Session session = { 0 };
+
+        int was_changed = remove_drop_in(scope, id);
+        int r = session_open(scope, &session);
+        if (r < 0)
+                return r;
+        if (was_changed > 0)
+                r = session_reload(&session);
+
+        /* Rather stopped than running in a looser sandbox. */
+        if (was_changed < 0 || r < 0) {
+                (void) stop(&session, id);
+                return was_changed < 0 ? was_changed : r;
+        }
+
+        if (!strv_contains(running, id))
+                r = stop(&session, id);
+        else if (was_changed || session_unit_activity(&session, id) != ACTIVITY_UP)
+                r = restart(&session, id);
+
+        start_companions(&session, id, running);
+        return r;
+}
