@@ -188,6 +188,8 @@ static const Case cases[] = {
         { STRICT, "ProtectSystem +LogsDirectory=new", MKDIR("/var/log/new", EROFS) },
         { STRICT, "ProtectSystem +RuntimeDirectory=web", MKDIR("/var/run/web/", EROFS) },
         { STRICT, "ProtectSystem +ReadWritePaths=/run", MKDIR("/run/web.x8Yt3q", EROFS) },
+        { STRICT, "ProtectSystem +ReadWritePaths=/run", MKDIR("/run/job4711", EROFS) },
+        { STRICT, "ProtectSystem +CacheDirectory=php8.2", MKDIR("/var/cache/php8.2", EROFS) },
         { STRICT, "ProtectSystem +ReadWritePaths=/var/lib", MKDIR("/var/lib/a:b", EROFS) },
         { STRICT, "ProtectSystem +ReadWritePaths=/run", WRITE("/run/web", EROFS) },
         { STRICT, "", MKDIR("/var/lib/app", EROFS) },
@@ -195,6 +197,14 @@ static const Case cases[] = {
         { USER STRICT "ReadWritePaths=-/var/lib/app", "ReadWritePaths! advice", WRITE("/var/lib/app/x", EROFS) },
         { USER "TemporaryFileSystem=/var/lib:ro", "TemporaryFileSystem +BindReadOnlyPaths=/var/lib/app", MKDIR("/var/lib/app", EROFS) },
         { "StateDirectory=other::ro\nCacheDirectory=other", "StateDirectory advice", WRITE("/var/lib/other/x", EROFS) },
+
+        /* A grant that has lost its mount */
+        { STRICT "ReadWritePaths=/var/lib/other/db", "ProtectSystem +ReadWritePaths=/var/lib/other", WRITE("/var/lib/other/db", EROFS) },
+        { STRICT "ReadWritePaths=/var/lib/other", "ProtectSystem advice", WRITE("/var/lib/other/db", EROFS) },
+
+        /* An image */
+        { "RootImage=/a.raw", "RootImage +BindPaths=/var/lib/other", WRITE("/var/lib/other/x", EROFS) },
+        { "RootImage=/a.raw", "RootImage +BindReadOnlyPaths=-/etc/app.conf", READ("/etc/app.conf", ENOENT) },
 
         /* Lost data */
         { STRICT, "ProtectSystem! +ReadWritePaths=/var/log/web", WRITE("/var/log/web/x", EROFS) },
@@ -220,6 +230,7 @@ static const Case cases[] = {
         /* Calls that worked */
         { "PrivateTmp=yes", "PrivateTmp? =PrivateTmp=no", WRITE("/tmp/x", 0) },
         { "PrivateTmp=yes\n" STRICT, "PrivateTmp? =PrivateTmp=no +ReadWritePaths=/tmp", WRITE("/tmp/x", 0) },
+        { "DynamicUser=yes", "PrivateTmp? advice", WRITE("/tmp/x", 0) },
         { "PrivateTmp=yes", "", OPEN("/tmp/x", 0, W_OK, O_WRONLY | O_CREAT | O_EXCL) },
         { "InaccessiblePaths=/etc/app.conf", "InaccessiblePaths? -InaccessiblePaths=/etc/app.conf", READ("/etc/app.conf", 0) },
         { USER "ProtectProc=invisible", "ProtectProc? =ProtectProc=default", READ("/proc", 0) },

@@ -168,6 +168,9 @@ static bool topic_has_text(Topic topic) {
         case ASK_MOUNTS:
         case ASK_CGROUP_FILE:
         case ASK_RESOLVED:
+        case ASK_NODE:
+        case ASK_MOUNT:
+        case ASK_INTERPRETER:
         case ASK_DEVICES:
         case ASK_DENIED_CALLS:
         case ASK_PEERS:

@@ -87,7 +87,10 @@ static bool is_optional(const char *path) {
 void access_complete(const Access *a, const Target *t, Denial *denial) {
         replace_string(&denial->path, xstrdup(t->path));
 
-        if (a->event->kind == EVENT_USE || is_optional(t->path))
+        /* Removing a missing file fails anyway, and only a trial shows whether the other error matters. */
+        bool removes_nothing = a->event->act == ACT_REMOVE && t->node.error == -ENOENT;
+
+        if (a->event->kind == EVENT_USE || is_optional(t->path) || removes_nothing)
                 denial->harm = HARM_POSSIBLE;
         else if (loses_data(a, t))
                 denial->harm = HARM_LOST_DATA;

@@ -57,7 +57,12 @@ bool is_in_own_directory(const Access *a, const Target *t) {
 }
 
 bool name_is_stable(const Access *a, const char *name) {
-        return in_charset(name, LOWERCASE "-_") ||
+        bool has_number = false;
+
+        for (const char *p = name; *p; p++)
+                has_number = has_number || strspn(p, DIGITS) >= 3;
+
+        return (in_charset(name, LOWERCASE DIGITS "-_.") && !has_number) ||
                 (in_charset(name, ALPHANUMERIC "-_.") && is_named_after_service(a, name));
 }
 
@@ -70,7 +75,8 @@ const char *grant_choose(const Access *a, const Target *t, const MountRule *rule
         /* A mount on a file is lost when that is replaced, as a log is by its rotation and a socket by its
          * server. */
         if (S_ISSOCK(t->node.mode) ||
-            (t->writes && !streq(rule->path, t->directory) && is_in_own_directory(a, t)))
+            (t->writes && !streq(rule->path, t->directory) &&
+             (path_below(t->path, "/var/log") || is_in_own_directory(a, t))))
                 return t->directory;
 
         bool is_crowded = t->directory_on_host &&

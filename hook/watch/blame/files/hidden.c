@@ -16,6 +16,9 @@ static bool error_fits(const Access *a, const Target *t, const Target *host, con
 
         if (cover->kind == RULE_INACCESSIBLE)
                 return error == ENOENT || error == EACCES || error == EROFS || error == ECONNREFUSED;
+        /* An image that is read-only by itself. */
+        if (cover == &a->root && !t->on_host && error == EROFS)
+                return !rule_is_read_only(grant_write_rule(a, t->path));
         if (cover->kind & RULE_BIND)
                 return error == ENOENT &&
                         access_node(a, host->changes_directory ? t->directory_on_host : t->on_host).error <
@@ -63,8 +66,9 @@ static void give_back_whole(const Access *a, Denial *denial, const Target *host,
                             const char *path) {
         if (streq(path, "/"))
                 denial->advice = xstrdup("Have the service use a directory of its own.");
-        else if (!isempty(sandbox_get(a->sandbox, cover->from)->implied_by))
-                bind_back(a, denial, path, host->writes);
+        else if (rule_is_from(cover, DIRECTIVE_private_tmp) && a->sandbox->dynamic_user.on)
+                denial->advice = xstrdup("Keep what is shared in a RuntimeDirectory=, since a dynamic user "
+                                         "cannot have the host's /tmp.");
         else {
                 grant_lift(a, denial, cover);
                 if (host->writes)

@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <linux/capability.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "deny.h"
@@ -108,28 +109,52 @@ void grant_device(const Access *a, Denial *denial, const Target *t) {
         (void) denial_add_change(denial, CHANGE_ALLOW, "DeviceAllow", item);
 }
 
+static DirectiveId device_filter(const Sandbox *s) {
+        if (s->device_policy.on && isempty(s->device_policy.implied_by))
+                return DIRECTIVE_device_policy;
+        if (s->private_devices.on)
+                return DIRECTIVE_private_devices;
+
+        /* Before 251, what ProtectClock= allows closes the policy by itself. */
+        return s->device_allow.n_sources == 0 && s->protect_clock.on ? DIRECTIVE_protect_clock :
+                                                                       DIRECTIVE_device_allow;
+}
+
+static void blame_new_device(const Access *a) {
+        const uint64_t *arguments = a->event->arguments + (access_is_call(a, "mknodat") ? 2 : 1);
+        const uint64_t mode = arguments[0], number = (uint32_t) arguments[1];
+
+        if (!S_ISCHR(mode) && !S_ISBLK(mode))
+                return;
+
+        _cleanup_free_ char *item =
+                xformat("/dev/%s/%u:%u m", S_ISCHR(mode) ? "char" : "block", major(number), minor(number));
+        (void) denial_add_change(deny(a, a->targets, CODE_DENIED_DEVICE, device_filter(a->sandbox), NULL),
+                                 CHANGE_ALLOW, "DeviceAllow", item);
+}
+
 void blame_device(const Access *a) {
-        const Sandbox *s = a->sandbox;
         const Target *t = a->targets;
         const Event *e = a->event;
 
-        /* The filter comes before the driver, which may ask for a capability. */
-        uint64_t of_driver = e->lacked & ~(CAPABILITY(CAP_DAC_OVERRIDE) | CAPABILITY(CAP_DAC_READ_SEARCH));
-        if (e->error != EPERM || (e->act != ACT_OPEN && e->act != ACT_LOOK) || of_driver != 0 ||
-            !node_is_device(&t->node) || !restricts_devices(s) || !access_may_work_unconfined(a))
+        /* A driver may ask for a capability, and mknod() does. */
+        uint64_t other = e->lacked & ~(CAPABILITY(CAP_DAC_OVERRIDE) | CAPABILITY(CAP_DAC_READ_SEARCH));
+        if (e->error != EPERM || other != 0 || !restricts_devices(a->sandbox) ||
+            !access_may_work_unconfined(a))
+                return;
+
+        if (access_is_call(a, "mknod mknodat"))
+                blame_new_device(a);
+        if ((e->act != ACT_OPEN && e->act != ACT_LOOK) || !node_is_device(&t->node))
                 return;
 
         const Entry *entry = find_device(a, t);
-        if (is_device_listed(a, t, entry))
-                return;
-
-        bool has_policy = s->device_policy.on && isempty(s->device_policy.implied_by);
-        DirectiveId id = entry                                        ? DIRECTIVE_device_allow :
-                has_policy                                            ? DIRECTIVE_device_policy :
-                s->private_devices.on                                 ? DIRECTIVE_private_devices :
-                s->device_allow.n_sources > 0 || !s->protect_clock.on ? DIRECTIVE_device_allow :
-                                                                        DIRECTIVE_protect_clock;
-        grant_device(a, deny(a, t, CODE_DENIED_DEVICE, id, entry ? entry->path : NULL), t);
+        if (!is_device_listed(a, t, entry))
+                grant_device(a,
+                             deny(a, t, CODE_DENIED_DEVICE,
+                                  entry ? DIRECTIVE_device_allow : device_filter(a->sandbox),
+                                  entry ? entry->path : NULL),
+                             t);
 }
 
 void blame_file_system(const Access *a) {

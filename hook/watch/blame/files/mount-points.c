@@ -64,8 +64,7 @@ static void blame_crossing(const Access *a) {
                         if (*rule)
                                 grant_lift(a, denial, *rule);
                 grant_write(a, denial, common, /* lifted= */ NULL);
-        } else if (rule_is_from(culprit, DIRECTIVE_private_tmp) && !(x && y) &&
-                   isempty(a->sandbox->private_tmp.implied_by))
+        } else if (rule_is_from(culprit, DIRECTIVE_private_tmp) && !(x && y) && !a->sandbox->dynamic_user.on)
                 grant_lift(a, denial, culprit);
         else
                 denial->advice =

@@ -48,10 +48,13 @@ static void blame_missed_grant(const Access *a, const Target *t, const MountRule
         bool is_optional = grant->entry && grant->entry->optional;
         Denial *denial = deny_by_rule(a, t, CODE_DENIED_WRITE, is_optional ? grant : rule);
         if (is_optional)
-                denial_explain(denial, "%s was missing at the start, so %s= applies to it", grant->path,
-                               rule->from->key);
+                denial_explain(denial,
+                               "%s was missing at the start or has been replaced, so %s= applies to it",
+                               grant->path, rule->from->key);
 
-        if (access_node(a, grant->path).error != -ENOENT)
+        /* A file that was replaced has lost its mount, and will again. */
+        Node node = access_node(a, grant->path);
+        if (node.error != -ENOENT && !S_ISREG(node.mode))
                 denial->advice =
                         xformat("Restart the service, and see that %s exists before each start and is "
                                 "not replaced.",
@@ -70,6 +73,10 @@ static void blame_unwritable(const Access *a, const Target *t) {
             STR_IN_SET(t->path, "/proc/sys/kernel/hostname", "/proc/sys/kernel/domainname"))
                 grant_lift(a, deny(a, t, CODE_DENIED_WRITE, DIRECTIVE_protect_hostname, NULL),
                            &(MountRule){ .from = directives + DIRECTIVE_protect_hostname });
+
+        /* Whether systemd leaves /home and /run writable, only the error tells. */
+        if (!is_proved && mount_rules_decide(&a->rules, written, RULE_READ_ONLY | RULE_IMPLICIT) != rule)
+                return;
 
         /* Of a rename, only one side may be at fault. */
         if (is_proved && rule_is_from(own, DIRECTIVE_read_write_paths) &&

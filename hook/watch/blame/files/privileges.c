@@ -47,6 +47,13 @@ static uint64_t overrides_asked_for(const Access *a) {
         return asked;
 }
 
+static void blame_withheld(const Access *a, const char *seen) {
+        if (a->event->actor.no_new_privs)
+                (void) blame_no_new_privileges(a->blame, seen, a->denials);
+        else
+                (void) blame_private_users(seen, a->denials);
+}
+
 static void blame_lost(const Access *a, const char *seen) {
         const Identity confined = identity_confined(a), unconfined = identity_unconfined(a);
         const uint64_t lost = unconfined.capabilities & ~confined.capabilities;
@@ -63,7 +70,7 @@ static void blame_lost(const Access *a, const char *seen) {
                 return;
         else if (e->act != ACT_OTHER && access_try(a, confined) < 0) {
                 if (confined.uid != unconfined.uid || confined.gid != unconfined.gid) {
-                        (void) blame_no_new_privileges(a->blame, seen, a->denials);
+                        blame_withheld(a, seen);
                         return;
                 }
                 needed |= least_overrides(a, confined, lost);

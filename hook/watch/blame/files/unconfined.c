@@ -18,13 +18,21 @@ Identity identity_confined(const Access *a) {
                            .capabilities = actor->in_user_namespace ? 0 : actor->capabilities };
 }
 
+/* Whether the kernel ignores a program's bit for this ID. PrivateUsers= maps root, and the unit's own. */
+static bool is_withheld(const Access *a, uint32_t id) {
+        return a->event->actor.no_new_privs ||
+                (has_private_users(a->blame, a->event) && id != 0 &&
+                 STR_IN_SET(a->sandbox->private_users.word, "yes", "self"));
+}
+
 Identity identity_unconfined(const Access *a) {
         const Actor *actor = &a->event->actor;
         Identity as = identity_confined(a);
 
-        if (actor->no_new_privs && (actor->program_mode & S_ISUID))
+        if ((actor->program_mode & S_ISUID) && is_withheld(a, actor->program_uid))
                 as.uid = actor->program_uid;
-        if (actor->no_new_privs && (actor->program_mode & S_ISGID) && (actor->program_mode & S_IXGRP))
+        if ((actor->program_mode & S_ISGID) && (actor->program_mode & S_IXGRP) &&
+            is_withheld(a, actor->program_gid))
                 as.gid = actor->program_gid;
         as.capabilities |= capabilities_lost(a->blame, a->event);
         return as;
@@ -77,7 +85,11 @@ static int try_name(const Access *a, const Target *t, Identity as) {
         if (!removes)
                 return exists ? -EEXIST : 0;
 
-        /* A program that cannot rename a file may copy and remove it before we look. */
+        /* A program that clears the way for a socket expects ENOENT, and may give up at any other error. */
+        if (!exists && e->act == ACT_REMOVE && e->error == EROFS)
+                return 0;
+
+        /* One that cannot rename a file may copy and remove it before we look. */
         if (!exists)
                 return t->is_second || e->error == EXDEV || e->error == EBUSY ? 0 : t->node.error;
 
