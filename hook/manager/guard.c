@@ -12,15 +12,14 @@
 
 #define COMMAND_TIMEOUT_USEC (600 * USEC_PER_SEC)
 
-/* With the prefix "+", because a drop-in for all services may give the guard a sandbox. */
 static int append_command(sd_bus_message *m, const char *property, const Strv *command) {
         int r;
 
         if ((r = sd_bus_message_open_container(m, SD_BUS_TYPE_STRUCT, "sv")) < 0 ||
             (r = sd_bus_message_append(m, "s", property)) < 0 ||
-            (r = sd_bus_message_open_container(m, SD_BUS_TYPE_VARIANT, "a(sasas)")) < 0 ||
-            (r = sd_bus_message_open_container(m, SD_BUS_TYPE_ARRAY, "(sasas)")) < 0 ||
-            (r = sd_bus_message_open_container(m, SD_BUS_TYPE_STRUCT, "sasas")) < 0 ||
+            (r = sd_bus_message_open_container(m, SD_BUS_TYPE_VARIANT, "a(sasb)")) < 0 ||
+            (r = sd_bus_message_open_container(m, SD_BUS_TYPE_ARRAY, "(sasb)")) < 0 ||
+            (r = sd_bus_message_open_container(m, SD_BUS_TYPE_STRUCT, "sasb")) < 0 ||
             (r = sd_bus_message_append(m, "s", strv_get(command, 0))) < 0 ||
             (r = sd_bus_message_open_container(m, SD_BUS_TYPE_ARRAY, "s")) < 0)
                 return r;
@@ -30,13 +29,16 @@ static int append_command(sd_bus_message *m, const char *property, const Strv *c
                         return r;
 
         if ((r = sd_bus_message_close_container(m)) >= 0)
-                r = sd_bus_message_append(m, "as", 1, "privileged");
+                r = sd_bus_message_append(m, "b", false);
         for (unsigned i = 0; i < 4 && r >= 0; i++)
                 r = sd_bus_message_close_container(m);
         return r;
 }
 
-/* Any dependency keeps the subject loaded. This one has no other effect, as a guard is never reloaded. */
+/* Any dependency keeps the subject loaded. This one has no other effect, as a guard is never reloaded.
+ *
+ * A drop-in for all services may give the guard a sandbox. The prefix "+" would lift that too, but systemd
+ * 252 forgets a transient unit's command with a prefix at the first reload. */
 static int append_guard(sd_bus_message *m, const Guard *g, int input_fd) {
         _cleanup_(strv_done) Strv cat = { 0 };
         int r;
@@ -48,10 +50,11 @@ static int append_guard(sd_bus_message *m, const Guard *g, int input_fd) {
             (r = sd_bus_message_append(m, "(sv)", "Type", "s", "exec")) < 0 ||
             (r = sd_bus_message_append(m, "(sv)", "CollectMode", "s", "inactive-or-failed")) < 0 ||
             (r = sd_bus_message_append(m, "(sv)", "PropagatesReloadTo", "as", 1, g->subject)) < 0 ||
+            (r = sd_bus_message_append(m, "(sv)", "PermissionsStartOnly", "b", true)) < 0 ||
             (r = sd_bus_message_append(m, "(sv)", "TimeoutStopUSec", "t", COMMAND_TIMEOUT_USEC)) < 0 ||
             (r = sd_bus_message_append(m, "(sv)", "StandardInputFileDescriptor", "h", input_fd)) < 0 ||
-            (r = append_command(m, "ExecStartEx", &cat)) < 0 ||
-            (r = append_command(m, "ExecStopPostEx", g->command)) < 0 ||
+            (r = append_command(m, "ExecStart", &cat)) < 0 ||
+            (r = append_command(m, "ExecStopPost", g->command)) < 0 ||
             (r = sd_bus_message_close_container(m)) < 0)
                 return r;
         return sd_bus_message_append(m, "a(sa(sv))", 0);

@@ -21,7 +21,7 @@ diagnose() {
     local status
     systemd-sandbox-check diagnose --json "$@" >"$out" 2>"$out.err"
     status=$?
-    [[ ! ${VERBOSE-} ]] || { echo "$SECONDS s: diagnose $*" && cat "$out.err" "$out"; } | sed 's/^/# /' >&2
+    [[ ! ${VERBOSE-} ]] || { echo "$SECONDS s: diagnose $*" && cat "$out.err" && jq -r '.units[0].findings[] | "\(.status) \(.message)"' "$out"; } | sed 's/^/# /' >&2
     echo $status
 }
 

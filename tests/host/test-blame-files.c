@@ -273,11 +273,11 @@ static char *judge(const char *lines, Event e) {
                                                                     "",
                             denial->advice ? " advice" : "");
                 FOREACH_CHANGE(c, denial)
-                buffer_addf(&b, " %c%s=%s%s",
-                            c->kind == CHANGE_ALLOW       ? '+' :
-                                    c->kind == CHANGE_SET ? '=' :
-                                                            '-',
-                            c->key, c->optional ? "-" : "", c->item);
+                        buffer_addf(&b, " %c%s=%s%s",
+                                    c->kind == CHANGE_ALLOW       ? '+' :
+                                            c->kind == CHANGE_SET ? '=' :
+                                                                    '-',
+                                    c->key, c->optional ? "-" : "", c->item);
         }
         return buffer_finish(&b);
 }

@@ -222,6 +222,9 @@ static int watch_with_restarts(Diagnose *d) {
                 add_round(d);
         if (r >= 0 && e->ran && !d->circumstances.refused)
                 r = try_fixes(d);
+        if (r < 0)
+                replace_string(&d->circumstances.why_trial_ended,
+                               xstrdup("the trial could not be finished"));
 
         child_cancel(&e->command);
         int q = put_back(d, was_up);
@@ -249,8 +252,6 @@ static int diagnose(Diagnose *d, const Options *options, const char *name) {
         r = options->restart ? watch_with_restarts(d) : watch_as_it_runs(d);
         if (d->search.n_rounds == 0)
                 return r;
-        if (r < 0 && !d->circumstances.why_trial_ended)
-                d->circumstances.why_trial_ended = xstrdup("the trial could not be finished");
 
         other_user_enter();
         conclude(&d->search, &d->circumstances, d->own_unit.id ? &d->own_unit : &e->watch.unit,

@@ -56,8 +56,8 @@ bool exercise_service_is_live(const Exercise *e) {
 /* Whether this round's run has been denied something with at least this need. */
 static bool has_need(const Exercise *e, Need need) {
         FOREACH_CAUSE(cause, &e->watch.diagnosis)
-        if ((*cause)->need >= need && (*cause)->last_usec >= e->follower.restarted_usec)
-                return true;
+                if ((*cause)->need >= need && (*cause)->last_usec >= e->follower.restarted_usec)
+                        return true;
         return false;
 }
 
@@ -234,9 +234,10 @@ static void run_command_when_ready(Exercise *e, uint64_t deadline) {
 /* Whether the run that the restart ended was denied something that it seems to have needed. */
 static bool stop_was_denied(const Exercise *e) {
         FOREACH_CAUSE(cause, &e->watch.diagnosis)
-        if ((*cause)->last_usec < e->follower.restarted_usec &&
-            (cause_is_needed(*cause) || (e->follower.stop_failure && (*cause)->denial.harm > HARM_POSSIBLE)))
-                return true;
+                if ((*cause)->last_usec < e->follower.restarted_usec &&
+                    (cause_is_needed(*cause) ||
+                     (e->follower.stop_failure && (*cause)->denial.harm > HARM_POSSIBLE)))
+                        return true;
         return false;
 }
 

@@ -163,8 +163,8 @@ void need_search_add_round(NeedSearch *s, Diagnosis *diagnosis, Symptoms *sympto
 
         s->has_news = false;
         FOREACH_CAUSE(cause, diagnosis)
-        if ((*cause)->last_usec >= symptoms->since_usec)
-                add_cause(s, *cause);
+                if ((*cause)->last_usec >= symptoms->since_usec)
+                        add_cause(s, *cause);
         diagnosis_done(diagnosis);
         s->rounds[s->n_rounds++] = TAKE(*symptoms);
 

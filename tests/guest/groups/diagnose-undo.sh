@@ -55,9 +55,12 @@ systemd-sandbox-check diagnose --restart "$web" -- $D/request a 2>&1 | head -n 1
 await 120 no_trial_is_left >/dev/null
 is "and if nobody reads the output, here to stopped" "$(condition "$web")" inactive
 
+# Nor may this keep the guard from its work.
+unit service.d/all.conf <<<$'[Service]\nReadOnlyPaths=/run/systemd/system'
 touch $D/once
 is "a service that cannot start again is said to be down" "$(diagnosed --restart --duration=1 fragile)" \
     '1: PASS -, WARN left-stopped, FAIL ProtectSystem:2 b, fix=b, proved=true'
 is "and is not left running under the fix" "$(condition fragile)" failed
+rm /run/systemd/system/service.d/all.conf
 
 rm -r $D
