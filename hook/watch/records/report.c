@@ -7,17 +7,24 @@
 #include "hook/journal/history.h"
 #include "judge.h"
 
-/* The failure unit may not have written its record yet. The hook refuses before there is an invocation. */
 static bool was_refused(const RunLog *run, char **ret_reason) {
         _cleanup_(refusal_done) Refusal refusal = { 0 };
-        const UnitState *state = &run->last.state;
+        const UnitState *state = &run->last.state,
+                        of_probe = { .exec_start_pre = run->last.commands[EXEC_START_PRE] };
+        const LoadedCommand *probe = unit_state_ended_probe(&of_probe);
 
+        /* The probe is only the first that the sandbox kills. */
+        if (probe && probe->code != CLD_EXITED && (probe->status == SIGSYS || run->oom_usec > 0))
+                return false;
+
+        /* The hook refuses before there is an invocation. */
         if (refusal_read(run->unit->scope, run->unit->id, &refusal) >= 0 &&
             (isempty(refusal.invocation_id) ? active_state_is_stopped(state->active_state) :
                                               streq(refusal.invocation_id, state->invocation_id)))
                 *ret_reason = TAKE(refusal.reason);
-        return *ret_reason ||
-                unit_state_was_refused(&(UnitState){ .exec_start_pre = run->last.commands[EXEC_START_PRE] });
+
+        /* The failure unit may not have written its record yet. */
+        return *ret_reason || unit_state_was_refused(&of_probe) || (probe && probe->status == STEP_EXEC);
 }
 
 static void report_refusal(const RunLog *run, const char *reason, Report *report) {
