@@ -85,6 +85,10 @@ int put_back(Scope scope, const char *id, const Strv *running) {
         else if (was_changed || session_unit_activity(&session, id) != ACTIVITY_UP)
                 r = restart(&session, id);
 
+        /* A failure in a trial's sandbox says nothing about the service. */
+        if (was_changed && !strv_contains(running, id))
+                (void) session_reset_failed_unit(&session, id);
+
         start_companions(&session, id, running);
         return r;
 }

@@ -20,6 +20,7 @@
  *     t  needs a limit of this number. Each round that is denied suggests twice what it had, from 2 on.
  *     x  it fails with this status, whatever the sandbox
  *     y  the same, but only at its first start
+ *     h  it is still at work when the round ends
  *     >  the next word is skipped unless the one before was allowed */
 typedef struct Model {
         NeedSearch search;
@@ -80,6 +81,10 @@ static bool act(Model *m, const char *word) {
 
         if (kind == 'x' || kind == 'y')
                 return (kind == 'y' && m->search.n_rounds > 0) || fail(m, word + 1);
+        if (kind == 'h') {
+                m->symptoms.unfinished = "the service";
+                return false;
+        }
         if (kind == 't')
                 return meet_limit(m, word);
         if (strchr("mp", kind) && allowed(m, word))
@@ -175,6 +180,7 @@ static void test_search(void) {
                   "a denial that cannot be allowed refutes none before it" },
                 { "o1 u2", "u2 | o1 | fails in 2", "but does not make a need of them either" },
                 { "o1 > o2 x3", "| o1 | fails in 3", "what only a needless change led to is left out" },
+                { "n1 h", "n1! | | fails in 2", "a trial that does not get to the end proves no fix" },
                 { "t7", "t7=8! | | works in 4", "a limit that rises is one cause" },
                 { "t999", "t999=32 | | fails in 6", "and does not rise for ever" },
                 { "l0 o1 o2 o3 o4 o5 o6 o7 o8 o9 oa ob oc od oe of",
@@ -221,7 +227,7 @@ static void test_remarks(void) {
                 { .ran = true, .lost = 1 },
                 { .ran = true, .left_out = 1 },
                 { .ran = true, .interrupted = true },
-                { .ran = true, .ended_command = true },
+
         };
 
         is(remarks(NULL, (Circumstances){ .ran = true }), "PASS -;",

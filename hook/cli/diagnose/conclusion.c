@@ -22,7 +22,7 @@ void report_remark(Report *report, Status status, Code code, const char *format,
 #define warn_unseen(report, ...) report_remark(report, STATUS_WARN, CODE_NOT_ALL_SEEN, __VA_ARGS__)
 
 /* Returns whether a denial would have been seen. */
-static bool report_gaps(const Circumstances *c, Report *report) {
+static bool report_gaps(const Circumstances *c, const char *unfinished, Report *report) {
         const size_t n_before = report->n_findings;
 
         if (c->why_untraced)
@@ -43,14 +43,14 @@ static bool report_gaps(const Circumstances *c, Report *report) {
                             c->left_out);
         if (c->interrupted)
                 warn_unseen(report, "the watch was interrupted");
-        else if (c->ended_command)
-                warn_unseen(report, "the command was ended before it had finished");
+        else if (unfinished)
+                warn_unseen(report, "%s had not finished when the watch ended", unfinished);
 
         return report->n_findings == n_before;
 }
 
 static void report_trial(const NeedSearch *s, const Circumstances *c, Result *result) {
-        const char *failure = s->rounds[s->has_goal ? s->goal : s->n_rounds - 1].failure;
+        const Symptoms *last = s->rounds + (s->has_goal ? s->goal : s->n_rounds - 1);
         Report *report = &result->report;
 
         result->proved = result->suggested && need_search_found_cure(s) && !c->interrupted;
@@ -61,10 +61,14 @@ static void report_trial(const NeedSearch *s, const Circumstances *c, Result *re
         else if (c->why_trial_ended || !result->suggested)
                 report_remark(report, STATUS_WARN, CODE_FIX_NOT_PROVED, "the fix is not proved: %s",
                               c->why_trial_ended ?: "no drop-in allows what was denied");
+        else if (last->unfinished && !last->failure)
+                report_remark(report, STATUS_WARN, CODE_FIX_NOT_PROVED,
+                              "the fix is not proved: %s had not finished when its trial ended",
+                              last->unfinished);
         else
                 report_remark(report, STATUS_WARN, CODE_FIX_NOT_PROVED,
                               "the fix is not proved: with all that could be allowed, %s",
-                              failure ?: "a process still failed with a denial");
+                              last->failure ?: "a process still failed with a denial");
 }
 
 static void report_innocence(const NeedSearch *s, const Circumstances *c, bool saw_all, Report *report) {
@@ -108,7 +112,7 @@ void conclude(NeedSearch *s, const Circumstances *c, const LoadedUnit *unit, con
                         ARRAY_APPEND(needed, n_needed, &suspect->cause.denial);
         }
 
-        bool saw_all = report_gaps(c, report);
+        bool saw_all = report_gaps(c, s->rounds->unfinished, report);
 
         result->lost_events = c->lost;
         if (n_needed > 0)

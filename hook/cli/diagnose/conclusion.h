@@ -14,7 +14,7 @@ typedef struct Circumstances {
         bool ran; /* The service had a process in the first round. */
         bool saw_start;
         bool refused; /* Its gate refused that start. */
-        bool ended_command;
+
         bool interrupted;         /* The first round was. Without --restart, that is how it ends. */
         const char *why_untraced; /* or NULL */
         const char *blind_to;     /* as from the tracer */

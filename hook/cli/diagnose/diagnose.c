@@ -78,7 +78,7 @@ static void add_round(Diagnose *d) {
         if (d->search.n_rounds == 0) {
                 c->ran = e->ran;
                 c->saw_start = e->saw_start;
-                c->ended_command = e->ended_command;
+
                 c->interrupted = c->with_restart && e->error == -EINTR;
                 c->refused = e->symptoms.failure &&
                         watch_report_start(&e->watch, e->session.bus, &d->result->report) > 0;
@@ -190,12 +190,14 @@ static int put_back(Diagnose *d, bool was_up) {
         if (r < 0)
                 return r == -EINTR ? 0 : r;
 
-        while (e->follower.state.job != 0 && r >= 0 && !signals_take())
-                r = session_wait(&e->session, -EBADF);
-        if (was_up && session_unit_activity(&e->session, d->result->unit) != ACTIVITY_UP)
+        if (!was_up)
+                return 0;
+
+        exercise_await_startup(e);
+        if (e->error >= 0 && session_unit_activity(&e->session, d->result->unit) != ACTIVITY_UP)
                 report_remark(&d->result->report, STATUS_WARN, CODE_LEFT_STOPPED,
                               "the service was running, and now does not start under its own configuration");
-        return r;
+        return 0;
 }
 
 static int watch_with_restarts(Diagnose *d) {
@@ -222,6 +224,8 @@ static int watch_with_restarts(Diagnose *d) {
                 add_round(d);
         if (r >= 0 && e->ran && !d->circumstances.refused)
                 r = try_fixes(d);
+        else if (r >= 0)
+                d->circumstances.why_trial_ended = xstrdup("the service's command was not reached");
         if (r < 0)
                 replace_string(&d->circumstances.why_trial_ended,
                                xstrdup("the trial could not be finished"));

@@ -13,6 +13,7 @@
 #define LATE_MSEC 5000      /* how long a service may stay busy after COMMAND */
 #define STARTUP_MSEC 20000  /* the same after its start, unless it has bound a socket */
 #define HOPELESS_MSEC 10000 /* how long a start or COMMAND may go on after a kill or a failure */
+#define STALLED_MSEC 30000  /* how long a start may do nothing after a denial */
 #define SAMPLE_MSEC 100
 #define FAILED_PROCESSES_MAX 4096
 
@@ -90,6 +91,11 @@ static void await_quiet(Exercise *e, bool is_starting) {
         }
 }
 
+void exercise_await_startup(Exercise *e) {
+        e->error = 0;
+        await_quiet(e, /* is_starting= */ true);
+}
+
 static uint64_t deadline_from_now(const Exercise *e) {
         return e->seconds > 0 ? now_msec() + e->seconds * UINT64_C(1000) : UINT64_MAX;
 }
@@ -105,16 +111,16 @@ static void run_command(Exercise *e, uint64_t deadline, bool gives_up) {
                 continue;
 
         /* Ctrl-C goes to COMMAND too. */
-        e->ended_command = child_is_running(&e->command) || e->error < 0;
+        e->symptoms.unfinished = child_is_running(&e->command) || e->error < 0 ? "the command" : NULL;
         child_cancel(&e->command);
-        if (e->ended_command)
+        if (e->symptoms.unfinished)
                 e->command.status = 0;
 }
 
 static int begin_round(Exercise *e) {
         e->watch.on_event = on_event;
         e->watch.userdata = e;
-        e->has_bound = e->ended_command = false;
+        e->has_bound = false;
         e->command.status = 0;
         symptoms_done(&e->symptoms);
         e->symptoms.since_usec = now_msec() * 1000;
@@ -149,6 +155,18 @@ static void note_failures(Exercise *e, const char *of_service) {
                 diagnosis_add_failure(&e->watch.diagnosis, NEED_COMMAND_FAILED, e->symptoms.since_usec);
 }
 
+/* So that one who waits for the breakage knows when to ask for the report. */
+static void show_denials_until(Exercise *e, uint64_t deadline) {
+        const Diagnosis *d = &e->watch.diagnosis;
+        size_t n_shown = 0;
+
+        while (now_msec() < deadline && step(e))
+                for (; n_shown < d->n_causes; n_shown++)
+                        if (d->causes[n_shown]->denial.harm > HARM_POSSIBLE)
+                                log_info("Denied: %s %s.", d->causes[n_shown]->process,
+                                         d->causes[n_shown]->denial.seen);
+}
+
 int exercise_as_it_runs(Exercise *e) {
         Follower *f = &e->follower;
         const uint64_t run_usec = f->state.inactive_exit_monotonic, deadline = deadline_from_now(e);
@@ -164,8 +182,7 @@ int exercise_as_it_runs(Exercise *e) {
                 await_quiet(e, /* is_starting= */ f->state.inactive_exit_monotonic != run_usec);
         }
         if (e->seconds > 0 || (!e->command.argv && is_live))
-                while (now_msec() < deadline && step(e))
-                        continue;
+                show_denials_until(e, deadline);
 
         e->saw_start = f->state.inactive_exit_monotonic != run_usec;
         e->ran = e->ran || e->saw_start;
@@ -183,10 +200,23 @@ int exercise_as_it_runs(Exercise *e) {
         return 0;
 }
 
+/* A start may have no time limit. Without a denial or --duration=, one that does nothing is left to take its
+ * time. */
+static bool is_stalled(const Exercise *e, uint64_t *busy) {
+        bool may_hang = e->seconds > 0;
+
+        FOREACH_CAUSE(cause, &e->watch.diagnosis)
+                may_hang = may_hang || (*cause)->denial.harm > HARM_POSSIBLE;
+
+        if (!may_hang || e->follower.awaits_run || cgroup_is_busy(e->watch.cgroup))
+                *busy = now_msec();
+        return now_msec() >= *busy + STALLED_MSEC;
+}
+
 /* Returns whether the start was given up on. A oneshot's start is all of its work. */
 static bool restart(Exercise *e) {
         Follower *f = &e->follower;
-        uint64_t broken = 0, deadline = UINT64_MAX, slow = now_msec() + HOPELESS_MSEC;
+        uint64_t broken = 0, deadline = UINT64_MAX, busy = now_msec(), slow = busy + HOPELESS_MSEC;
         const bool is_oneshot = streq(f->type, "oneshot");
 
         if (e->error >= 0)
@@ -195,7 +225,7 @@ static bool restart(Exercise *e) {
         while (step(e) && f->job && !has_failed(e) && now_msec() < deadline) {
                 if (is_oneshot && !f->awaits_run)
                         deadline = MIN(deadline, deadline_from_now(e));
-                if (!is_oneshot && is_hopeless(e, &broken))
+                if (!is_oneshot && (is_hopeless(e, &broken) || is_stalled(e, &busy)))
                         return true;
                 if (now_msec() >= slow) {
                         log_info("%s is still %s. Ctrl-C ends the wait.", f->unit,
@@ -205,6 +235,9 @@ static bool restart(Exercise *e) {
                         slow = UINT64_MAX;
                 }
         }
+
+        if (f->job && !has_failed(e))
+                e->symptoms.unfinished = "the service";
         return false;
 }
 

@@ -25,14 +25,17 @@ typedef struct Exercise {
         Symptoms symptoms;
         bool ran; /* The service had a process. */
         bool saw_start;
-        bool has_bound;     /* It has bound a socket. */
-        bool ended_command; /* COMMAND was still running at the end. */
+        bool has_bound; /* It has bound a socket. */
+
 } Exercise;
 
 /* These leave what was denied in the watch's diagnosis, and say why they failed. A signal is no failure. */
 int exercise_as_it_runs(Exercise *e);
 int exercise_after_restart(Exercise *e, const LiveTrial *trial, bool is_first);
 void exercise_done(Exercise *e);
+
+/* Waits until a service that was just started has come up, or failed. */
+void exercise_await_startup(Exercise *e);
 
 /* Whether it has a process, or is about to. */
 bool exercise_service_is_live(const Exercise *e);

@@ -119,7 +119,7 @@ static bool reaches_goal(const NeedSearch *s, unsigned round) {
                             count_failures(it, process) > count_failures(goal, process)))
                         return false;
         }
-        return streq(it->failure ?: "", goal->failure ?: "");
+        return streq(it->failure ?: "", goal->failure ?: "") && (!it->unfinished || goal->unfinished);
 }
 
 /* The first round that reached the goal has all that is needed, and no trial before it has left anything
@@ -312,5 +312,6 @@ void need_search_conclude(NeedSearch *s) {
 }
 
 bool need_search_found_cure(const NeedSearch *s) {
-        return s->has_goal && works(s, s->goal);
+        /* What failed at first may not have been reached again. */
+        return s->has_goal && works(s, s->goal) && (!s->rounds[s->goal].unfinished || s->rounds->unfinished);
 }

@@ -15,8 +15,9 @@ typedef struct FailedProcess {
 
 /* What went wrong in a round, whether the sandbox was the cause or not. */
 typedef struct Symptoms {
-        uint64_t since_usec; /* What came earlier belongs to the run before. */
-        char *failure;       /* of the service or COMMAND, or NULL */
+        uint64_t since_usec;    /* What came earlier belongs to the run before. */
+        char *failure;          /* of the service or COMMAND, or NULL */
+        const char *unfinished; /* "the command" or "the service" if the round ended before that did */
         FailedProcess *processes;
         size_t n_processes;
 } Symptoms;

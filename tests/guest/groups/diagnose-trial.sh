@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # tap.sh sets $out
 # sweep: bookworm trixie
-# seconds: 200
+# seconds: 150
 # What the rounds of "diagnose --restart" make of each kind of service.
 
 # shellcheck source=tests/guest/lib-diagnose.sh
@@ -15,6 +15,11 @@ strict early Type=oneshot "ExecStart=$(script "echo >$D/a/file; s=\$?; echo >$D/
 strict broken Type=oneshot "ExecStart=$(script "echo >$D/cache/file; exit 3")"
 strict killed Type=oneshot SystemCallFilter=~chroot "ExecStart=$(script '/usr/sbin/chroot / true; exit 3')"
 strict late "ExecStart=$D/server 3"
+strict silent Type=notify NotifyAccess=all RestrictAddressFamilies=AF_INET TimeoutStartSec=infinity \
+    "ExecStart=$(script 'systemd-notify --ready; exec sleep 1d')"
+strict forking Type=forking "ExecStart=$(script "($(need c); exec sleep 1d) & sleep 1d &")"
+strict socketed "ExecStart=$(script "$(need c); exec sleep 1d")" Restart=on-failure RestartSec=0
+unit socketed.socket <<<$'[Socket]\nListenStream=/run/socketed'
 strict stopping 'ExecStart=/bin/sleep 1d' "ExecStop=$(script "$(need b)")"
 strict pinned Type=oneshot SystemCallFilter=~chroot 'ExecStart=/usr/sbin/chroot / true' X-SandboxCheck=yes X-SandboxCheckRequire=SystemCallFilter=~chroot
 strict gated Type=oneshot X-SandboxCheck=yes "ExecStart=$(script "$(need a)")"
@@ -32,6 +37,13 @@ is "a denial that looked handled can be the cause" "$(diagnosed --restart early)
 is "a denial that changes nothing is a WARN" "$(diagnosed --restart broken)" '0: INFO not-the-sandbox, WARN ProtectSystem:2 cache, fix=null, proved=false'
 is "a kill stays a FAIL" "$(diagnosed --restart killed)" '1: WARN fix-not-proved, FAIL SystemCallFilter:4, fix=, proved=false'
 is "a daemon that listens late is not taken for broken" "$(diagnosed --restart late -- $D/request a)" '1: PASS -, FAIL ProtectSystem:2 a, fix=a, proved=true'
+
+is "a start that hangs is given up on" "$(diagnosed --restart --duration=1 silent)" '1: PASS -, FAIL RestrictAddressFamilies:5, fix=, proved=true'
+is "a daemon's worker counts though the service stays up" "$(diagnosed --restart --duration=1 forking)" '1: PASS -, FAIL ProtectSystem:2 c, fix=c, proved=true'
+
+systemctl start socketed.socket
+is "a socket's service is mended" "$(diagnosed --restart --duration=1 socketed)" '1: PASS -, FAIL ProtectSystem:2 c, fix=c, proved=true'
+is "and the socket listens again" "$(systemctl is-active socketed.socket socketed.service | xargs)" 'active inactive'
 
 systemctl start stopping
 is "the fix for ExecStop= is proved by a stop" "$(diagnosed --restart --duration=1 stopping)" '1: PASS -, FAIL ProtectSystem:2 b, fix=b, proved=true'

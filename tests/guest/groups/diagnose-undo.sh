@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # tap.sh sets $out
 # sweep: bookworm trixie
-# seconds: 180
+# seconds: 60
 # "diagnose --restart" puts everything back, however it ends.
 
 # shellcheck source=tests/guest/lib-diagnose.sh

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # tap.sh sets $out
 # sweep: bookworm trixie
-# seconds: 150
+# seconds: 45
 # "diagnose" without --restart, and on a user's service.
 
 # shellcheck source=tests/guest/lib-diagnose.sh
@@ -36,6 +36,10 @@ is "ExecStop= is watched, and a reload that is due is pointed out" "$(diagnosed 
 is "a service that never ran gets no PASS" "$(diagnosed idle)" '0: WARN not-all-seen, fix=null, proved=false'
 is "the records of a failed start are enough" "$(diagnose unmade) $(jq -r '.units[0].findings[-1] | "\(.status) \(.directive):\(.line)"' "$out")" \
     '1 FAIL ReadWritePaths:4'
+untraced() { setpriv --bounding-set=-bpf,-perfmon,-sys_admin systemd-sandbox-check diagnose --json "$@" >"$out" 2>/dev/null; echo "$?: $(outcome)"; }
+is "they are without the tracer too" "$(untraced unmade | cut -d , -f 1-3)" '1: WARN not-all-seen, WARN not-all-seen, FAIL ReadWritePaths:4 missing'
+is "and if they prove nothing, the job was not done" "$(untraced idle -- systemctl start idle)" '2: WARN not-all-seen, fix=null, proved=false'
+
 is "a masked service is an error" "$(diagnose masked) $(<"$out.err")" '2 masked.service is masked.'
 rm /run/systemd/system/{alias,masked}.service
 
