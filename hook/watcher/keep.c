@@ -11,6 +11,9 @@
 /* The same as KEPT_PER_DIRECTIVE, for all directives. */
 #define KEPT_MAX 100
 
+/* In place of a hash, for a denial that a restart may mend. */
+#define ANY_SETTINGS 0
+
 void kept_news_done(KeptNews *news) {
         report_done(&news->findings);
         strv_done(&news->remarks);
@@ -125,7 +128,9 @@ static void keep(KeptDenials *kept, const Sighting *s, const KeptDenial *before,
                 report_add_finding(&news->findings, &new.finding);
 
         const Directive *d = directive_find(new.finding.directive);
-        new.settings = hash_settings(s->sandbox, d);
+        bool needs_restart = cause.denial.is_granted && cause.denial.n_changes == 0;
+
+        new.settings = needs_restart ? ANY_SETTINGS : hash_settings(s->sandbox, d);
         if (is_limit(d)) {
                 new.limit = sandbox_get(s->sandbox, d)->number;
                 new.soft = sandbox_get(s->sandbox, d)->soft;
@@ -173,7 +178,9 @@ static bool ask_again(KeptDenials *kept, const KeptDenial *before, const Event *
                         .need = before->finding.status == STATUS_FAIL ? NEED_PROCESS_FAILED : NEED_NONE,
                 };
 
-                if (denial->harm == HARM_POSSIBLE)
+                /* The event's error is that of the old mounts. */
+                if (denial->harm == HARM_POSSIBLE ||
+                    (denial->is_granted && (denial->n_changes == 0 || before->settings != ANY_SETTINGS)))
                         continue;
 
                 keep(kept,

@@ -109,7 +109,9 @@ static void add_write(const char *dir, Harm harm, Need need, bool service_failed
                                      /* item= */ NULL, "could not write to %s", dir);
 
         denial->harm = harm;
-        denial_add_change(denial, CHANGE_ALLOW, "ReadWritePaths", dir);
+        denial->is_granted = streq(dir, "/granted");
+        if (!denial->is_granted)
+                denial_add_change(denial, CHANGE_ALLOW, "ReadWritePaths", dir);
         keep_sighting(
                 &kept,
                 &(Sighting){ .cause = &(Cause){ .denial = *denial, .process = (char *) "a", .need = need },
@@ -181,6 +183,10 @@ static void test_needs(void) {
         is(deny_write(HARM_FATAL, NEED_FATAL, true), "FAIL / FAIL", "a start that systemd gave up stands");
         is(restart_with("ProtectSystem=strict"), "/ FAIL", "also at the next try");
         is(good_run(), "* /", "until one works");
+
+        add_write("/granted", HARM_LOST_DATA, NEED_NONE, false);
+        is(good_run(), "FAIL / FAIL", "a write that the mounts missed stands");
+        is(restart_with("ProtectSystem=strict"), "* /", "and is asked again at a restart, with no edit");
 }
 
 static void test_flood(void) {

@@ -54,7 +54,8 @@ typedef struct Denial {
 
         Change *changes;
         size_t n_changes;
-        char *advice; /* A sentence, if no change of the unit is enough. */
+        char *advice;    /* A sentence, if no change of the unit is enough. */
+        bool is_granted; /* The settings allow it, and only the error shows that the mounts did not. */
 } Denial;
 
 typedef struct Denials {

@@ -47,6 +47,8 @@ static void blame_missed_grant(const Access *a, const Target *t, const MountRule
 
         bool is_optional = grant->entry && grant->entry->optional;
         Denial *denial = deny_by_rule(a, t, CODE_DENIED_WRITE, is_optional ? grant : rule);
+
+        denial->is_granted = true;
         if (is_optional)
                 denial_explain(denial,
                                "%s was missing at the start or has been replaced, so %s= applies to it",
@@ -85,7 +87,10 @@ static void blame_unwritable(const Access *a, const Target *t) {
                 return;
         }
         if (is_proved && a->n_targets == 1 && rule && !rule->from && rule->kind == RULE_WRITABLE) {
-                deny_by_rule(a, t, CODE_DENIED_WRITE, rule)->advice =
+                Denial *denial = deny_by_rule(a, t, CODE_DENIED_WRITE, rule);
+
+                denial->is_granted = true;
+                denial->advice =
                         xformat("Take the flag \"ro\" off %s. If it has none, the directory was replaced: "
                                 "restart the service.",
                                 rule->named);
