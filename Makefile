@@ -50,7 +50,7 @@ SOURCES := $(shell find generator probe hook -name '*.c' ! -name '*.bpf.c' | sor
 SOURCES := $(filter-out $(TRACER)/$(if $(BPF_LIBRARY),without-bpf,tracer).c,$(SOURCES))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/main.c,$(filter $(1),$(SOURCES))))
 GENERATED := $(addprefix $(BUILD)/,system-calls.inc system-calls-32.inc system-calls-x32.inc address-families.inc)
-PROGRAMS := $(addprefix $(BUILD)/bin/,generator probe hook monitor $(NAME))
+PROGRAMS := $(addprefix $(BUILD)/bin/,generator probe hook monitor watcher $(NAME))
 CODES_PAGE := $(BUILD)/$(NAME).codes.7
 HOOK_UNITS := $(basename $(notdir $(wildcard hook/units/*.in)))
 FORMER_UNITS := $(NAME)-plan.path $(NAME)-forecast.service sandbox-check-discard@.service sandbox-check-discard@all.service
@@ -77,9 +77,10 @@ $(BUILD)/bin/probe: LINK = -static-pie
 $(BUILD)/bin/hook: $(BUILD)/hook/main.o $(LIBRARIES)
 $(BUILD)/bin/$(NAME): $(BUILD)/hook/cli/main.o $(BUILD)/libcli.a $(LIBRARIES)
 $(BUILD)/bin/monitor: $(BUILD)/hook/monitor/main.o $(call objects,hook/monitor/%) $(LIBRARIES)
+$(BUILD)/bin/watcher: $(BUILD)/hook/watcher/main.o $(LIBRARIES)
 $(BUILD)/bin/hook $(BUILD)/bin/monitor: LINK = -pie $(shell $(PKG_CONFIG) --libs libsystemd libcap inih)
 ALL_LIBS = $(shell $(PKG_CONFIG) --libs libsystemd libcap inih $(BPF_LIBRARY))
-$(BUILD)/bin/$(NAME): LINK = -pie $(ALL_LIBS)
+$(BUILD)/bin/watcher $(BUILD)/bin/$(NAME): LINK = -pie $(ALL_LIBS)
 
 $(PROGRAMS):
 	@mkdir -p $(@D)
@@ -130,7 +131,7 @@ man_path = $(DESTDIR)$(datadir)/man/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
 on_running_system = $(if $(DESTDIR),,$(1))
 
 install: all
-	install -D -t $(DESTDIR)$(libexecdir) $(addprefix $(BUILD)/bin/,generator probe hook monitor) generator/reload-managers
+	install -D -t $(DESTDIR)$(libexecdir) $(addprefix $(BUILD)/bin/,generator probe hook monitor watcher) generator/reload-managers
 	install -m 644 /dev/null $(DESTDIR)$(libexecdir)/plan
 	for dir in $(system_generator_dir) $(user_generator_dir); do \
 		install -d $(DESTDIR)$$dir && ln -sfr $(DESTDIR)$(libexecdir)/generator $(DESTDIR)$$dir/$(NAME)-generator || exit; \
@@ -139,6 +140,7 @@ install: all
 	for dir in $(system_unit_dir) $(user_unit_dir); do for unit in $(HOOK_UNITS); do \
 		sed 's|@libexecdir@|$(libexecdir)|g; s|@bindir@|$(bindir)|g' hook/units/$$unit.in | install -D -m 644 /dev/stdin $(DESTDIR)$$dir/$$unit || exit; \
 	done; done
+	$(RM) $(DESTDIR)$(user_unit_dir)/$(NAME)-watch@.service
 	for dir in $(wants_dirs); do install -d $$dir && ln -sf ../$(NAME)-monitor.service $$dir/ || exit; done
 	install -D -m 644 -t $(DESTDIR)$(catalog_dir) probe/$(NAME).catalog
 	install -D -t $(DESTDIR)$(bindir) $(BUILD)/bin/$(NAME)
@@ -149,7 +151,7 @@ install: all
 	$(call on_running_system,generator/reload-managers installed)
 
 uninstall:
-	$(RM) $(foreach dir,etc run,$(DESTDIR)/$(dir)/systemd/*/*.*/$(NAME)-inspect.timer)
+	$(RM) $(foreach dir,etc run,$(DESTDIR)/$(dir)/systemd/*/*.*/$(NAME)-inspect.timer $(DESTDIR)/$(dir)/systemd/system/*.*/$(NAME)-watch@*.service)
 	$(call on_running_system,generator/reload-managers removing)
 	$(RM) $(addsuffix /$(NAME)-generator,$(DESTDIR)$(system_generator_dir) $(DESTDIR)$(user_generator_dir))
 	$(RM) $(foreach dir,$(system_unit_dir) $(user_unit_dir),$(addprefix $(DESTDIR)$(dir)/,$(HOOK_UNITS)))
@@ -157,7 +159,7 @@ uninstall:
 	$(RM) $(DESTDIR)$(catalog_dir)/$(NAME).catalog $(foreach page,$(MAN_PAGES),$(call man_path,$(page)))
 	$(RM) $(addprefix $(DESTDIR),$(bindir)/$(NAME) $(bash_completion) $(zsh_completion))
 	$(RM) -r $(DESTDIR)$(libexecdir)
-	$(call on_running_system,$(RM) -r /run/systemd/*-generators/$(NAME)-generator /run/$(NAME) /run/$(NAME)-inspect)
+	$(call on_running_system,$(RM) -r /run/systemd/*-generators/$(NAME)-generator /run/$(NAME) /run/$(NAME)-inspect /run/$(NAME)-watch)
 
 clean:
 	$(RM) -r $(BUILD)

@@ -81,16 +81,22 @@ static void pass_on(Sightings *s, size_t i, bool service_failed) {
 
 void sightings_add_failure(Sightings *s, uint64_t since_usec) {
         Diagnosis *d = &s->watch->diagnosis;
+        bool any_was_fatal = false;
 
         hold_new_causes(s, /* e= */ NULL, /* by_newcomer= */ s->start->are_kept);
         diagnosis_add_failure(d, NEED_SERVICE_FAILED, since_usec);
+
+        /* Then a helper that failed just before was not the reason. */
+        FOREACH_CAUSE(cause, d)
+                any_was_fatal |= (*cause)->last_usec >= since_usec && (*cause)->need == NEED_FATAL;
+
         for (size_t i = 0; i < s->n_held; i++)
                 if (d->causes[i]->last_usec >= since_usec)
-                        pass_on(s, i, /* service_failed= */ true);
+                        pass_on(s, i, /* service_failed= */ !any_was_fatal);
 }
 
-bool sightings_pass_on(Sightings *s) {
-        const uint64_t now = now_msec();
+bool sightings_pass_on(Sightings *s, bool all) {
+        const uint64_t now = all ? UINT64_MAX : now_msec();
         Diagnosis *d = &s->watch->diagnosis;
         bool any_is_held = false, any_was_due = false;
 

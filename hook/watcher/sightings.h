@@ -35,7 +35,7 @@ void sightings_add_event(Sightings *s, const Event *e, uint64_t main_pid);
 void sightings_add_failure(Sightings *s, uint64_t since_usec);
 
 /* Passes on the causes that are needed, or have waited long enough. Returns whether any is still held. */
-bool sightings_pass_on(Sightings *s);
+bool sightings_pass_on(Sightings *s, bool all);
 
 /* The processes of the last run are gone, and their settings are about to go. */
 void sightings_end_run(Sightings *s);

@@ -111,7 +111,7 @@ void store_publish_counts(const Store *store, const Policy *policy) {
         const DenialCounts counts = { .n_fail = report_count(&report, STATUS_FAIL),
                                       .n_warn = report_count(&report, STATUS_WARN),
                                       .n_lost = store->denials.n_lost,
-                                      .is_partial = !store->denials_path || store->denials.has_changed };
+                                      .is_partial = !store->denials_path || store->denials_error < 0 };
         int r = denial_counts_write(path, &counts);
         if (r < 0)
                 (void) log_warning_errno(r, "Cannot write %s: %m", path);

@@ -28,7 +28,7 @@ for scope in system user; do
         grep '^ExecStart=/usr/local/lib/systemd-sandbox-check/hook ' "$lib/systemd/$scope/systemd-sandbox-check@.service"
 done
 
-for program in "$lib"/systemd-sandbox-check/{generator,hook,monitor,probe} "$lib/../bin/systemd-sandbox-check"; do
+for program in "$lib"/systemd-sandbox-check/{generator,hook,monitor,probe,watcher} "$lib/../bin/systemd-sandbox-check"; do
     ok "${program##*/} is a PIE with full RELRO and no executable stack" is_hardened "$program"
 done
 prints_no_line "the probe needs no library" NEEDED readelf -d "$lib/systemd-sandbox-check/probe"
@@ -43,7 +43,9 @@ for how in --system --global '--system --runtime'; do
     # shellcheck disable=SC2086
     ok "systemctl enables the timer with $how" systemctl --root="$work/stage" $how enable systemd-sandbox-check-inspect.timer
 done
-is "each by a link" "$(find "$work"/stage/{etc,run} -type l | wc -l)" 3
+ok "and a watcher" systemctl --root="$work/stage" enable systemd-sandbox-check-watch@a.service
+is "each by a link" "$(find "$work"/stage/{etc,run} -type l | wc -l)" 4
+ok "a user's manager has no watcher" test ! -e "$lib/systemd/user/systemd-sandbox-check-watch@.service"
 
 ok "make uninstall" in_stage uninstall
 prints_nothing "leaves no file, and no link" find "$work/stage" ! -type d

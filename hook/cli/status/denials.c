@@ -45,7 +45,7 @@ static void note_denials(Result *result) {
         _cleanup_free_ char *hint = xformat("\"" PROGRAM_NAME " status %s\"%s shows", result->unit,
                                             denied->has_report ? "" : ", as root,");
 
-        if (report_count(report, STATUS_FAIL) > 0) {
+        if (report->n_findings > 0 && report->findings[report->n_findings - 1].status == STATUS_FAIL) {
                 const Finding *f = report->findings + report->n_findings - 1;
                 _cleanup_free_ char *message = finding_message(f),
                                     *more = xformat(" %s all %" PRIu64 ".", hint, denied->n_fail);
