@@ -47,11 +47,12 @@ service does not start, and the journal says why and how to fix it.
 %preun
 if [ "$1" = 0 ]; then
     rm -f /etc/systemd/*/*.*/%{name}-inspect.timer /run/systemd/*/*.*/%{name}-inspect.timer
+    rm -f /etc/systemd/system/*.*/%{name}-watch@*.service /run/systemd/system/*.*/%{name}-watch@*.service
     %{own_dir}/reload-managers removing
 fi
 
 %postun
-[ "$1" != 0 ] || rm -rf /run/systemd/*-generators/%{name}-generator /run/%{name} /run/%{name}-inspect
+[ "$1" != 0 ] || rm -rf /run/systemd/*-generators/%{name}-generator /run/%{name} /run/%{name}-inspect /run/%{name}-watch
 
 %files
 %license LICENSE

@@ -53,10 +53,16 @@ is 'the timer is off' "$(timer_states) $(timer_links)" 'inactive inactive 0'
 systemctl --quiet --no-reload enable --now $timer
 systemctl --quiet --global enable $timer
 
+watcher=systemd-sandbox-check-watch@sound.service
+record=/var/lib/systemd-sandbox-check/sound.service.record
+ok 'a watcher starts' systemctl --quiet --no-reload enable --now $watcher
+watcher_pid=$(systemctl show --property=MainPID --value $watcher)
+
 pid=$(systemctl show --property=MainPID --value sound)
 ok 'the package replaces itself' "${install[@]}"
 is 'a timer that ran still runs, and one that was only enabled does not' "$(timer_states) $(timer_links)" 'active inactive 2'
 is 'the running service is left alone' "$(systemctl show --property=MainPID --value sound)" "$pid"
+prints_no_line 'the new watcher has taken over' "^(0|$watcher_pid)\$" systemctl show --property=MainPID --value $watcher
 ok 'it starts again afterwards' starts sound
 ok 'and is still checked' reported sound PASS ProtectSystem
 ok 'the broken unit is still refused' refused broken
@@ -68,6 +74,8 @@ ok 'an inspection is under way' eventually pgrep --cgroup /system.slice/systemd-
 ok 'the package is removed' "${remove[@]}"
 is 'the timers are stopped' "$(timer_states)" 'inactive inactive'
 prints_nothing 'nothing of it runs, or has failed' systemctl list-units --plain --no-legend --type=service,timer '*sandbox-check*'
+prints_nothing 'no link to the watcher is left' find /etc/systemd -name '*-watch@*'
+ok 'its record is' test -s $record
 ok 'the sound unit starts without it' starts sound
 ok 'so does the broken one' starts broken
 SCOPE=user ok 'and that of the user' eventually starts broken
@@ -78,6 +86,7 @@ if [[ ${install[0]} == dpkg ]]; then
     ok 'and the timers run again' eventually timer_states_are 'active active'
     ok 'the package is purged' dpkg --purge systemd-sandbox-check
     is 'which stops them too' "$(timer_states)" 'inactive inactive'
+    ok 'and removes the records' test ! -e "${record%/*}"
 fi
 prints_nothing 'the manager knows no timer of it' systemctl list-timers --all --no-legend '*sandbox-check*'
 prints_nothing 'nothing of it is left' leftovers /usr /etc
