@@ -71,7 +71,7 @@ static const Case cases[] = {
         MOUNT("ReadWritePaths=/var/lib/a", "ReadWritePaths" MISSING "optional ReadWritePaths=/var/lib/a", .user = 1000),
         MOUNT("InaccessiblePaths=/var/lib/a\nReadOnlyPaths=/b",
               "InaccessiblePaths" MISSING "optional InaccessiblePaths=/var/lib/a; ReadOnlyPaths" MISSING "optional ReadOnlyPaths=/b"),
-        { "ReadOnlyPaths=/b", /* status= */ 0, ENOENT, .blamed = "ReadOnlyPaths" MISSING "optional ReadOnlyPaths=/b" },
+        { "ReadOnlyPaths=/b", STEP_EXEC, ENOENT, .blamed = "" },
 
         /* What systemd drops, replaces or makes first */
         MOUNT("ProtectHome=yes\nReadWritePaths=/home/x", ""),

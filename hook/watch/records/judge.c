@@ -3,6 +3,7 @@
 /* Gathers what those rules need to know of the command. */
 
 #include "judge.h"
+#include "generator/lib/unit/setup-steps.h"
 #include "hook/watch/blame/start/start.h"
 
 bool end_is_of_setup(const End *end) {
@@ -17,8 +18,10 @@ void end_blame_setup(Watch *w, const RunLog *run, const End *end, Denials *denia
         /* A probe that cannot be executed is a refusal. */
         blame_start(&b,
                     &(FailedCommand){
-                            .status = end->status,
-                            .error = end->error,
+                            .status = end->code != 0  ? end->status :
+                                    end->is_of_mounts ? STEP_NAMESPACE :
+                                                        STEP_EXEC,
+                            .error = end->code != 0 ? end->error : 0,
                             .manager_uid = run->last.manager_uid,
                             .actor = run->actor,
                             .program = command && !command->stamp ? command->program : NULL,

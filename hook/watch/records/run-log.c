@@ -79,12 +79,15 @@ void run_log_add_commands(RunLog *run) {
                                       .pid = (uint32_t) last->main_pid });
 }
 
+/* Of several with one program, one without "+" has the whole sandbox. */
 static const LoadedCommand *find_command(const RunLog *run, const char *program) {
+        const LoadedCommand *found = NULL;
+
         FOREACH_ELEMENT(commands, run->last.commands)
                 FOREACH_LOADED_COMMAND(c, commands)
-                        if (streq(c->program, program))
-                                return c;
-        return NULL;
+                        if (streq(c->program, program) && (!found || (found->prefix & PREFIX_PLUS)))
+                                found = c;
+        return found;
 }
 
 /* The child may be gone before journald looks up its unit, and takes on the service's user half way. */
@@ -100,6 +103,7 @@ static void add_message_of_child(RunLog *run, const LogEntry *e) {
                                         add_end(run, invocation_of(run, e),
                                                 (End){ .usec = e->monotonic_usec, .pid = pid, .command = command });
         end->error = (int) error;
+        end->is_of_mounts = strstr(log_entry_get(e, "MESSAGE"), "Failed at step NAMESPACE ");
         end->command = end->command ?: command;
 }
 

@@ -20,6 +20,7 @@ typedef struct End {
         int code, status;             /* as in siginfo_t. Both are 0 if only the child's message is left. */
         uint32_t pid;                 /* or 0 */
         int error;                    /* from the child's message, or 0 */
+        bool is_of_mounts;            /* That message says so. */
         const LoadedCommand *command; /* or NULL */
 } End;
 

@@ -10,8 +10,8 @@
 /* A service can exit with any status, and may be able to log what systemd would. So this only says what to
  * look for: a path in a denial is always the unit's own. */
 typedef struct FailedCommand {
-        int status;        /* 0 if the manager no longer knows */
-        int error;         /* from systemd's message, or 0 if there is none */
+        int status;
+        int error;         /* from systemd's message, if both that and the status are on record. Or 0. */
         uid_t manager_uid; /* It builds the sandbox as this user. */
         Actor actor;       /* as it would have run */
 

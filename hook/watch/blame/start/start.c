@@ -67,23 +67,21 @@ static void blame_limits(const Blame *b, const FailedCommand *c, Denials *denial
 }
 
 static void blame_step(const Blame *b, const FailedCommand *c, Denials *denials) {
-        bool is_any = c->status == 0;
-
-        if (is_any || c->status == STEP_NAMESPACE || c->status == STEP_CHROOT)
+        if (c->status == STEP_NAMESPACE || c->status == STEP_CHROOT)
                 blame_mounts(b, c->manager_uid, denials);
 
-        if (denials->n == 0 && (is_any || c->status == STEP_EXEC) && c->program) {
+        if (c->status == STEP_EXEC && c->program) {
                 _cleanup_free_ char *program = find_program(b, c);
 
                 if (program)
                         blame_path(b, c, SYS_execve, ACT_EXECUTE, program, denials);
         }
 
-        if (denials->n == 0 && c->status == STEP_CHDIR && c->working_directory)
+        if (c->status == STEP_CHDIR && c->working_directory)
                 blame_path(b, c, SYS_chdir, ACT_LOOK, c->working_directory, denials);
 
         /* The rest has no proof on the host, so it takes both the status and the message. */
-        if (denials->n == 0 && !is_any)
+        if (denials->n == 0)
                 blame_limits(b, c, denials);
         if (denials->n == 0 && c->error != 0)
                 blame_settings(b, c, denials);
