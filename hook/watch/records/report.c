@@ -33,17 +33,18 @@ static void report_refusal(const RunLog *run, const char *reason, Report *report
         const PastReport *past = &history_of(&history, run->unit->id)->start;
 
         (void) history_read(&history, /* boot= */ NULL, /* all_streams= */ true);
-        bool has_findings = report_count(&past->report, STATUS_FAIL) > 0;
-        const char *end = endswith(reason ?: "", ".") ?: strchr(reason ?: "", '\0');
+
+        /* The record of the refusal stands in for a report that the journal lacks. */
+        _cleanup_free_ char *why = reason && report_count(&past->report, STATUS_FAIL) == 0 ?
+                xformat(": %.*s", (int) strlen(reason) - !!endswith(reason, "."), reason) :
+                NULL;
 
         report_add(report,
                    &(Finding){ .status = STATUS_FAIL,
                                .code = CODE_START_REFUSED,
                                .name = CHECK_NAME_OPT_IN,
                                .directive = KEY_OPT_IN },
-                   "the sandbox check refused the start, so the service did not run%s%.*s",
-                   !has_findings && reason ? ": " : "", !has_findings && reason ? (int) (end - reason) : 0,
-                   reason ?: "");
+                   "the sandbox check refused the start, so the service did not run%s", why ?: "");
         FOREACH_FINDING(f, &past->report)
                 if (f->status == STATUS_FAIL)
                         report_add_finding(report, f);

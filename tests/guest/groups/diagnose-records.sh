@@ -1,7 +1,9 @@
 # shellcheck shell=bash
 # What "diagnose" finds in the records alone: of a run that is over, without a tracer, and for a user's service.
 # sweep: bookworm trixie
-# seconds: 200
+# seconds: 110
+# shellcheck source=tests/guest/lib-container.sh
+. "$TESTS/guest/lib-container.sh"
 
 json=$STATE/json
 
@@ -90,3 +92,27 @@ is "a user's missing path" "$(traced --user --restart rec-path)" '1 FAIL Inacces
 ok "is made optional" proved '=-/absent'
 is "a user's kill" "$(traced --user rec-killed)" '1 FAIL SystemCallFilter call-filtered 4'
 is "a user's refusal" "$(traced --user rec-refused | cut -d ' ' -f 1-7)" '1 FAIL X-SandboxCheck start-refused -, FAIL NoNewPrivileges'
+
+# ---- In a container, which has neither eBPF nor the kernel's log ----
+
+contained() {
+    local name
+    local -A wanted=([killed]='FAIL killed-by-filter' [path]='FAIL mount-path-missing' [memory]='FAIL limit-reached')
+    oneshot killed.service SystemCallFilter=~uname ExecStart=/bin/uname
+    oneshot path.service ReadWritePaths=/var/lib/absent
+    oneshot memory.service MemoryMax=20M MemorySwapMax=0 'ExecStart=/bin/dd if=/dev/zero of=/dev/null bs=24M count=1'
+    reload
+    for name in "${!wanted[@]}"; do
+        systemctl start "$name" 2>/dev/null
+        is "in a container: $name" \
+            "$(systemd-sandbox-check diagnose --json "$name" 2>/dev/null | jq -r '.units[0].findings[] | select(.status == "FAIL") | "FAIL \(.code)"')" \
+            "${wanted[$name]}"
+    done
+}
+
+if ((SYSTEMD_VERSION >= 257)); then
+    # shellcheck disable=SC2119 # it needs no options
+    boot_container
+    in_container contained
+    remove_container
+fi
