@@ -3,18 +3,15 @@
 /* The verb "diagnose": watches a service, with --restart tries the fix round by round, and prints it. */
 
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "conclusion.h"
-#include "exercise.h"
 #include "generator/lib/basic/escape.h"
-#include "generator/lib/basic/path.h"
-#include "generator/lib/unit/numbers.h"
 #include "hook/cli/output/listing.h"
 #include "hook/cli/verbs.h"
 #include "hook/manager/other-user.h"
 #include "hook/trial/temporary-unit.h"
 #include "hook/watch/fix/fix.h"
+#include "restart.h"
 #include "target.h"
 
 #define FIX_FILE_NAME "zz-sandbox-fix.conf"
@@ -49,28 +46,6 @@ static int load_unit(Diagnose *d) {
         return r;
 }
 
-/* The manager does not notice a drop-in in a directory that is new. */
-static bool waits_for_reload(const Session *session, const LoadedUnit *unit) {
-        _cleanup_(unit_sources_done) UnitSources sources = { 0 };
-
-        unit_tree_find(&session->tree, unit->id, &sources);
-        return unit->needs_reload || unit->unloaded.n > 0 || sources.drop_ins.n != unit->state.drop_ins.n;
-}
-
-static const char *file_newer_than(const Sandbox *s, uint64_t usec) {
-        struct stat st;
-
-        FOREACH_ELEMENT(setting, s->settings)
-                FOREACH_ARRAY(source, setting->sources, setting->n_sources)
-                        if (source->file && !path_is_generated(source->file) &&
-                            !path_is_set_property(source->file) && stat(source->file, &st) >= 0 &&
-                            (uint64_t) st.st_mtim.tv_sec * USEC_PER_SEC +
-                                            (uint64_t) st.st_mtim.tv_nsec / 1000 >
-                                    usec)
-                                return source->file;
-        return NULL;
-}
-
 static void add_round(Diagnose *d) {
         Exercise *e = &d->exercise;
         Circumstances *c = &d->circumstances;
@@ -94,12 +69,13 @@ static int watch_as_it_runs(Diagnose *d) {
         const char *id = d->result->unit, *newer = NULL;
         const bool is_live = exercise_service_is_live(e);
 
-        if (waits_for_reload(&e->session, &e->watch.unit))
+        if (target_waits_for_reload(&e->session, &e->watch.unit))
                 report_remark(&d->result->report, STATUS_WARN, CODE_NEEDS_RELOAD,
                               "the unit's files have changed since the manager loaded them, so the lines "
                               "that are named may have moved");
         else if (is_live &&
-                 (newer = file_newer_than(&e->watch.plan.sandbox, e->follower.state.inactive_exit_usec)))
+                 (newer = target_file_newer_than(&e->watch.plan.sandbox,
+                                                 e->follower.state.inactive_exit_usec)))
                 report_remark(&d->result->report, STATUS_WARN, CODE_OLDER_SETTINGS,
                               "the service was started before %s was written, and may have another sandbox",
                               newer);
@@ -193,7 +169,8 @@ static int put_back(Diagnose *d, bool was_up) {
         if (!was_up)
                 return 0;
 
-        exercise_await_startup(e);
+        e->error = 0;
+        exercise_await_quiet(e, /* is_starting= */ true);
         if (e->error >= 0 && session_unit_activity(&e->session, d->result->unit) != ACTIVITY_UP)
                 report_remark(&d->result->report, STATUS_WARN, CODE_LEFT_STOPPED,
                               "the service was running, and now does not start under its own configuration");
@@ -210,7 +187,7 @@ static int watch_with_restarts(Diagnose *d) {
                 return r;
 
         /* The first trial would load them, and their effect would be taken for that of the fix. */
-        if (waits_for_reload(&e->session, &e->watch.unit)) {
+        if (target_waits_for_reload(&e->session, &e->watch.unit)) {
                 log_warning("%s has changes that wait for a reload. They are loaded now.", id);
                 if ((r = session_reload(&e->session)) >= 0)
                         r = load_unit(d);

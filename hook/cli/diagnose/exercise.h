@@ -6,7 +6,6 @@
 
 #include "child.h"
 #include "hook/manager/follower.h"
-#include "hook/trial/live-trial.h"
 #include "hook/watch/watch.h"
 #include "search.h"
 
@@ -29,13 +28,25 @@ typedef struct Exercise {
 
 } Exercise;
 
-/* These leave what was denied in the watch's diagnosis, and say why they failed. A signal is no failure. */
+/* Leaves what was denied in the watch's diagnosis, and says why it failed. A signal is no failure. */
 int exercise_as_it_runs(Exercise *e);
-int exercise_after_restart(Exercise *e, const LiveTrial *trial, bool is_first);
 void exercise_done(Exercise *e);
-
-/* Waits until a service that was just started has come up, or failed. */
-void exercise_await_startup(Exercise *e);
 
 /* Whether it has a process, or is about to. */
 bool exercise_service_is_live(const Exercise *e);
+
+/* Takes what has happened, after a short wait. False if there must be no more waiting. */
+bool exercise_step(Exercise *e);
+void exercise_await_quiet(Exercise *e, bool is_starting);
+
+/* As from now_msec(): the end of --duration= if that began now. */
+uint64_t exercise_deadline(const Exercise *e);
+
+/* It is asked at each step, with a number of its own that begins as 0. */
+typedef bool (*GivesUp)(const Exercise *e, uint64_t *state);
+void exercise_run_command(Exercise *e, uint64_t deadline, GivesUp gives_up);
+
+/* A round begins with the first of these, and ends with the other two. */
+int exercise_begin(Exercise *e);
+int exercise_gather(Exercise *e);
+void exercise_note_failures(Exercise *e, const char *of_service);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Picks the user for --user, and tells what is wrong with a name that is no service to watch. */
+/* Picks the user for --user, tells what is wrong with a name, and compares a service with its files. */
 
 #include <pwd.h>
 #include <sys/stat.h>
@@ -8,6 +8,7 @@
 
 #include "generator/lib/basic/layout.h"
 #include "generator/lib/basic/log.h"
+#include "generator/lib/unit/numbers.h"
 #include "hook/files/subject.h"
 #include "hook/manager/other-user.h"
 #include "target.h"
@@ -94,4 +95,26 @@ int target_find_service(const Session *session, const char *name, char **ret_id)
 
         replace_string(ret_id, TAKE(state.id));
         return 0;
+}
+
+/* The manager does not notice a drop-in in a directory that is new. */
+bool target_waits_for_reload(const Session *session, const LoadedUnit *unit) {
+        _cleanup_(unit_sources_done) UnitSources sources = { 0 };
+
+        unit_tree_find(&session->tree, unit->id, &sources);
+        return unit->needs_reload || unit->unloaded.n > 0 || sources.drop_ins.n != unit->state.drop_ins.n;
+}
+
+const char *target_file_newer_than(const Sandbox *s, uint64_t usec) {
+        struct stat st;
+
+        FOREACH_ELEMENT(setting, s->settings)
+                FOREACH_ARRAY(source, setting->sources, setting->n_sources)
+                        if (source->file && !path_is_generated(source->file) &&
+                            !path_is_set_property(source->file) && stat(source->file, &st) >= 0 &&
+                            (uint64_t) st.st_mtim.tv_sec * USEC_PER_SEC +
+                                            (uint64_t) st.st_mtim.tv_nsec / 1000 >
+                                    usec)
+                                return source->file;
+        return NULL;
 }
