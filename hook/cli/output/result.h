@@ -84,10 +84,10 @@ typedef struct Result {
         Denied denied;
 
         /* From diagnose alone: */
-        bool is_diagnosis;
         char *suggested; /* a whole drop-in, or NULL */
-        bool proved;
         uint64_t lost_events;
+        bool is_diagnosis;
+        bool proved;
 
         /* From enable and disable alone: */
         Action action;
