@@ -32,7 +32,7 @@ static bool report_gaps(const Circumstances *c, const char *unfinished, Report *
                 warn_unseen(report, "this kernel does not show %s", c->blind_to);
         if (!c->ran && !c->with_restart)
                 warn_unseen(report,
-                            "the service did not run, so only the records of its last run were read. "
+                            "the service was not running, so only the records of its last run were read. "
                             "--restart would show more");
         else if (!c->ran)
                 warn_unseen(report, "the service did not run: its start was skipped, or did not begin");

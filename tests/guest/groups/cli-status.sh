@@ -147,6 +147,7 @@ completions() {
 }
 is "bash completes commands" "$(completions en)" enable
 is "and units" "$(completions enable goo)" good.service
+is "and the options of diagnose" "$(completions diagnose --res)" --restart
 ok "zsh can read its completion" zsh -n /usr/share/zsh/vendor-completions/_systemd-sandbox-check
 
 journalctl --flush

@@ -20,6 +20,7 @@ strict silent Type=notify NotifyAccess=all RestrictAddressFamilies=AF_INET Timeo
 strict forking Type=forking "ExecStart=$(script "($(need c); exec sleep 1d) & sleep 1d &")"
 strict socketed "ExecStart=$(script "$(need c); exec sleep 1d")" Restart=on-failure RestartSec=0
 unit socketed.socket <<<$'[Socket]\nListenStream=/run/socketed'
+strict limited Type=oneshot LimitNOFILE=16 "ExecStart=/usr/bin/perl -e 'open(\$\$f[\$\$_], \"/dev/null\") or exit 1 for 1..100'"
 strict stopping 'ExecStart=/bin/sleep 1d' "ExecStop=$(script "$(need b)")"
 strict pinned Type=oneshot SystemCallFilter=~chroot 'ExecStart=/usr/sbin/chroot / true' X-SandboxCheck=yes X-SandboxCheckRequire=SystemCallFilter=~chroot
 strict gated Type=oneshot X-SandboxCheck=yes "ExecStart=$(script "$(need a)")"
@@ -44,6 +45,8 @@ is "a daemon's worker counts though the service stays up" "$(diagnosed --restart
 systemctl start socketed.socket
 is "a socket's service is mended" "$(diagnosed --restart --duration=1 socketed)" '1: PASS -, FAIL ProtectSystem:2 c, fix=c, proved=true'
 is "and the socket listens again" "$(systemctl is-active socketed.socket socketed.service | xargs)" 'active inactive'
+
+is "a limit that has to rise more than once is one cause" "$(diagnosed --restart limited)" '1: PASS -, FAIL LimitNOFILE:4, fix=, proved=true'
 
 systemctl start stopping
 is "the fix for ExecStop= is proved by a stop" "$(diagnosed --restart --duration=1 stopping)" '1: PASS -, FAIL ProtectSystem:2 b, fix=b, proved=true'

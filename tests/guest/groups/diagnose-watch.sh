@@ -58,6 +58,16 @@ is "it is put back" "$(condition mine)" inactive
 prints_nothing "root has left nothing in the user's directory" find /run/user/1000 -user root
 is "--machine names the user" "$(diagnosed --user -M tester@.host mine -- setpriv --reuid=1000 env XDG_RUNTIME_DIR=/run/user/1000 systemctl --user start mine)" \
     '1: FAIL SystemCallFilter:3, fix=, proved=false'
+mkdir $D/roots
+as_tester ln -s $D/roots /run/user/1000/systemd/user/mine.service.d
+is "a link there does not lend the user root's rights" "$(diagnose --user --restart mine) $(grep -c 'Cannot write .*Permission denied' "$out.err")" '2 1'
+rm /run/user/1000/systemd/user/mine.service.d
+
+as_tester mkdir /home/tester/{data,logs}
+unit home.service <<<"$(lines '[Service]' Type=oneshot PrivateUsers=yes ReadOnlyPaths=%h ReadWritePaths=%h/logs 'ExecStart=/bin/mkdir %h/data/new')"
+reload
+is "specifiers are the user's" "$(SUDO_UID=1000 diagnosed --user --restart home)" '1: PASS -, FAIL ReadOnlyPaths:4, fix=, proved=true'
+rm -r /home/tester/{data,logs}
 unset SCOPE
 
 rm -r $D
