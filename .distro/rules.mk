@@ -28,7 +28,7 @@ rpm: $(if $(on_debian),build-packages)
 	@ls $(RPM_DIR)/$(NAME)-$(VERSION)-*.rpm
 
 CROSS_ROOT := $(abspath $(BUILD))/aarch64/root
-CROSS_SETTINGS := BUILD=$(BUILD)/aarch64 PREFIX=/usr CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar CFLAGS="-O2 -Werror" \
+CROSS_SETTINGS := BUILD=$(BUILD)/aarch64 PREFIX=/usr BPF=yes CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar CFLAGS="-O2 -Werror" \
 	CPPFLAGS="-isystem $(CROSS_ROOT)/usr/include" LDFLAGS="-L$(CROSS_ROOT)/lib -Wl,--allow-shlib-undefined"
 
 cross-libraries: build-packages

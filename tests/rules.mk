@@ -141,12 +141,14 @@ test: stage $(call if_group,host,check-build) $(call if_group,fuzz,fuzz-build) $
 test-sweeps: stage
 	@STAGE=$(STAGE_DIR) tests/guest/run $(if $(SUITE),--suite $(SUITE)) --sweeps
 
+ARM64_TESTS := $(addprefix $(BUILD)/aarch64/bin/,traced-acts trace-events)
 test-arm64: cross-libraries
 	@$(RM) -r $(STAGE_DIR)-arm64
-	@$(SUBMAKE) install $(CROSS_SETTINGS) DESTDIR=$(STAGE_DIR)-arm64
-	@STAGE=$(STAGE_DIR)-arm64 tests/guest/run --suite trixie-arm64 $(or $(GROUP),headline directives system-calls)
+	@$(SUBMAKE) install $(ARM64_TESTS) $(CROSS_SETTINGS) DESTDIR=$(STAGE_DIR)-arm64
+	@install -D -t $(STAGE_DIR)-arm64/opt/tests $(ARM64_TESTS)
+	@STAGE=$(STAGE_DIR)-arm64 tests/guest/run --suite trixie-arm64 $(or $(GROUP),headline directives system-calls tracer)
 
-VERSION_GROUPS := headline directives system-calls parser dropped-lines exec-start-pre newer-systemd
+VERSION_GROUPS := headline directives system-calls parser dropped-lines exec-start-pre newer-systemd tracer
 test-versions: stage
 	@status=0; for suite in $(or $(SUITE),bookworm-backports forky); do \
 		STAGE=$(STAGE_DIR) tests/guest/run --suite $$suite $(or $(GROUP),$(VERSION_GROUPS)) || status=1; \

@@ -81,7 +81,7 @@ static void on_files(void) {
         TRY(link("/etc/passwd", "/run/traced/linked"));
         TRY(fchmod(file, 0600));
         TRY(write(open("/dev/full", O_WRONLY), "", 1));
-        TRY(mmap(NULL, 1, PROT_EXEC, MAP_PRIVATE, file, 0));
+        TRY(mmap(NULL, 1, PROT_EXEC, MAP_PRIVATE, open("/run/noexec/library", O_RDONLY), 0));
         TRY(mmap(NULL, 1, PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
         for (int i = 0; i < 3; i++)
                 close(open("/run/traced/made", O_WRONLY | O_CREAT, 0600));

@@ -79,26 +79,29 @@ static void decode_socket(Event *e) {
         e->address.protocol = ip_protocol(e->address.family, (unsigned) e->arguments[2] ?: usual);
 }
 
+/* mmap() executes nothing but a file that it maps as code, and a send with no address connects nowhere. */
+static Act decode_act(const CallInfo *info, const Event *e) {
+        if ((info->shape.flags & CALL_MAPS) &&
+            (!(e->arguments[2] & PROT_EXEC) || (e->arguments[3] & MAP_ANONYMOUS)))
+                return ACT_OTHER;
+        return info->act == ACT_CONNECT && e->address.family == AF_UNSPEC ? ACT_OTHER : info->act;
+}
+
 static void decode_call(const CallInfo *info, Event *e) {
         uint64_t at_flags = argument(e, info->at_flags);
 
-        e->act = info->act;
+        e->act = decode_act(info, e);
         e->follows = info->keeps_link ? at_flags & AT_SYMLINK_FOLLOW : !(at_flags & AT_SYMLINK_NOFOLLOW);
-        e->access = info->writes ? W_OK : argument(e, info->access_mode) & (R_OK | W_OK | X_OK);
+        e->access = argument(e, info->access_mode) & (R_OK | W_OK | X_OK);
 
-        if (info->act == ACT_OPEN)
+        if (e->act == ACT_OPEN)
                 decode_open(info, e);
-        else if (info->act == ACT_SOCKET)
+        else if (e->act == ACT_SOCKET)
                 decode_socket(e);
-        else if (info->act == ACT_CONNECT && e->address.family == AF_UNSPEC)
-                e->act = ACT_OTHER;
-        else if (info->act == ACT_CONNECT && e->address.family == AF_UNIX)
-                e->access = W_OK;
-        else if ((info->shape.flags & CALL_MAPS) &&
-                 (!(e->arguments[2] & PROT_EXEC) || (e->arguments[3] & MAP_ANONYMOUS)))
-                e->act = ACT_OTHER;
-        else if (info->act == ACT_EXECUTE)
+        else if (e->act == ACT_EXECUTE)
                 e->access = X_OK;
+        else if (info->writes || (e->act == ACT_CONNECT && e->address.family == AF_UNIX))
+                e->access = W_OK;
 }
 
 void record_hand_over(const Record *r, uint64_t count, EventHandler handler, void *userdata) {

@@ -20,12 +20,13 @@
 #define RECORDS_PER_FLUSH 16384 /* more than the ring holds */
 
 __asm__(".pushsection .rodata\n"
+        ".globl tracer_object, tracer_object_end\n"
         ".balign 8\n"
-        "object_start: .incbin \"" BPF_OBJECT "\"\n"
-        "object_end:\n"
+        "tracer_object: .incbin \"" BPF_OBJECT "\"\n"
+        "tracer_object_end:\n"
         ".popsection");
-extern const char object_start[] __attribute__((visibility("hidden")));
-extern const char object_end[] __attribute__((visibility("hidden")));
+extern const char tracer_object[] __attribute__((visibility("hidden")));
+extern const char tracer_object_end[] __attribute__((visibility("hidden")));
 
 /* The programs on tracepoints are needed. These are on functions, which a kernel may lack. */
 static const struct {
@@ -143,7 +144,7 @@ int tracer_open(Tracer **ret, char **ret_why) {
                 (void) libbpf_set_print(NULL);
 
         t->repeats = (Repeats){ .read_tally = read_tally, .userdata = t };
-        t->object = bpf_object__open_mem(object_start, (size_t) (object_end - object_start), NULL);
+        t->object = bpf_object__open_mem(tracer_object, (size_t) (tracer_object_end - tracer_object), NULL);
         if (t->object && skip_missing_functions(t->object) < 0) {
                 *ret_why = xstrdup(
                         "This kernel does not describe its types: /sys/kernel/btf/vmlinux cannot be read.");

@@ -43,6 +43,13 @@ static __always_inline uint64_t argument(const Record *r, uint64_t place) {
         return *(const uint64_t *) ((const char *) r + offsetof(Record, arguments) - 8 + (place & 7) * 8);
 }
 
+static __always_inline bool is_empty_name(uint64_t name) {
+        char first = '\0';
+
+        bpf_probe_read_user(&first, 1, (const void *) name);
+        return first == '\0';
+}
+
 /* Returns whether it is one. */
 static __always_inline bool add_socket(Record *r, struct file *file) {
         if ((BPF_CORE_READ(file, f_inode, i_mode) & S_IFMT) != S_IFSOCK)

@@ -13,7 +13,7 @@
  * pointers, and can take a kernel address only as a number. */
 
 #define RING_SIZE (4 << 20)
-#define TEXT_MAX (2 * PATH_MAX)
+#define TEXT_MAX (2UL * PATH_MAX)
 #define USES_MAX 16384
 #define RESEND_NSEC 1000000000
 
@@ -106,11 +106,13 @@ static __always_inline uint64_t read_capabilities(const kernel_cap_t *set) {
         return bits;
 }
 
+/* Some kernels mark the credentials' pointer for RCU, and then refuse a direct read through it. */
 __noinline int describe_actor(Actor *a) {
-        struct task_struct *task = bpf_get_current_task_btf();
-        const struct cred *cred = task->cred;
-        struct inode *program = task->mm->exe_file->f_inode; /* A read through NULL gives 0. */
-        uint64_t n_groups = (uint32_t) cred->group_info->ngroups;
+        struct task_struct *task = bpf_get_current_task_btf(), *plain = current_task();
+        const struct cred *cred = BPF_CORE_READ(plain, cred);
+        struct group_info *groups = BPF_CORE_READ(cred, group_info);
+        struct inode *program = BPF_CORE_READ(plain, mm, exe_file, f_inode);
+        uint64_t n_groups = (uint32_t) BPF_CORE_READ(groups, ngroups);
 
         if (!a)
                 return 0;
@@ -118,19 +120,19 @@ __noinline int describe_actor(Actor *a) {
         a->pid = (uint32_t) task->tgid;
         a->parent = (uint32_t) task->real_parent->tgid;
         bpf_probe_read_kernel_str(a->name, sizeof a->name, task->group_leader->comm);
-        a->uid = cred->fsuid.val;
-        a->gid = cred->fsgid.val;
+        a->uid = BPF_CORE_READ(cred, fsuid.val);
+        a->gid = BPF_CORE_READ(cred, fsgid.val);
         if (n_groups > ACTOR_GROUPS_MAX)
                 n_groups = ACTOR_GROUPS_MAX;
         a->n_groups = (uint32_t) n_groups;
-        bpf_probe_read_kernel(a->groups, (uint32_t) (n_groups * sizeof(uint32_t)), cred->group_info->gid);
+        bpf_probe_read_kernel(a->groups, (uint32_t) (n_groups * sizeof(uint32_t)), groups->gid);
         a->capabilities = read_capabilities(&cred->cap_effective);
         a->bounding_set = read_capabilities(&cred->cap_bset);
         a->no_new_privs = task->atomic_flags & 1;
-        a->in_user_namespace = cred->user_ns->level > 0;
-        a->program_mode = program->i_mode;
-        a->program_uid = program->i_uid.val;
-        a->program_gid = program->i_gid.val;
+        a->in_user_namespace = BPF_CORE_READ(cred, user_ns, level) > 0;
+        a->program_mode = BPF_CORE_READ(program, i_mode);
+        a->program_uid = BPF_CORE_READ(program, i_uid.val);
+        a->program_gid = BPF_CORE_READ(program, i_gid.val);
 
         /* As plain pairs of numbers, since an index that libbpf relocates must be a literal. */
         const uint64_t *limits = (const uint64_t *) task->signal->rlim;
@@ -195,13 +197,15 @@ static __always_inline uint64_t process_key(void) {
 
 /* The act is a key for what the call did, apart from its paths and address. */
 __noinline int send_failure(Draft *d, uint64_t act) {
-        struct task_struct *task = bpf_get_current_task_btf();
+        struct task_struct *task = current_task();
 
         if (!d)
                 return 0;
 
         Record *r = &d->record;
-        uint64_t key = mix(mix(mix(process_key(), task->self_exec_id), task->cred->fsuid.val), act);
+        uint64_t key = mix(mix(mix(process_key(), BPF_CORE_READ(task, self_exec_id)),
+                               BPF_CORE_READ(task, cred, fsuid.val)),
+                           act);
         Room room = r->error == ENOENT || r->error == EINPROGRESS ? ROOM_FOR_COMMONPLACE : ROOM_FOR_FAILURE;
 
         send_counted(r, TEXT_MAX, room, true,

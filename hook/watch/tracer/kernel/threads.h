@@ -34,10 +34,19 @@ struct {
         __type(value, Thread);
 } threads SEC(".maps");
 
+/* Every system call on the machine pays for this, and the usual depths are quicker without the helper. */
 static __always_inline bool is_in_cgroup(void) {
-        uint64_t id = bpf_get_current_ancestor_cgroup_id(shared.cgroup_level);
+        struct cgroup *cgroup = bpf_get_current_task_btf()->cgroups->dfl_cgrp;
+        int depth = cgroup->level - shared.cgroup_level;
 
-        return id == shared.cgroup_id && id != 0;
+        if (depth < 0)
+                return false;
+        if (depth > 3)
+                return bpf_get_current_ancestor_cgroup_id(shared.cgroup_level) == shared.cgroup_id;
+
+        for (int i = 0; i < 3 && i < depth; i++)
+                cgroup = cgroup->self.parent->cgroup;
+        return cgroup->kn->id == shared.cgroup_id;
 }
 
 #define NAME_WORDS 3

@@ -67,7 +67,10 @@ __noinline int send_call(Draft *d, const CallShape *shape, int failed) {
                 (r->error == 0 || (r->error == EINPROGRESS && (shape->flags & CALL_CONNECTS)));
         bool tells_use = has_worked && (shape->flags & CALL_TELLS_USE);
 
-        if (failed || tells_use || (has_worked && (r->lacked | r->used)))
+        /* The C library's fstat() is such a call, and the file was a use when it was opened. */
+        if (tells_use && (shape->flags & CALL_LOOKS) && is_empty_name(argument(r, shape->paths[0].name)))
+                tells_use = false;
+        if (failed || tells_use || (has_worked && r->lacked))
                 add_subject(d, shape);
 
         /* The refusal is in the reply, and the call itself succeeds. */
@@ -103,14 +106,7 @@ __noinline int send_call(Draft *d, const CallShape *shape, int failed) {
         return send_use(d, act);
 }
 
-/* This runs at the end of every system call on the machine. */
-SEC("tp_btf/sys_exit")
-int call_returned(const uint64_t *context) {
-        if (!is_in_cgroup())
-                return 0;
-
-        const void *registers = (const void *) context[0];
-        int64_t result = (int64_t) context[1];
+static __noinline int take_call(const void *registers, int64_t result) {
         int call = call_number(registers), error = error_of(result);
         Thread *t = get_thread();
         if (!t)
@@ -154,6 +150,14 @@ int call_returned(const uint64_t *context) {
         return 0;
 }
 
+/* This runs at the end of every system call on the machine, so it has no stack or registers to save. */
+SEC("tp_btf/sys_exit")
+int call_returned(const uint64_t *context) {
+        if (is_in_cgroup())
+                take_call((const void *) context[0], (int64_t) context[1]);
+        return 0;
+}
+
 SEC("fexit/__secure_computing")
 int filter_ran(void *context) {
         if ((int) result_of(context) != -1)
@@ -171,6 +175,7 @@ int capability_asked(void *context) {
                 return 0;
 
         Thread *t = service_thread();
+        struct task_struct *task = current_task();
         uint64_t bit = UINT64_C(1) << (parameter(context, 2) & 63);
         if (!t)
                 return 0;
@@ -179,8 +184,7 @@ int capability_asked(void *context) {
         if ((int) result_of(context) != 0)
                 t->notes.lacked |= bit;
         else
-                t->notes.used |=
-                        bit & read_capabilities(&bpf_get_current_task_btf()->real_cred->cap_effective);
+                t->notes.used |= bit & read_capabilities(&BPF_CORE_READ(task, real_cred)->cap_effective);
         return 0;
 }
 

@@ -107,10 +107,16 @@ KERNEL_STRUCT task_struct {
 
 KERNEL_STRUCT kernfs_node { uint64_t id; };
 KERNEL_STRUCT cgroup_root { int hierarchy_id; };
-KERNEL_STRUCT cgroup { int level; struct kernfs_node *kn; struct cgroup_root *root; struct cgroup *ancestors[]; };
+KERNEL_STRUCT cgroup_subsys_state { struct cgroup *cgroup; struct cgroup_subsys_state *parent; };
+KERNEL_STRUCT cgroup {
+        struct cgroup_subsys_state self;
+        int level;
+        struct kernfs_node *kn;
+        struct cgroup_root *root;
+        struct cgroup *ancestors[];
+};
 
 KERNEL_STRUCT css_set { struct cgroup *dfl_cgrp; };
-KERNEL_STRUCT cgroup_subsys_state { struct cgroup *cgroup; };
 KERNEL_STRUCT mem_cgroup { struct cgroup_subsys_state css; };
 KERNEL_STRUCT oom_control { struct mem_cgroup *memcg; struct task_struct *chosen; };
 
