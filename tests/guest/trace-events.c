@@ -38,6 +38,7 @@ static void print_event(const Event *e, _unused_ void *userdata) {
         FOREACH_ARRAY(call, system_calls, n_system_calls)
                 if (call->number == e->call && !e->is_foreign)
                         print_string("call", call->name);
+        print_number("foreign", e->is_foreign ? (uint64_t) e->call : 0);
         print_string("error", e->error ? strerrorname_np(e->error) : NULL);
         print_string("act", acts[e->act]);
         print_string("path", e->path);

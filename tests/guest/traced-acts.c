@@ -123,6 +123,14 @@ static void against_filter(void) {
         TRY(syscall(SYS_swapoff, NULL));
 }
 
+static void in_other_abi(void) {
+#ifdef __x86_64__
+        long call = 39; /* mkdir() on x86, and getpid() on x86-64 */
+
+        __asm__ volatile("int $0x80" : "+a"(call) : "b"(0), "c"(0), "d"(77) : "memory");
+#endif
+}
+
 static void run_script(void) {
         TRY(execl("/run/tracer/script", "script", NULL));
 }
@@ -153,6 +161,7 @@ int main(int argc, char **argv) {
         in_child(on_files);
         in_child(on_sockets);
         in_child(against_filter);
+        in_child(in_other_abi);
         in_child(run_script);
         in_child(run_namesake);
         TRY(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 100, 5000 }));

@@ -11,9 +11,9 @@
 
 #include "call-table.h"
 #include "generator/lib/basic/text.h"
-#include "obstacles.h"
 #include "repeats.h"
 #include "tracer.h"
+#include "why-not.h"
 
 /* A service can fill the ring as fast as we empty it, and our caller has other things to wait for. */
 #define RECORDS_PER_READ 1024
@@ -136,7 +136,7 @@ int tracer_open(Tracer **ret, char **ret_why) {
         _cleanup_(tracer_close) Tracer *t = xcalloc(1, sizeof(Tracer));
         int r;
 
-        *ret_why = find_obstacle();
+        *ret_why = why_not_traceable();
         if (*ret_why)
                 return -EOPNOTSUPP;
 
@@ -153,7 +153,7 @@ int tracer_open(Tracer **ret, char **ret_why) {
 
         r = t->object ? load(t) : negative_errno();
         if (r < 0) {
-                *ret_why = explain_load_error(r);
+                *ret_why = why_not_loaded(r);
                 return r;
         }
 

@@ -2,29 +2,8 @@
 # shellcheck disable=SC2016 # for the inner shells
 # seconds: 20
 # The tracer's events, from real processes. tests/guest/traced-acts.c makes the calls.
-
-TRACE=/opt/tests/trace-events
-events=$STATE/events
-
-# trace UNIT COMMAND...: with no capabilities but the two that it needs.
-trace() {
-    setpriv --bounding-set=-all,+bpf,+perfmon $TRACE "/system.slice/$1.service" "${@:2}" >"$events"
-}
-
-# matching KIND PART...: the events with these parts, in the order of trace-events.c. A part is a regular expression
-# for KEY=VALUE, or for two that directly follow each other, with a comma between.
-matching() {
-    local part pattern="^\{\"kind\":\"$1\""
-    for part in "${@:2}"; do
-        part=${part//,/\"?,\"}
-        pattern+="(,.*)?,\"${part//=/\":\"?}\"?"
-    done
-    grep -E "${pattern}[,}]" "$events"
-}
-
-saw() { ok "$1" matching "${@:2}"; }
-saw_no() { not_ok "$1" matching "${@:2}"; }
-total() { matching "$@" | jq --slurp 'map(.count) | add'; }
+# shellcheck source=tests/guest/lib-tracer.sh
+. "$TESTS/guest/lib-tracer.sh"
 
 mkdir -p /run/tracer /run/noexec
 mount -t tmpfs tracer /run/tracer
@@ -44,11 +23,9 @@ oneshot flooding.service ProtectSystem=strict RuntimeDirectory=flooding WorkingD
 reload
 
 ok "a service that has no cgroup yet is watched" trace traced sh -c 'mkdir /etc/passwd/bystander 2>&-; systemctl start traced && systemctl stop traced'
-saw "with every hook, and nothing lost" end 'opening_msec=[0-9]+'
-saw_no "likewise" end '(lost|lost_uses|blind)=.*'
+is "with every hook, and nothing lost" "$(matching end | jq --raw-output 'keys | join(" ")')" 'closing_msec kind opening_msec'
 ok "the probe ran" reported traced PASS ProtectSystem
-is "but neither it, systemd's setup nor a bystander is seen" \
-    "$(jq --raw-output 'select(.kind != "use" and .name).name' "$events" | sort -u | xargs)" 'probe systemctl traced-acts'
+is "but neither it, systemd's setup nor a bystander is seen" "$(names)" 'probe systemctl traced-acts'
 is "of the name probe, only the service's own program" "$(matching '(exec|exit)' name=probe | jq --raw-output '.path // .status' | xargs)" '/run/tracer/probe 256'
 
 saw "a failure has its actor" failed name=traced-acts path=/etc/repeated 'group=1,nnp=1,files=2000'
@@ -80,6 +57,7 @@ saw "as for the error 0" failed call=syncfs filter=1
 saw "and ENOSYS" failed call=acct,error=ENOSYS filter=1
 saw_no "an error that the kernel gave is not the filter's" failed error=EROFS filter=1
 saw "a kill names its call" killed call=swapoff
+[[ $HOSTTYPE != x86_64 ]] || saw "another ABI has its own numbers and registers" failed foreign=39,error=EFAULT,third=77
 saw "a missing capability is named" failed call=bind,error=EACCES program=/opt/tests/traced-acts,address=127.0.0.2,family=2,protocol=6,port=80 lacked=1024
 saw "also for a netlink request" failed call=sendto,error=EPERM lacked=4096
 saw "a new hard limit is given" failed call=prlimit64,error=EPERM asked=5000
@@ -115,7 +93,6 @@ saw "and for an exit" exit status=2304
 is "each failure is an event or counted as lost" "$(($(total failed error=ENOENT,act=remove) + $(matching end | jq .lost)))" 8000
 saw "and lost uses are counted apart" end 'lost_uses=[0-9]+'
 
-why_not() { "$@" $TRACE /init.scope true 2>&1; }
 is "without root, it says so" "$(why_not as_tester)" 'Watching the kernel needs root, with CAP_BPF and CAP_PERFMON.'
 is "in a container" "$(why_not unshare --pid --fork)" 'The kernel cannot be watched from inside a container.'
 is "without BTF" "$(why_not unshare --mount sh -c 'mount -t tmpfs none /sys/kernel/btf && exec "$@"' -)" \

@@ -49,6 +49,16 @@ static __always_inline bool is_in_cgroup(void) {
         return cgroup->kn->id == shared.cgroup_id;
 }
 
+/* For any cgroup, as BPF_CORE_READ() gives it. */
+static __always_inline bool is_watched(struct cgroup *cgroup) {
+        struct cgroup *ancestor = NULL;
+
+        if (BPF_CORE_READ(cgroup, level) < shared.cgroup_level)
+                return false;
+        bpf_probe_read_kernel(&ancestor, sizeof(void *), cgroup->ancestors + shared.cgroup_level);
+        return ancestor && BPF_CORE_READ(ancestor, kn, id) == shared.cgroup_id;
+}
+
 #define NAME_WORDS 3
 
 static __always_inline bool is_named(struct dentry *dentry, const char wanted[NAME_WORDS * 8]) {

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "generator/lib/basic/fileio.h"
-#include "obstacles.h"
+#include "why-not.h"
 
 const char *unified_cgroup_root(void) {
         FOREACH_STRING(root, "/sys/fs/cgroup", "/sys/fs/cgroup/unified") {
@@ -57,7 +57,7 @@ static bool is_locked_down(void) {
                 strstr(modes, "[confidentiality]");
 }
 
-char *find_obstacle(void) {
+char *why_not_traceable(void) {
         if (!is_in_first_namespaces())
                 return xstrdup("The kernel cannot be watched from inside a container.");
         if (!has_capability(CAP_SYS_ADMIN) && !(has_capability(CAP_BPF) && has_capability(CAP_PERFMON)))
@@ -71,7 +71,7 @@ char *find_obstacle(void) {
         return NULL;
 }
 
-char *explain_load_error(int error) {
+char *why_not_loaded(int error) {
         if (error == -EPERM)
                 return xstrdup("The kernel does not permit eBPF here: a security module or a seccomp filter "
                                "forbids it.");

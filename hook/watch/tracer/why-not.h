@@ -8,7 +8,7 @@
 const char *unified_cgroup_root(void);
 
 /* What can be told without trying, or NULL. */
-char *find_obstacle(void);
+char *why_not_traceable(void);
 
 /* For an error from loading the programs. */
-char *explain_load_error(int error);
+char *why_not_loaded(int error);
