@@ -217,6 +217,7 @@ static const Case cases[] = {
 
         /* What fails anyway, or is no need */
         { STRICT, "", WRITE("/cdrom/x", EROFS) },
+        { STRICT, "ProtectSystem? +ReadWritePaths=-/run/db", { .act = ACT_REMOVE, .path = "/run/db/absent", .error = EROFS } },
         { STRICT, "ProtectSystem +ReadWritePaths=-/net/a", WRITE("/net/a/x", EROFS) },
         { STRICT, "", WRITE("/etc/app.conf", EACCES) },
         { STRICT, "", READ("/etc/app.conf", ENOENT) },

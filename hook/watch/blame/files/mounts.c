@@ -96,7 +96,7 @@ static void blame_unwritable(const Access *a, const Target *t) {
                                 rule->named);
                 return;
         }
-        if (!rule_is_read_only(rule) || !rule->from)
+        if (!rule || !rule->from || !rule_is_read_only(rule))
                 return;
 
         Denial *denial = deny_by_rule(a, t, CODE_DENIED_WRITE, rule);
