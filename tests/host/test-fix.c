@@ -199,6 +199,7 @@ static void test_sentences(void) {
                 { "=SecureBits", "Add an empty SecureBits=." },
                 { "+DeviceAllow /dev/fuse rw", "Add DeviceAllow=/dev/fuse rw." },
                 { "?ReadWritePaths /a", "Put a \"-\" before /a in ReadWritePaths=." },
+                { "?BindPaths /a", "Put a \"-\" before the entry for /a in BindPaths=." },
                 { "-InaccessiblePaths /a&+BindPaths /a/b",
                   "Take /a out of InaccessiblePaths=, and add BindPaths=/a/b." },
                 { "=ProtectClock no&!SystemCallFilter adjtimex&~SystemCallFilter "

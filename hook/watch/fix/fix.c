@@ -36,8 +36,14 @@ static char *describe_change(const Denial *denial, const Change *change) {
         if (change_rewrites_list(change)) {
                 _cleanup_free_ char *path = shorten_for_line(change->item);
 
-                return xformat(change->kind == CHANGE_REMOVE ? "take %s out of %s=" :
-                                                               "put a \"-\" before %s in %s=",
+                if (change->kind == CHANGE_REMOVE)
+                        return xformat("take %s out of %s=", path, change->key);
+
+                /* A mount is named by its target, but begins with its source. */
+                return xformat("put a \"-\" before %s%s in %s=",
+                               word_in(change->key, "BindPaths BindReadOnlyPaths MountImages") ?
+                                       "the entry for " :
+                                       "",
                                path, change->key);
         }
 

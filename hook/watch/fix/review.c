@@ -95,9 +95,11 @@ void review_draft(const Draft *before, const Draft *after, Report *report) {
                                        .name = CHECK_NAME_FIX,
                                        .directive = f->directive,
                                        .path = f->path,
-                                       .file = f->file,
-                                       .line = f->line,
-                                       .fix = f->fix },
+                                       /* A requirement's own advice would be to undo the fix. */
+                                       .fix = f->code == CODE_REQUIREMENT_MISSING ||
+                                                       f->code == CODE_REQUIREMENT_WEAKER ?
+                                               codes[CODE_FIX_FAILS_CHECK].fix :
+                                               f->fix },
                            "%s (%s): %s", outcome, codes[f->code].name, f->seen);
         }
 }
