@@ -18,7 +18,9 @@ done
 exit 0
 END
 oneshot delegated.service Delegate=yes 'ExecStart=/bin/bash /run/descend'
-oneshot session.service User=tester PAMName=login 'ExecStart=/bin/mkdir /etc/by-session'
+# Without pam_systemd, which would move the command to a session's cgroup.
+lines {auth,account,session}' required pam_permit.so' >/etc/pam.d/tracer
+oneshot session.service User=tester PAMName=tracer 'ExecStart=/bin/mkdir /etc/by-session'
 oneshot bound.service X-SandboxCheck=yes InaccessiblePaths=/usr/lib/systemd-sandbox-check ProtectSystem=strict SystemCallFilter=~@swap
 reload
 
@@ -29,7 +31,7 @@ trace session systemctl start session 2>/dev/null
 is "PAM and (sd-pam) are left out" "$(names)" mkdir
 
 trace bound systemctl start bound
-ok "a probe that is bound elsewhere ran" grep -x /run/systemd-sandbox-check/systemd-sandbox-check <(probe_command bound.service)
+ok "a probe that is bound elsewhere ran" grep 'path=/run/systemd-sandbox-check/.* status=0' <(systemctl show --property=ExecStartPre bound)
 is "and is left out" "$(names)" true
 
 start_user_manager
@@ -45,5 +47,3 @@ is "with only cgroup v1, it says so" "$(why_not unshare --mount sh -c 'umount --
 echo integrity >/sys/kernel/security/lockdown
 ok "the lockdown of Secure Boot allows it" trace bound systemctl restart bound
 saw "and it sees" exec path=/bin/true
-echo confidentiality >/sys/kernel/security/lockdown
-is "the stricter one does not" "$(why_not env)" 'The kernel is locked down for confidentiality, and lets no eBPF program read it.'

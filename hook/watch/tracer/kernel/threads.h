@@ -83,6 +83,11 @@ static __always_inline bool is_named(struct dentry *dentry, const char wanted[NA
 __noinline int find_role(void) {
         struct task_struct *task = current_task();
 
+        /* A child that is killed before it first runs has no program left by its exit. It had its parent's.
+         */
+        if (!BPF_CORE_READ(task, mm) && (BPF_CORE_READ(task, group_leader, flags) & PF_FORKNOEXEC))
+                task = BPF_CORE_READ(task, real_parent);
+
         if (RUNS(task, "systemd", "systemd-executor") ||
             ((BPF_CORE_READ(task, group_leader, flags) & PF_FORKNOEXEC) && RUNS(task, "systemd", "systemd")))
                 return ROLE_SETUP;
