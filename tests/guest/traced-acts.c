@@ -104,6 +104,9 @@ static void on_sockets(void) {
         struct sockaddr_un relative = { AF_UNIX, "absent.socket" }, abstract = { AF_UNIX, "\0abstract" };
         struct nlmsghdr request = { sizeof request + sizeof(struct ifinfomsg), RTM_NEWLINK, NLM_F_REQUEST, 0,
                                     0 };
+        struct sockaddr_in any = { .sin_family = AF_INET, .sin_port = htons(7071) };
+        struct sockaddr_in6 any6 = { .sin6_family = AF_INET6, .sin6_port = htons(7071) };
+        int first = socket(AF_INET, SOCK_STREAM, 0);
         char message[64] = "";
 
         TRY(bind(socket(AF_INET, SOCK_STREAM, 0), &denied, sizeof denied));
@@ -112,6 +115,9 @@ static void on_sockets(void) {
                     &(struct msghdr){ .msg_name = &denied6, .msg_namelen = sizeof denied6 }, 0));
         TRY(connect(socket(AF_UNIX, SOCK_STREAM, 0), &relative, sizeof relative));
         TRY(bind(socket(AF_UNIX, SOCK_STREAM, 0), &abstract, sizeof abstract));
+        TRY(bind(first, &any, sizeof any));
+        close(first);
+        TRY(bind(socket(AF_INET6, SOCK_STREAM, 0), &any6, sizeof any6));
         memcpy(message, &request, sizeof request);
         TRY(send(socket(AF_NETLINK, SOCK_RAW, NETLINK_ROUTE), message, request.nlmsg_len, 0));
 }

@@ -72,6 +72,7 @@ is "also that of a plain call" "$(total use call=wait4)" 1
 saw "a capability is a use" use call=chroot used=262144
 saw "and an address family" use act=socket,family=16
 saw "and a bound name" use act=bind,path=@abstract
+is "and a port, once in each family" "$(matching use act=bind port=7071 | jq .family | xargs)" '2 10'
 saw "and writable code" use call=mmap third=6
 saw "and a library" use 'act=execute,path=/usr/lib/.*/libc.so.6'
 saw "and its loader" use 'act=execute,path=/lib.*/ld-linux.*'

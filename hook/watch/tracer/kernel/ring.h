@@ -96,7 +96,7 @@ static __always_inline uint64_t mix_subject(uint64_t hash, Draft *d) {
 
         *(uint64_t *) &d->text[size] = 0;
         bpf_loop((uint32_t) size / 8 + 1, mix_word, &h, 0);
-        return mix(mix(h.hash, r->first_size), r->socket_protocol);
+        return mix(mix(mix(h.hash, r->first_size), r->family), r->socket_protocol);
 }
 
 static __always_inline uint64_t read_capabilities(const kernel_cap_t *set) {
