@@ -75,7 +75,7 @@ static char *describe_act(const Attempt *a) {
         const char *verb = e->act == ACT_BIND ? "bind" : "connect";
         _cleanup_free_ char *call = describe_call(a), *address = format_own_address(a);
 
-        if (isempty(address))
+        if (isempty(address) || e->act == ACT_SOCKET)
                 return xformat("call %s", call);
         if (e->act != ACT_BIND && e->act != ACT_CONNECT)
                 return xformat("call %s on %s", call, address);
