@@ -130,10 +130,12 @@ static int read_property(sd_bus_message *m, const char *name, void *userdata) {
 }
 
 /* The slices above a unit add to its lists of addresses. */
-static int fetch_slices(sd_bus *bus, LoadedUnit *unit) {
+int loaded_unit_fetch_slices(sd_bus *bus, LoadedUnit *unit) {
         _cleanup_free_ char *name = xstrdup(unit->slice);
         Sandbox *s = &unit->settings;
 
+        free(TAKE(s->slice_allows));
+        s->n_slice_allows = 0;
         while (!isempty(name)) {
                 _cleanup_(loaded_unit_done) LoadedUnit slice;
                 const PropertyQuery queries[] = {
@@ -187,7 +189,7 @@ static int fetch(sd_bus *bus, Scope scope, const PropertyQuery *queries, size_t 
 
         loaded_unit_complete(&unit);
         if (s->ip_address_deny.on || s->ip_address_allow.on || s->restrict_network_interfaces.on)
-                r = fetch_slices(bus, &unit);
+                r = loaded_unit_fetch_slices(bus, &unit);
         if (r < 0)
                 return r;
 

@@ -57,6 +57,9 @@ int loaded_unit_fetch_properties(sd_bus *bus, Scope scope, const char *id, Loade
 /* A service's settings without its files, in one question: the manager loads an idle unit anew for each. */
 int loaded_unit_fetch_settings(sd_bus *bus, Scope scope, const char *id, LoadedUnit *ret);
 
+/* The others read the slices' lists of addresses only for a unit that has a filter of its own. */
+int loaded_unit_fetch_slices(sd_bus *bus, LoadedUnit *unit);
+
 UnitContext loaded_unit_context(const LoadedUnit *unit);
 
 /* For a key such as "StateDirectory": what it lists, and the directory that those names are below. */

@@ -62,6 +62,8 @@ int watch_load_unit(Watch *w, sd_bus *bus, Scope scope, const char *id) {
 
         int r = loaded_unit_fetch(bus, scope, id, &unit);
         if (r >= 0)
+                r = loaded_unit_fetch_slices(bus, &unit);
+        if (r >= 0)
                 r = find_cgroup(bus, &unit, &cgroup);
         if (r < 0)
                 return log_error_errno(r, "Cannot ask the manager about %s: %m.", id);
