@@ -6,7 +6,7 @@
 %global _build_id_links none
 %global own_dir %{_prefix}/lib/%{name}
 %global systemd_dir %{_prefix}/lib/systemd
-%global settings PREFIX=%{_prefix} zsh_completion=%{_datadir}/zsh/site-functions/_%{name}
+%global settings BPF=yes PREFIX=%{_prefix} zsh_completion=%{_datadir}/zsh/site-functions/_%{name}
 
 Name: systemd-sandbox-check
 Version: %{package_version}
@@ -15,11 +15,13 @@ Summary: Refuse to start a service whose sandbox does not hold
 License: MIT AND LGPL-2.1-or-later
 Source0: %{name}-%{version}.tar.gz
 ExclusiveArch: x86_64 aarch64
+BuildRequires: clang
 BuildRequires: gcc
 # For the probe, which runs where there may be no C library.
 BuildRequires: glibc-static
 BuildRequires: make
 BuildRequires: pkgconfig(inih)
+BuildRequires: pkgconfig(libbpf) >= 1.0
 BuildRequires: pkgconfig(libcap)
 BuildRequires: pkgconfig(libsystemd)
 Requires: systemd >= 252
@@ -31,6 +33,9 @@ line, a kernel without the feature, a path that resolved elsewhere.
 With X-SandboxCheck=yes in a unit, a probe tests each sandbox directive from
 inside that unit's own sandbox before every start. If one does not hold, the
 service does not start, and the journal says why and how to fix it.
+
+When a sandbox holds and breaks its service, "diagnose" names the line at
+fault and the smallest fix.
 
 %prep
 %setup -q

@@ -49,3 +49,15 @@ ok "a user's manager has no watcher" test ! -e "$lib/systemd/user/systemd-sandbo
 
 ok "make uninstall" in_stage uninstall
 prints_nothing "leaves no file, and no link" find "$work/stage" ! -type d
+
+for program in generator hook monitor; do
+    prints_no_line "the $program does not link libbpf" libbpf readelf -d "$BUILD/default-prefix/bin/$program"
+done
+ok "the watcher does" grep 'NEEDED.*libbpf' <(readelf -d "$BUILD/default-prefix/bin/watcher")
+
+# A copy with its dates, so that only what differs is built.
+cp -a "$BUILD/default-prefix" "$work/without-bpf"
+without_bpf() { make --silent -C "$source" --old-file="$work/without-bpf/settings" BUILD="$work/without-bpf" BPF=no CLANG=false; }
+rm "$work/without-bpf/libhook.a"
+ok "make BPF=no builds, and says what it leaves out" grep '^Built without eBPF' <(without_bpf)
+prints_no_line "then the command does not link libbpf" libbpf readelf -d "$work/without-bpf/bin/systemd-sandbox-check"
