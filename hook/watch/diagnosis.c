@@ -9,6 +9,7 @@
 #include "diagnosis.h"
 #include "generator/lib/finding/cite.h"
 #include "hook/watch/fix/fix.h"
+#include "hook/watch/fix/spelling.h"
 
 /* The worse a harm, the more room it finds, so that a flood of harmless denials hides no kill. */
 static const size_t causes_max[] = {
@@ -19,6 +20,7 @@ static const size_t causes_max[] = {
 };
 
 #define PROCESS_SLOTS 4096
+#define OTHER_PATHS_MAX 8
 
 /* A process that fails later than this after a denial had gone on without what it was denied. */
 #define GIVE_UP_USEC (UINT64_C(10) * 1000 * 1000)
@@ -31,10 +33,15 @@ typedef struct LastDenials {
         Cause *lost_data; /* It counts even if the process is denied more while it cleans up. */
 } LastDenials;
 
+void cause_done(Cause *cause) {
+        denial_done(&cause->denial);
+        strv_done(&cause->other_paths);
+        free(cause->process);
+}
+
 void diagnosis_done(Diagnosis *d) {
         FOREACH_CAUSE(cause, d) {
-                denial_done(&(*cause)->denial);
-                free((*cause)->process);
+                cause_done(*cause);
                 free(*cause);
         }
         free(d->causes);
@@ -49,9 +56,22 @@ static void raise_need(Cause *cause, Need need) {
 
 static Cause *find_cause(const Diagnosis *d, const Denial *denial) {
         FOREACH_CAUSE(cause, d)
-        if (denial_has_same_cause(&(*cause)->denial, denial))
-                return *cause;
+                if (denial_has_same_cause(&(*cause)->denial, denial))
+                        return *cause;
         return NULL;
+}
+
+/* ProcSubset= hides /proc/filesystems, which many programs try first, and /proc/meminfo, which one needs.
+ * Paths that one grant would open are alike, and the first stands for them all. */
+static bool is_unrelated_path(const Denial *known, const Denial *d) {
+        return d->path && known->path && !streq(d->path, known->path) && d->harm == known->harm &&
+                d->directive && d->n_changes > 0 &&
+                (d->directive->mechanism != BY_MOUNT || d->changes->kind == CHANGE_SET);
+}
+
+static void add_other_path(Cause *cause, const char *path) {
+        if (cause->other_paths.n < OTHER_PATHS_MAX)
+                strv_add_unique(&cause->other_paths, path);
 }
 
 Cause *diagnosis_add_denial(Diagnosis *d, Denial *denial, const char *process, uint64_t usec) {
@@ -67,9 +87,14 @@ Cause *diagnosis_add_denial(Diagnosis *d, Denial *denial, const char *process, u
                 ARRAY_APPEND(d->causes, d->n_causes, cause);
         }
 
+        /* Until a process has failed with one, the latest may be the one that it will fail with. */
+        bool is_next = cause->need < NEED_PROCESS_FAILED && is_unrelated_path(&cause->denial, &own);
+        if (is_next)
+                add_other_path(cause, cause->denial.path);
+
         if (own.harm == HARM_FATAL)
                 raise_need(cause, NEED_FATAL);
-        if (cause->count == 0 || own.harm > cause->denial.harm) {
+        if (cause->count == 0 || own.harm > cause->denial.harm || is_next) {
                 denial_done(&cause->denial);
                 cause->denial = TAKE(own);
                 replace_string(&cause->process, xstrdup(process));
@@ -93,11 +118,23 @@ static bool is_failure(int status) {
                 sig == SIGTRAP;
 }
 
-static void note_end_of_program(LastDenials *last, const Event *e) {
+/* A parent that exits because its child failed with a denial had gone on after its own. */
+static void excuse_parent(Diagnosis *d, const Event *e) {
+        LastDenials *last = d->last + e->actor.parent % PROCESS_SLOTS;
+        bool is_recent = last->pid == e->actor.parent && e->usec <= last->usec + GIVE_UP_USEC;
+
+        if (e->actor.parent != 0)
+                *last = (LastDenials){ .pid = e->actor.parent,
+                                       .usec = e->usec,
+                                       .lost_data = is_recent ? last->lost_data : NULL };
+}
+
+static void note_end_of_program(Diagnosis *d, LastDenials *last, const Event *e) {
         if (e->kind == EVENT_EXIT && is_failure(e->exit_status) && e->usec <= last->usec + GIVE_UP_USEC) {
                 FOREACH_ELEMENT(cause, last->of_act)
                         raise_need(*cause, NEED_PROCESS_FAILED);
                 raise_need(last->lost_data, NEED_PROCESS_FAILED);
+                excuse_parent(d, e);
         }
         *last = (LastDenials){ 0 };
 }
@@ -112,7 +149,7 @@ void diagnosis_add_event(Diagnosis *d, const Blame *b, const Event *e) {
         bool is_known = last->pid == e->actor.pid;
 
         if (is_known && (e->kind == EVENT_EXIT || e->kind == EVENT_EXEC))
-                note_end_of_program(last, e);
+                note_end_of_program(d, last, e);
 
         LastDenials now = { .pid = e->actor.pid, .usec = e->usec };
         size_t n = 0;
@@ -132,6 +169,8 @@ void diagnosis_add_event(Diagnosis *d, const Blame *b, const Event *e) {
                         now.of_act[n++] = cause;
                 if (harm == HARM_LOST_DATA)
                         now.lost_data = cause;
+                if (harm == HARM_FATAL)
+                        excuse_parent(d, e);
         }
 
         /* The count of a repeat may come after a later denial. */
@@ -160,10 +199,10 @@ void diagnosis_add_failure(Diagnosis *d, Need need, uint64_t since_usec) {
         }
 
         FOREACH_CAUSE(cause, d)
-        if ((*cause)->last_usec >= since_usec && (*cause)->denial.harm > HARM_POSSIBLE)
-                raise_need(*cause, need);
-        else if ((*cause)->last_usec >= since_usec && !has_failed_call)
-                raise_need(*cause, need_without_failed_call(*cause, need));
+                if ((*cause)->last_usec >= since_usec && (*cause)->denial.harm > HARM_POSSIBLE)
+                        raise_need(*cause, need);
+                else if ((*cause)->last_usec >= since_usec && !has_failed_call)
+                        raise_need(*cause, need_without_failed_call(*cause, need));
 }
 
 static char *describe_cause(const Cause *cause) {
@@ -173,6 +212,17 @@ static char *describe_cause(const Cause *cause) {
                     cause->denial.seen);
         if (cause->count > 1)
                 buffer_addf(&b, ", %" PRIu64 " times", cause->count);
+
+        bool has_others = false;
+        STRV_FOREACH(path, &cause->other_paths)
+                if (cause->need != NEED_PROCESS_FAILED && !streq(*path, cause->denial.path ?: "")) {
+                        _cleanup_free_ char *shown = shorten_for_line(*path);
+
+                        buffer_addf(&b, "%s%s", has_others ? ", " : " (also ", shown);
+                        has_others = true;
+                }
+        if (has_others)
+                buffer_add(&b, cause->other_paths.n < OTHER_PATHS_MAX ? ")" : ", ...)");
 
         if (cause->need == NEED_NONE)
                 buffer_add(&b, ", and went on");

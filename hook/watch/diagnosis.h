@@ -21,8 +21,10 @@ typedef enum Need {
 } Need;
 
 typedef struct Cause {
-        Denial denial; /* the first, with the worst harm of all */
+        Denial denial; /* One with the worst harm of all: the first, or the one that a process failed with.
+                        */
         char *process; /* its name */
+        Strv other_paths; /* a few, if the fix names none of them */
         uint64_t count;
         uint64_t last_usec;
         Need need;
@@ -38,6 +40,7 @@ typedef struct Diagnosis {
 
 #define FOREACH_CAUSE(cause, diagnosis) FOREACH_ARRAY(cause, (diagnosis)->causes, (diagnosis)->n_causes)
 
+void cause_done(Cause *cause);
 void diagnosis_done(Diagnosis *d);
 
 void diagnosis_add_event(Diagnosis *d, const Blame *b, const Event *e);

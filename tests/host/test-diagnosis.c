@@ -23,7 +23,10 @@ void blame_event(_unused_ const Blame *b, const Event *e, Denials *denials) {
                                                                  DIRECTIVE_protect_system,
                                 NULL, "could not write %s", e->path);
         d->path = xstrdup(e->path);
-        denial_add_change(d, CHANGE_ALLOW, "ReadWritePaths", e->path);
+        if (path_below(e->path, "/proc"))
+                denial_add_change(d, CHANGE_SET, "ProcSubset", "all");
+        else
+                denial_add_change(d, CHANGE_ALLOW, "ReadWritePaths", e->path);
         if (path_below(e->path, "/tmp") || path_below(e->path, "/packet"))
                 d->harm = HARM_POSSIBLE;
         else if (path_below(e->path, "/data"))
@@ -36,14 +39,14 @@ static void add(Diagnosis *d, EventKind kind, uint32_t pid, uint64_t second, con
         diagnosis_add_event(d, NULL,
                             &(Event){ .kind = kind,
                                       .usec = second * SECOND,
-                                      .actor = { .pid = pid, .name = "web" },
+                                      .actor = { .pid = pid, .parent = pid / 10, .name = "web" },
                                       .count = 1,
                                       .path = path,
                                       .exit_status = status });
 }
 
 /* Each step is "SECOND PID WHAT". WHAT is a path, "exec", "exit=N", "signal=N", or "command" or "service",
- * which failed after running since that second. */
+ * which failed after running since that second. 7 is the parent of 70. */
 static void play(Diagnosis *d, const char *story) {
         _cleanup_(strv_done) Strv steps = { 0 };
 
@@ -78,7 +81,7 @@ static char *describe(const Diagnosis *d, bool in_words) {
 
         sandbox_init(&s, SCOPE_SYSTEM, KNOWN_SYSTEMD_VERSION);
         FOREACH_CAUSE(cause, d)
-        cause_report(*cause, &s, &report);
+                cause_report(*cause, &s, &report);
         FOREACH_FINDING(f, &report) {
                 _cleanup_free_ char *message = finding_message(f);
 
@@ -108,6 +111,15 @@ static void test_needs(void) {
                   "FAIL /data, FAIL /b" },
                 { "a kill is a need, and explains the end", "1 7 /a, 2 7 /kill, 2 7 signal=31, 0 0 service",
                   "WARN /a, FAIL /kill" },
+                { "a child's kill explains its parent's failure",
+                  "1 7 /a, 2 70 /kill, 2 70 signal=31, 2 7 exit=1", "WARN /a, FAIL /kill" },
+                { "as does its failure with a denial, for the grandparent too",
+                  "1 7 /a, 2 700 /b, 2 700 exit=1, 2 70 exit=1, 2 7 exit=1", "WARN /a, FAIL /b" },
+                { "but not one without", "1 7 /a, 2 70 exit=1, 2 7 exit=1", "FAIL /a" },
+                { "nor one before the parent's denial", "1 70 /b, 1 70 exit=1, 2 7 /a, 2 7 exit=1",
+                  "FAIL /b, FAIL /a" },
+                { "of one cause's paths, that is named which the process failed with",
+                  "1 7 /proc/a, 1 7 /proc/b, 1 7 exit=1, 2 8 /proc/c", "FAIL /proc/b" },
                 { "a swallowed error explains a failure that nothing else does",
                   "1 7 /a, 2 7 exit=0, 0 0 service", "FAIL /a" },
                 { "but not one that another denial does", "1 7 /a, 1 8 /b, 2 8 exit=1, 0 0 service",
@@ -142,6 +154,15 @@ static void test_words(void) {
            "repeats are counted, and only a need is told to be mended");
 }
 
+static void test_other_paths(void) {
+        _cleanup_(diagnosis_done) Diagnosis d = { 0 };
+
+        play(&d, "1 7 /proc/a, 1 7 /proc/b, 1 7 /proc/a, 1 7 /proc/c, 0 0 command");
+        is(describe(&d, /* in_words= */ true),
+           "FAIL web could not write /proc/c, 4 times (also /proc/a, /proc/b). Set ProcSubset=all.",
+           "if no process failed, any of a cause's paths may be the one");
+}
+
 static void test_flood(void) {
         _cleanup_(diagnosis_done) Diagnosis d = { 0 };
 
@@ -170,6 +191,7 @@ static void test_cgroup(void) {
 int main(void) {
         test_needs();
         test_words();
+        test_other_paths();
         test_flood();
         test_cgroup();
         return 0;

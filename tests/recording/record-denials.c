@@ -84,9 +84,8 @@ static void print_lines(const char *label, const char *unit, const char *text) {
 static void print_sandbox(const Watch *w) {
         _cleanup_free_ char *plan = plan_format(&(Plan){ .sandbox = w->plan.sandbox });
 
-        plan[strlen(plan) - 1] = '\0';
-        *strrchr(plan, '\n') = '\0';
-        print_lines("record", w->unit.id, strchr(plan, '\n'));
+        *strstr(plan, "\n[End]\n") = '\0';
+        print_lines("record", w->unit.id, strchr(strstr(plan, "Version="), '\n'));
 }
 
 static void print_findings(const Watch *w) {

@@ -10,7 +10,7 @@ char *recorded_diagnosis(const Diagnosis *d, const Sandbox *s) {
         Buffer b = { 0 };
 
         FOREACH_CAUSE(cause, d)
-        cause_report(*cause, s, &report);
+                cause_report(*cause, s, &report);
 
         FOREACH_FINDING(f, &report) {
                 _cleanup_free_ char *line = recorded_finding(f);

@@ -95,6 +95,19 @@ static void report_innocence(const NeedSearch *s, const Circumstances *c, bool s
                               "the sandbox denied nothing that the service needed while it was watched");
 }
 
+/* No process failed, so only the time ties these denials to the failure. */
+static void report_doubt(const NeedSearch *s, Report *report) {
+        size_t n = 0;
+
+        FOREACH_SUSPECT(suspect, s)
+                n += cause_is_needed(&suspect->cause) && suspect->cause.need < NEED_PROCESS_FAILED;
+        if (n > 1)
+                report_remark(report, STATUS_WARN, CODE_FIX_NOT_PROVED,
+                              "%s after %zu denials, and may not need them all allowed. --restart tells "
+                              "which it does",
+                              s->rounds->failure, n);
+}
+
 static int compare_status(const void *a, const void *b) {
         return CMP(((const Finding *) a)->status, ((const Finding *) b)->status);
 }
@@ -120,7 +133,9 @@ void conclude(NeedSearch *s, const Circumstances *c, const LoadedUnit *unit, con
 
         if (n_needed > 0 && c->with_restart)
                 report_trial(s, c, result);
-        else if (n_needed == 0 && !c->refused)
+        else if (n_needed > 0)
+                report_doubt(s, report);
+        else if (!c->refused)
                 report_innocence(s, c, saw_all, report);
 
         array_sort(report->findings, report->n_findings, sizeof(Finding), compare_status);

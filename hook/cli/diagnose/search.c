@@ -17,14 +17,9 @@ void symptoms_done(Symptoms *s) {
         free(TAKE(*s).processes);
 }
 
-static void suspect_done(Suspect *suspect) {
-        denial_done(&suspect->cause.denial);
-        free(suspect->cause.process);
-}
-
 void need_search_done(NeedSearch *s) {
         FOREACH_SUSPECT(suspect, s)
-                suspect_done(suspect);
+                cause_done(&suspect->cause);
         free(s->suspects);
         FOREACH_ARRAY(round, s->rounds, s->n_rounds)
                 symptoms_done(round);
@@ -69,6 +64,7 @@ static void add_cause(NeedSearch *s, Cause *cause) {
                 suspect = s->suspects + s->n_suspects - 1;
                 cause->denial = (Denial){ 0 };
                 cause->process = NULL;
+                cause->other_paths = (Strv){ 0 };
                 s->has_news = true;
         } else if (!s->has_goal && (suspect->allowed & now) && cause_is_needed(cause) &&
                    suspect->n_raises < RAISES_MAX &&
@@ -306,7 +302,7 @@ void need_search_conclude(NeedSearch *s) {
                 if (suspect->is_reported)
                         s->suspects[n++] = *suspect;
                 else
-                        suspect_done(suspect);
+                        cause_done(&suspect->cause);
         }
         s->n_suspects = n;
 }

@@ -24,7 +24,7 @@ Denial *denials_add(Denials *denials, Code code, DirectiveId directive, const ch
 
 void denials_done(Denials *denials) {
         FOREACH_DENIAL(denial, denials)
-        denial_done(denial);
+                denial_done(denial);
         free(denials->items);
         *denials = (Denials){ 0 };
 }
@@ -52,7 +52,7 @@ bool denial_has_same_cause(const Denial *a, const Denial *b) {
 
 void denial_done(Denial *denial) {
         FOREACH_CHANGE(change, denial)
-        free(change->item);
+                free(change->item);
         free(denial->changes);
         free(denial->item);
         free(denial->key);

@@ -29,9 +29,9 @@ bool step_closes_again(const Step *step) {
                 return false;
 
         FOREACH_CHANGE(other, step->denial)
-        if ((other->kind == CHANGE_SET || other->kind == CHANGE_REMOVE) &&
-            (other->kind != own->kind || !streq(other->key, own->key)))
-                return true;
+                if ((other->kind == CHANGE_SET || other->kind == CHANGE_REMOVE) &&
+                    (other->kind != own->kind || !streq(other->key, own->key)))
+                        return true;
         return false;
 }
 
@@ -142,9 +142,9 @@ static bool is_overruled(const Change *change, const Change *by) {
  */
 static bool loses_its_rule(const Step *step, const Change *by) {
         FOREACH_CHANGE(rule, step->denial)
-        if (streq(step->change.key, "IPAddressAllow") && streq(rule->key, "IPAddressDeny") &&
-            is_overruled(rule, by))
-                return true;
+                if (streq(step->change.key, "IPAddressAllow") && streq(rule->key, "IPAddressDeny") &&
+                    is_overruled(rule, by))
+                        return true;
         return false;
 }
 
@@ -217,7 +217,7 @@ void steps_collect(const Sandbox *loaded, Sandbox *written, const Denial *const 
         mount_rules_load(written, &c.rules);
         FOREACH_ARRAY(denial, denials, n)
                 FOREACH_CHANGE(change, *denial)
-        add_change(&c, *denial, *change);
+                        add_change(&c, *denial, *change);
 
         *ret = (Steps){ 0 };
         reconcile(&c, ret);

@@ -6,7 +6,7 @@
 
 #include <sys/resource.h>
 
-#include "hook/watch/blame/blame.h"
+#include "hook/watch/blame/context.h"
 
 typedef struct Attempt {
         const Blame *blame;

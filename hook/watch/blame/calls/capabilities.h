@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "hook/watch/blame/blame.h"
+#include "hook/watch/blame/context.h"
 
 /* Those that it has, or would have. One that its user never had is not among them. */
 uint64_t capabilities_without_sandbox(const Blame *b, const Event *e);

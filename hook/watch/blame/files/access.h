@@ -6,7 +6,7 @@
 
 #include <sys/stat.h>
 
-#include "hook/watch/blame/blame.h"
+#include "hook/watch/blame/context.h"
 
 /* A file on the host. */
 typedef struct Node {

@@ -4,6 +4,6 @@
 
 #pragma once
 
-#include "hook/watch/blame/blame.h"
+#include "hook/watch/blame/context.h"
 
 void blame_file(const Blame *b, const Event *e, Denials *denials);

@@ -4,6 +4,6 @@
 
 #pragma once
 
-#include "hook/watch/blame/blame.h"
+#include "hook/watch/blame/context.h"
 
 void blame_mounts(const Blame *b, uid_t manager_uid, Denials *denials);

@@ -5,6 +5,6 @@
 #pragma once
 
 #include "failed-command.h"
-#include "hook/watch/blame/blame.h"
+#include "hook/watch/blame/context.h"
 
 void blame_settings(const Blame *b, const FailedCommand *c, Denials *denials);

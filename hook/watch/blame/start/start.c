@@ -8,6 +8,7 @@
 #include "generator/lib/basic/path.h"
 #include "generator/lib/model/call-filter.h"
 #include "generator/lib/unit/setup-steps.h"
+#include "hook/watch/blame/blame.h"
 #include "mounts.h"
 #include "settings.h"
 #include "start.h"

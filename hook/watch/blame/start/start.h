@@ -5,7 +5,7 @@
 #pragma once
 
 #include "failed-command.h"
-#include "hook/watch/blame/blame.h"
+#include "hook/watch/blame/context.h"
 
 /* Each denial is fatal, and "systemd" is its process. */
 void blame_start(const Blame *b, const FailedCommand *c, Denials *denials);
