@@ -97,6 +97,10 @@ static void point_to_diagnose(Scope scope, const char *id, const UnitState *stat
         const LoadedCommand *probe = unit_state_ended_probe(state);
         bool passed = probe && probe->status == 0;
 
+        /* It says itself why it failed. */
+        if (startswith(id, WATCHER_PREFIX))
+                return;
+
         /* After a reload the manager has forgotten the probe, but not the main process. */
         if (!(probe ? passed || probe->status == STEP_NAMESPACE : state->main_start_usec > 0) ||
             streq(state->result, "start-limit-hit") || has_pointed_to_diagnose(state->invocation_id))

@@ -7,9 +7,6 @@
 #include "generator/lib/basic/layout.h"
 #include "generator/lib/unit/unit-tree.h"
 
-#define WATCHER_NAME PROGRAM_NAME "-watch"
-#define WATCHER_PREFIX WATCHER_NAME "@"
-
 /* As in STORE_DIR, a file's name is that of its service, and a suffix. */
 #define WATCHER_RUNTIME_DIR "/run/" WATCHER_NAME
 #define COUNTS_SUFFIX ".counts"

@@ -83,16 +83,13 @@ ok "and one of ours that reads a file" grep -x 'hook/planning/planner unread_fil
 
 # ---- No dead code ----
 
-# The model offers these, and only its tests use them so far.
-offered='mount_rule_source'
-
 # The compiler finds an unused static function. This prints each exported symbol that no other file needs, and that
 # its own file names only once.
 unused() {
     local file symbol
     awk 'NR == FNR { if ($3 == "U") needed[$2]; next } $3 ~ /^[TDRB]$/ && $2 !~ /^(main$|_)/ && !($2 in needed) { print $1, $2 }' "$work/$1" "$work/$1" |
         while read -r file symbol; do
-            [[ " $offered " == *" $symbol "* ]] || (($(grep -cw "$symbol" "$file.c") > 1)) || echo "$symbol"
+            (($(grep -cw "$symbol" "$file.c") > 1)) || echo "$symbol"
         done
 }
 

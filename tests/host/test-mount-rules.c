@@ -79,7 +79,9 @@ static char *describe(const Sandbox *s, const MountRule *rule) {
         if (!rule)
                 return xstrdup("none");
 
-        const Source *source = mount_rule_source(s, rule);
+        const Source *source = rule->from ?
+                setting_source(sandbox_get(s, rule->from), rule->entry ? rule->entry->path : NULL) :
+                NULL;
         buffer_addf(&b, "%s %s", rule->from ? rule->from->key : "-", rule->path);
         if (rule->entry)
                 buffer_addf(&b, " entry %s", rule->entry->path);

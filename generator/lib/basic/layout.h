@@ -5,6 +5,8 @@
 #pragma once
 
 #define PROGRAM_NAME "systemd-sandbox-check"
+#define WATCHER_NAME PROGRAM_NAME "-watch"
+#define WATCHER_PREFIX WATCHER_NAME "@"
 
 #define PROBE_PATH LIBEXEC_DIR "/probe"
 #define MONITOR_PATH LIBEXEC_DIR "/monitor"

@@ -179,9 +179,3 @@ const MountRule *mount_rules_decide(const MountRules *rules, const char *path, u
         } while (dir[0] == '/' && path_to_parent(dir));
         return deepest;
 }
-
-const Source *mount_rule_source(const Sandbox *s, const MountRule *rule) {
-        if (!rule->from)
-                return NULL;
-        return setting_source(sandbox_get(s, rule->from), rule->entry ? rule->entry->path : NULL);
-}

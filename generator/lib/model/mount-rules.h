@@ -62,7 +62,3 @@ const MountRule *mount_rules_decide(const MountRules *rules, const char *path, u
 
 /* The same among the rules on that very path. */
 const MountRule *mount_rules_at(const MountRules *rules, const char *path, unsigned kinds);
-
-/* The line that a rule comes from, or NULL. For an implied setting it is the line of the key in the
- * setting's implied_by, such as DynamicUser= for ProtectSystem=strict. */
-const Source *mount_rule_source(const Sandbox *s, const MountRule *rule);

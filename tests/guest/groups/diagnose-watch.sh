@@ -9,6 +9,7 @@
 
 strict daemon 'ExecStart=/bin/sleep 1d' "ExecReload=$(script "echo >$D/a/file")" "ExecStop=$(script "echo >$D/b/file")"
 strict unmade Type=oneshot ReadWritePaths=$D/missing ExecStart=/bin/true
+strict careless Type=oneshot "ExecStart=$(script "echo >$D/a/file; echo >$D/b/file; exit 0")"
 strict idle ExecStart=/bin/true
 ln -s daemon.service /run/systemd/system/alias.service
 ln -s /dev/null /run/systemd/system/masked.service
@@ -32,6 +33,9 @@ is "--duration ends the command, and an older process is pointed out" "$(diagnos
 touch /run/systemd/system/daemon.service
 is "ExecStop= is watched, and a reload that is due is pointed out" "$(diagnosed daemon -- systemctl stop daemon)" \
     '1: WARN needs-reload, FAIL ProtectSystem:2 b, fix=b, proved=false'
+
+is "of two denials before a failed command, either may be the cause" "$(diagnosed careless -- sh -c 'systemctl start careless; exit 1')" \
+    '1: WARN fix-not-proved, FAIL ProtectSystem:2 a, FAIL ProtectSystem:2 b, fix=a+b, proved=false'
 
 is "a service that never ran gets no PASS" "$(diagnosed idle)" '0: WARN not-all-seen, fix=null, proved=false'
 is "the records of a failed start are enough" "$(diagnose unmade) $(jq -r '.units[0].findings[-1] | "\(.status) \(.directive):\(.line)"' "$out")" \

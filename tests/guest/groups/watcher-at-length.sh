@@ -41,6 +41,9 @@ systemctl --quiet enable web "$web" "$(watcher systemd-journald)"
 not_ok 'an unknown service is a failure' systemctl start "$(watcher typo)"
 ok 'with its reason' eventually said "$(watcher typo)" 'There is no service typo'
 is 'and no restart' "$(property "$(watcher typo)" SubState)" failed
+is_idle() { [[ ! $(systemctl list-jobs --no-legend) ]]; }
+eventually is_idle
+prints_no_line 'nor advice to diagnose the watcher' 'too tight' journalctl --unit="$(watcher typo)"
 systemctl reset-failed
 
 systemctl start web
