@@ -70,12 +70,11 @@ static int skip_missing_functions(struct bpf_object *object) {
         if (!kernel)
                 return negative_errno();
 
-        bpf_object__for_each_program(
-                program, object) if (what_optional_gives(program) &&
-                                     btf__find_by_name_kind(
-                                             kernel, strchr(bpf_program__section_name(program), '/') + 1,
-                                             BTF_KIND_FUNC) < 0)(void)
-                bpf_program__set_autoload(program, false);
+        bpf_object__for_each_program(program, object)
+                if (what_optional_gives(program) &&
+                    btf__find_by_name_kind(kernel, strchr(bpf_program__section_name(program), '/') + 1,
+                                           BTF_KIND_FUNC) < 0)
+                        (void) bpf_program__set_autoload(program, false);
         btf__free(kernel);
         return 0;
 }
