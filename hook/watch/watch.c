@@ -36,12 +36,18 @@ static int find_cgroup(sd_bus *bus, const LoadedUnit *unit, char **ret) {
         _cleanup_free_ char *root = NULL;
 
         int r = unit_state_fetch(bus, unit->id, UNIT_CONTROL_GROUP, &state);
-        if (r >= 0 && isempty(state.cgroup))
-                r = manager_cgroup(bus, &root);
+        if (r < 0)
+                return r;
+        if (!isempty(state.cgroup)) {
+                *ret = TAKE(state.cgroup);
+                return 0;
+        }
+
+        r = manager_cgroup(bus, &root);
         if (r < 0)
                 return r;
 
-        *ret = root ? unit_cgroup_path(root, unit->slice, unit->id) : TAKE(state.cgroup);
+        *ret = unit_cgroup_path(root, unit->slice, unit->id);
         return 0;
 }
 
