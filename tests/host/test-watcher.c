@@ -294,9 +294,9 @@ static void test_names(void) {
         put("units/my-web.service", NULL);
         put("units/db@.service", NULL);
         put("units/www.service", "my-web.service");
-        put("units/basic.target.wants/" WATCHER_PREFIX "db@1.service", NULL);
-        put("units/basic.target.wants/" WATCHER_PREFIX "my-web.service", NULL);
-        put("units/basic.target.wants/" WATCHER_PREFIX "typo.service", NULL);
+        put("units/multi-user.target.wants/" WATCHER_PREFIX "db@1.service", NULL);
+        put("units/multi-user.target.wants/" WATCHER_PREFIX "my-web.service", NULL);
+        put("units/multi-user.target.wants/" WATCHER_PREFIX "typo.service", NULL);
         strv_add(&dirs, "/units");
         unit_tree_scan(&tree, root, &dirs, TREE_WHOLE);
 
