@@ -55,6 +55,7 @@ static void repeat_in_threads(void) {
 }
 
 static void in_chroot(void) {
+        TRY(mkdir("/before-chroot", 0700)); /* The tracer remembers this root. */
         TRY(chroot("/usr/share"));
         TRY(mkdir("/in-chroot", 0700));
 }

@@ -90,20 +90,36 @@ typedef enum NameFlag {
         NAME_IN_DIRECTORY = 1 << 1, /* even if it is absolute */
 } NameFlag;
 
+/* Most names are absolute, and outside a chroot() the walk adds nothing to them. */
+static __always_inline void finish_absolute_path(Draft *d, uint32_t start) {
+        struct task_struct *task = bpf_get_current_task_btf();
+        struct fs_struct *fs = task->fs;
+        const Root root = { task->start_time, task->nsproxy->mnt_ns, fs->root.mnt, fs->root.dentry };
+        uint32_t size = d->record.size;
+
+        if (root.start_time == d->plain_root.start_time &&
+            root.mount_namespace == d->plain_root.mount_namespace && root.mount == d->plain_root.mount &&
+            root.dentry == d->plain_root.dentry)
+                return;
+
+        struct task_struct *plain = current_task();
+        finish_path(d, start, (uint64_t) &BPF_CORE_READ(plain, fs)->root);
+        if (d->record.size == size)
+                d->plain_root = root;
+}
+
 static __always_inline void add_path(Draft *d, int directory, const char *name, unsigned flags) {
-        struct task_struct *task = current_task();
-        struct fs_struct *fs = BPF_CORE_READ(task, fs);
         uint32_t start = d->record.size;
-        const struct path *from;
 
         if (!add_string(d, name, flags & NAME_OF_USER))
                 return;
 
         if (d->text[start & (TEXT_MAX - 1)] == '/' && !(flags & NAME_IN_DIRECTORY))
-                from = &fs->root;
-        else if (directory == AT_FDCWD)
-                from = &fs->pwd;
-        else
-                from = &file_of(directory)->f_path;
-        finish_path(d, start, (uint64_t) from);
+                finish_absolute_path(d, start);
+        else if (directory == AT_FDCWD) {
+                struct task_struct *task = current_task();
+
+                finish_path(d, start, (uint64_t) &BPF_CORE_READ(task, fs)->pwd);
+        } else
+                finish_path(d, start, (uint64_t) &file_of(directory)->f_path);
 }

@@ -26,10 +26,18 @@ typedef enum Room {
         ROOM_FOR_KILL = RING_SIZE,
 } Room;
 
+/* A thread's root directory. The kernel reuses addresses, but hardly within one thread's life. */
+typedef struct Root {
+        uint64_t start_time;
+        const void *mount_namespace, *mount, *dentry;
+} Root;
+
+/* The record and its text are sent as one piece. */
 typedef struct Draft {
         Record record;
         char text[TEXT_MAX + PATH_MAX +
-                  8]; /* The verifier wants room for the longest name at the very end. */
+                  8];    /* The verifier wants room for the longest name at the very end. */
+        Root plain_root; /* The last one that was also its namespace's root. */
 } Draft;
 
 /* One program can interrupt another, so each has its own. */
@@ -83,8 +91,15 @@ typedef struct Hashing {
         uint64_t hash;
 } Hashing;
 
-static long mix_word(uint32_t index, Hashing *h) {
-        h->hash = mix(h->hash, *(uint64_t *) &h->draft->text[(index * 8) & (TEXT_MAX - 1)]);
+/* Each turn of bpf_loop() is a call, so one takes a whole path of the usual length. */
+#define BLOCK_SIZE 64
+
+static long mix_block(uint32_t index, Hashing *h) {
+        const uint64_t *words = (const uint64_t *) &h->draft->text[(index * BLOCK_SIZE) & (TEXT_MAX - 1)];
+
+#pragma unroll
+        for (size_t i = 0; i < BLOCK_SIZE / 8; i++)
+                h->hash = mix(h->hash, words[i]);
         return 0;
 }
 
@@ -94,8 +109,10 @@ static __always_inline uint64_t mix_subject(uint64_t hash, Draft *d) {
         Hashing h = { d, mix(mix(mix(hash, r->address[0]), r->address[1]), r->port) };
         uint64_t size = r->size & (TEXT_MAX - 1);
 
-        *(uint64_t *) &d->text[size] = 0;
-        bpf_loop((uint32_t) size / 8 + 1, mix_word, &h, 0);
+#pragma unroll
+        for (size_t i = 0; i < BLOCK_SIZE / 8; i++)
+                ((uint64_t *) &d->text[size])[i] = 0;
+        bpf_loop(((uint32_t) size + BLOCK_SIZE - 1) / BLOCK_SIZE, mix_block, &h, 0);
         return mix(mix(mix(h.hash, r->first_size), r->family), r->socket_protocol);
 }
 
@@ -203,7 +220,7 @@ __noinline int send_failure(Draft *d, uint64_t act) {
                 return 0;
 
         Record *r = &d->record;
-        uint64_t key = mix(mix(mix(process_key(), BPF_CORE_READ(task, self_exec_id)),
+        uint64_t key = mix(mix(mix(process_key(), bpf_get_current_task_btf()->self_exec_id),
                                BPF_CORE_READ(task, cred, fsuid.val)),
                            act);
         Room room = r->error == ENOENT || r->error == EINPROGRESS ? ROOM_FOR_COMMONPLACE : ROOM_FOR_FAILURE;
