@@ -56,7 +56,7 @@ static int on_change(sd_bus_message *m, void *userdata, _unused_ sd_bus_error *e
 
         if (f->awaits_run && f->state.inactive_exit_monotonic > run_usec) {
                 f->awaits_run = false;
-                f->restarted_usec = f->state.inactive_exit_monotonic;
+                f->restarted_usec = unit_state_run_began(&f->state);
                 replace_string(&f->stop_failure, TAKE(f->failure));
         }
 

@@ -121,10 +121,13 @@ static const PropertyMap properties[] = {
         { "InvocationID", property_read_string, MEMBER(invocation_id), UNIT_INVOCATION_ID },
         { "Job", property_read_number, MEMBER(job), UNIT_JOB },
         { "SubState", read_sub_state, MEMBER(sub_state), UNIT_SUB_STATE },
-        { "InactiveExitTimestamp", property_read_number, MEMBER(inactive_exit_usec),
-          UNIT_INACTIVE_EXIT_TIMESTAMP },
+        { "InactiveExitTimestamp", property_read_number, MEMBER(inactive_exit_usec), UNIT_RUN_TIMESTAMPS },
         { "InactiveExitTimestampMonotonic", property_read_number, MEMBER(inactive_exit_monotonic),
-          UNIT_INACTIVE_EXIT_TIMESTAMP },
+          UNIT_RUN_TIMESTAMPS },
+        { "InactiveEnterTimestampMonotonic", property_read_number, MEMBER(inactive_enter_monotonic),
+          UNIT_RUN_TIMESTAMPS },
+        { "ConditionTimestampMonotonic", property_read_number, MEMBER(condition_monotonic),
+          UNIT_RUN_TIMESTAMPS },
         { "DropInPaths", property_read_strings, MEMBER(drop_ins), UNIT_DROP_IN_PATHS },
         { "WantedBy", property_read_strings, MEMBER(wanted_by), UNIT_WANTED_BY },
         { "RequiredBy", property_read_strings, MEMBER(required_by), UNIT_REQUIRED_BY },
@@ -175,6 +178,15 @@ void unit_state_done(UnitState *state) {
         strv_done(&state->drop_ins);
         strv_done(&state->wanted_by);
         strv_done(&state->required_by);
+}
+
+/* The manager forks before it notes that the unit is no longer inactive, but tests the conditions before it
+ * forks. An automatic restart may skip that test, and is no longer inactive from when it begins to wait. */
+uint64_t unit_state_run_began(const UnitState *state) {
+        bool was_tested = state->condition_monotonic > state->inactive_enter_monotonic;
+
+        return was_tested ? MIN(state->condition_monotonic, state->inactive_exit_monotonic) :
+                            state->inactive_exit_monotonic;
 }
 
 /* The gate's drop-in sorts last, and a command of the unit's own may have such an argument too. */

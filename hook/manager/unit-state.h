@@ -73,6 +73,7 @@ typedef struct UnitState {
         uint64_t job; /* its ID, or 0 */
         char *invocation_id;
         uint64_t inactive_exit_usec, inactive_exit_monotonic;
+        uint64_t inactive_enter_monotonic, condition_monotonic;
         char *result;
         uint64_t n_restarts;
         char *cgroup;
@@ -89,7 +90,7 @@ typedef enum UnitProperty {
         UNIT_INVOCATION_ID = 1 << 3,
         UNIT_JOB = 1 << 4, /* Before the sub-state: without a job, the state that follows is the outcome. */
         UNIT_SUB_STATE = 1 << 5,
-        UNIT_INACTIVE_EXIT_TIMESTAMP = 1 << 6,
+        UNIT_RUN_TIMESTAMPS = 1 << 6, /* InactiveExit, InactiveEnter and Condition */
         UNIT_DROP_IN_PATHS = 1 << 7,
         UNIT_WANTED_BY = 1 << 8,
         UNIT_REQUIRED_BY = 1 << 9,
@@ -111,6 +112,9 @@ void unit_state_done(UnitState *state);
 
 /* A PropertyReader. Returns 0 for a property that is no part of a UnitState. */
 int unit_state_read(sd_bus_message *m, const char *name, void *state);
+
+/* A time on CLOCK_MONOTONIC after the run before, and before this one's first process. */
+uint64_t unit_state_run_began(const UnitState *state);
 
 /* The probe among ExecStartPre=, or NULL. */
 const LoadedCommand *unit_state_probe(const UnitState *state);

@@ -123,7 +123,7 @@ static void begin_run(Service *s, bool start_was_seen) {
         free(s->run.id);
         s->run = (Run){ .id = xstrdup(s->state->invocation_id),
                         .start_was_seen = start_was_seen,
-                        .start_usec = s->state->inactive_exit_monotonic };
+                        .start_usec = unit_state_run_began(s->state) };
 }
 
 static int read_records(sd_bus *bus, _unused_ Scope scope, void *userdata) {

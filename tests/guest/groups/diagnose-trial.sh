@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # tap.sh sets $out
 # sweep: bookworm trixie
-# seconds: 150
+# seconds: 220
 # What the rounds of "diagnose --restart" make of each kind of service.
 
 # shellcheck source=tests/guest/lib-diagnose.sh
@@ -21,6 +21,7 @@ strict forking Type=forking "ExecStart=$(script "($(need c); exec sleep 1d) & sl
 strict socketed "ExecStart=$(script "$(need c); exec sleep 1d")" Restart=on-failure RestartSec=0
 unit socketed.socket <<<$'[Socket]\nListenStream=/run/socketed'
 strict limited Type=oneshot LimitNOFILE=16 "ExecStart=/usr/bin/perl -e 'open(\$\$f[\$\$_], \"/dev/null\") or exit 1 for 1..100'"
+unit quick.service <<<"$(lines '[Service]' CapabilityBoundingSet= Type=oneshot 'ExecStart=/bin/busybox chroot / /bin/busybox true')"
 strict stopping 'ExecStart=/bin/sleep 1d' "ExecStop=$(script "$(need b)")"
 strict pinned Type=oneshot SystemCallFilter=~chroot 'ExecStart=/usr/sbin/chroot / true' X-SandboxCheck=yes X-SandboxCheckRequire=SystemCallFilter=~chroot
 strict gated Type=oneshot X-SandboxCheck=yes "ExecStart=$(script "$(need a)")"
@@ -47,6 +48,11 @@ is "a socket's service is mended" "$(diagnosed --restart --duration=1 socketed)"
 is "and the socket listens again" "$(systemctl is-active socketed.socket socketed.service | xargs)" 'active inactive'
 
 is "a limit that has to rise more than once is one cause" "$(diagnosed --restart limited)" '1: PASS -, FAIL LimitNOFILE:4, fix=, proved=true'
+
+# The manager is held up between the fork and its note of the start.
+systemctl set-property --runtime init.scope CPUQuota=4% CPUQuotaPeriodSec=100ms
+is "a denial counts though it came before the manager noted the start" "$(diagnosed --restart quick)" '1: PASS -, FAIL CapabilityBoundingSet:2, fix=, proved=true'
+systemctl set-property --runtime init.scope CPUQuota=
 
 systemctl start stopping
 is "the fix for ExecStop= is proved by a stop" "$(diagnosed --restart --duration=1 stopping)" '1: PASS -, FAIL ProtectSystem:2 b, fix=b, proved=true'
