@@ -26,7 +26,6 @@ static const Job jobs[] = {
 
 static int run(const Job *job, Scope scope, char *instance) {
         unit_log_errors(scope, instance ?: PLANNER_UNIT);
-        umask(0022);
 
         int r = manager_ask(scope, job->task, instance);
         if (r >= 0)
@@ -43,6 +42,8 @@ static Scope scope_of(const char *runtime_dir) {
 int main(int argc, char **argv) {
         bool has_option = argc > 1 && argv[1][0] == '-';
         char **args = argv + 1 + has_option;
+
+        umask(0022);
 
         if (argc >= 4 && streq(argv[1], PUT_BACK_OPTION) && service_name_kind(args[1]) != NAME_INVALID)
                 return put_back(scope_of(args[0]), args[1],

@@ -8,9 +8,9 @@ _systemd_sandbox_check() {
     for ((i = 1; i < cword; i++)); do
         word=${words[i]}
         case $word in
-        --) [[ $verb != diagnose ]] || { _command_offset $((i + 1)); return; } ;;
+        --) [[ $verb != diagnose && $verb != harden ]] || { _command_offset $((i + 1)); return; } ;;
         --user | --system) scope=$word ;;
-        inspect | check | diagnose | lint | status | enable | disable | explain) verb=${verb:-$word} ;;
+        inspect | check | diagnose | harden | lint | status | enable | disable | explain) verb=${verb:-$word} ;;
         esac
     done
 
@@ -28,6 +28,7 @@ _systemd_sandbox_check() {
         --exec-check --exec-check-timeout' ;;
     inspect) options+=' --all --json --output --require --fail-on-warn --read-filters --journal' ;;
     diagnose) options+=' --json --output --fail-on-warn --restart --duration --machine' ;;
+    harden) options+=' --json --output --apply --revert --duration' ;;
     lint) options+=' --json --output --require --fail-on-warn --socket-unit --root --systemd-version' ;;
     status) options+=' --json --output --boot' ;;
     enable) options+=' --warn --pin --force --thorough --dry-run --json' ;;
@@ -37,7 +38,7 @@ _systemd_sandbox_check() {
     if [[ $cur == -* ]]; then
         mapfile -t COMPREPLY < <(compgen -W "$options" -- "$cur")
     elif [[ ! $verb ]]; then
-        mapfile -t COMPREPLY < <(compgen -W 'inspect check diagnose lint status enable disable explain' -- "$cur")
+        mapfile -t COMPREPLY < <(compgen -W 'inspect check diagnose harden lint status enable disable explain' -- "$cur")
     elif [[ $verb == explain ]]; then
         mapfile -t COMPREPLY < <(compgen -W "$("${words[0]}" explain | cut -d ' ' -f 1)" -- "$cur")
     elif [[ $verb == lint || ($verb == check && $cur == [./~]*) || $cur == */* ]]; then

@@ -9,6 +9,7 @@ verbs=(
     'inspect:judge a running service against what its unit says now'
     'check:run the probe in a temporary copy of the sandbox'
     'diagnose:name the line that breaks a service, and suggest the smallest fix'
+    'harden:write the tightest sandbox that a service can bear'
     'lint:show the static findings'
     'status:show the verdicts of the last starts'
     'enable:check, then refuse every start that has a FAIL'
@@ -17,7 +18,7 @@ verbs=(
 )
 
 local -i dashes=${words[(i)--]}
-if (( dashes < CURRENT && ${words[(i)diagnose]} < dashes )); then
+if (( dashes < CURRENT && ${words[(i)(diagnose|harden)]} < dashes )); then
     shift dashes words
     (( CURRENT -= dashes ))
     _normal
@@ -44,6 +45,8 @@ _arguments -s \
     '--exec-check[also start the real ExecStart=]' \
     '--exec-check-timeout=[how long to watch the real command]:seconds:' \
     '--restart[restart the service, and prove the fix in a trial]' \
+    '(--revert)--apply[prove the sandbox, and install it]' \
+    '(--apply)--revert[undo harden --apply]' \
     '--duration=[how long to watch the service]:seconds:' \
     '(-M --machine)'{-M+,--machine=}"[diagnose this user's service]:user:_users -S @" \
     '(-b --boot)'{-b+,--boot=}'[show another boot]:boot ID or offset:' \

@@ -27,6 +27,7 @@ typedef struct Verb {
         const char *options; /* besides those of all verbs */
         const char *outputs;
         const char *operand; /* NULL if it needs none */
+        bool takes_command;  /* after "--", and then only one unit */
 } Verb;
 
 #define COMMON_OPTIONS "user system no-pager"
@@ -47,7 +48,14 @@ static const Verb verbs[] = {
           .run = verb_diagnose,
           .options = "restart duration machine fail-on-warn json output",
           .outputs = "text json",
-          .operand = "a unit" },
+          .operand = "a unit",
+          .takes_command = true },
+        { .name = "harden",
+          .run = verb_harden,
+          .options = "apply revert duration json output",
+          .outputs = "text json",
+          .operand = "a unit",
+          .takes_command = true },
         { .name = "lint",
           .run = verb_lint,
           .options = "unit socket-unit require root systemd-version fail-on-warn json output",
@@ -90,6 +98,9 @@ static void help(void) {
                           "  diagnose UNIT [-- COMMAND...]\n"
                           "                        Watch a service, name the line that breaks it, and\n"
                           "                        suggest the smallest fix\n"
+                          "  harden UNIT [-- COMMAND...]\n"
+                          "                        Watch a service, and write the tightest sandbox that\n"
+                          "                        it can bear\n"
                           "  lint FILE|DIR...      Show the static findings; needs no root or systemd\n"
                           "  status [UNIT...]      Show the verdicts of the last starts\n"
                           "  enable UNIT...        Check, then refuse every start that has a FAIL\n"
@@ -123,7 +134,10 @@ static void help(void) {
                           "                        How long to watch it (default: 5)\n"
                           "     --restart          Restart the service, and prove the fix in a trial that\n"
                           "                        is undone afterwards (diagnose)\n"
-                          "     --duration SECONDS How long to watch (diagnose)\n"
+                          "     --duration SECONDS How long to watch (diagnose, harden)\n"
+                          "     --apply            Restart the service, prove the sandbox, and install it\n"
+                          "                        with the gate and the watcher (harden)\n"
+                          "     --revert           Undo that (harden)\n"
                           "  -M --machine USER@    Whose service it is (diagnose --user)\n"
                           "  -b --boot [ID|OFFSET] Show another boot, such as -1 (status)\n"
                           "     --warn             Only log, and never refuse a start (enable)\n"
@@ -134,6 +148,7 @@ static void help(void) {
                           "  " PROGRAM_NAME " inspect --all\n"
                           "  " PROGRAM_NAME " check systemd-resolved\n"
                           "  " PROGRAM_NAME " enable --warn systemd-resolved\n"
+                          "  " PROGRAM_NAME " harden --apply nginx -- curl -sf localhost\n"
                           "  " PROGRAM_NAME " diagnose --restart nginx -- curl -sf localhost\n"
                           "  " PROGRAM_NAME " lint ./*.service\n"
                           "\n"
@@ -164,6 +179,8 @@ enum {
         ARG_JOURNAL,
         ARG_RESTART,
         ARG_DURATION,
+        ARG_APPLY,
+        ARG_REVERT,
 };
 
 static const struct option long_options[] = {
@@ -193,6 +210,8 @@ static const struct option long_options[] = {
         { "journal", no_argument, NULL, ARG_JOURNAL },
         { "restart", no_argument, NULL, ARG_RESTART },
         { "duration", required_argument, NULL, ARG_DURATION },
+        { "apply", no_argument, NULL, ARG_APPLY },
+        { "revert", no_argument, NULL, ARG_REVERT },
         { "machine", required_argument, NULL, 'M' },
         { 0 },
 };
@@ -289,6 +308,12 @@ static int parse_option(int option, char **argv, Options *o) {
         case ARG_RESTART:
                 o->restart = true;
                 break;
+        case ARG_APPLY:
+                o->apply = true;
+                break;
+        case ARG_REVERT:
+                o->revert = true;
+                break;
         case 'M':
                 if (optarg[0] == '@' || !STR_IN_SET(strchrnul(optarg, '@'), "@", "@.host"))
                         return usage_error("--machine takes a user of this host, as USER@, not \"%s\".",
@@ -362,7 +387,7 @@ static int choose_verb(char **words, CommandLine *c) {
                                    " inspect --all\".");
 
         /* For the other verbs, "--" only ends the options. */
-        if (c->verb->run == verb_diagnose && c->after_dashes && c->after_dashes >= words)
+        if (c->verb->takes_command && c->after_dashes && c->after_dashes >= words)
                 o->command = c->after_dashes;
 
         for (; *words && words != o->command; words++)
@@ -384,8 +409,13 @@ static int verify(const CommandLine *c) {
                 return usage_error("--all goes with no unit, and with neither --dry-run nor --exec-check.");
         if (c->verb->operand && !o->all && !o->root && o->operands.n == 0 && o->socket_units.n == 0)
                 return usage_error("\"%s\" needs %s.", c->verb->name, c->verb->operand);
-        if (c->verb->run == verb_diagnose && o->operands.n > 1)
-                return usage_error("\"diagnose\" takes one unit. Put \"--\" before a command.");
+        if (c->verb->takes_command && o->operands.n > 1)
+                return usage_error("\"%s\" takes one unit. Put \"--\" before a command.", c->verb->name);
+        if (o->revert && (o->apply || o->command || o->duration_seconds > 0))
+                return usage_error("--revert goes with neither --apply, --duration nor a command.");
+        if (c->verb->run == verb_harden && o->scope == SCOPE_USER)
+                return usage_error("\"harden\" is for the system's services, as a user's manager cannot "
+                                   "enforce most of a sandbox.");
         if (o->command && !*o->command)
                 return usage_error("A command must follow \"--\".");
         if (o->machine && o->scope != SCOPE_USER)

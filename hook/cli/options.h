@@ -35,6 +35,8 @@ typedef struct Options {
         const char *machine;       /* USER@ or USER@.host, or NULL */
         unsigned duration_seconds; /* or 0 */
         bool restart;
+        bool apply;
+        bool revert;
 
         bool warn;
         bool pin;

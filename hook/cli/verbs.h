@@ -10,6 +10,7 @@
 ExitStatus verb_check(const Options *options);
 ExitStatus verb_inspect(const Options *options);
 ExitStatus verb_diagnose(const Options *options);
+ExitStatus verb_harden(const Options *options);
 ExitStatus verb_lint(const Options *options);
 ExitStatus verb_status(const Options *options);
 ExitStatus verb_enable(const Options *options);

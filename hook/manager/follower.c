@@ -12,6 +12,7 @@
 static int read_property(sd_bus_message *m, const char *name, void *userdata) {
         static const PropertyMap map[] = {
                 { "Type", property_read_string, .offset = offsetof(Follower, type) },
+                { "CanReload", property_read_flag, .offset = offsetof(Follower, can_reload) },
                 { "ReloadResult", property_read_string, .offset = offsetof(Follower, reload_result) },
                 { 0 },
         };
@@ -59,6 +60,8 @@ static int on_change(sd_bus_message *m, void *userdata, _unused_ sd_bus_error *e
                 f->restarted_usec = unit_state_run_began(&f->state);
                 replace_string(&f->stop_failure, TAKE(f->failure));
         }
+
+        f->has_reloaded = f->has_reloaded || f->state.active_state == ACTIVE_STATE_RELOADING;
 
         if (f->failure)
                 return 0;
@@ -110,11 +113,23 @@ int follower_open(const Session *session, const char *unit, Follower *ret) {
         return r < 0 ? log_error_errno(r, "Cannot follow %s: %m", unit) : 0;
 }
 
-int follower_restart(const Session *session, Follower *f) {
+static int enqueue(const Session *session, Follower *f, const char *method, const char *verb) {
         _cleanup_(sd_bus_error_free) sd_bus_error error = SD_BUS_ERROR_NULL;
         _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
         const char *job;
 
+        int r = sd_bus_call_method(session->bus, MANAGER_DESTINATION, MANAGER_PATH, INTERFACE_MANAGER,
+                                   method, &error, &reply, "ss", f->unit, "replace");
+        if (r >= 0)
+                r = sd_bus_message_read(reply, "o", &job);
+        if (r < 0)
+                return log_error_errno(r, "Cannot %s %s: %s", verb, f->unit, error.message ?: strerror(-r));
+
+        replace_string(&f->job, xstrdup(job));
+        return 0;
+}
+
+int follower_restart(const Session *session, Follower *f) {
         int r = session_reset_failed_unit(session, f->unit);
         if (r < 0)
                 return r;
@@ -125,16 +140,11 @@ int follower_restart(const Session *session, Follower *f) {
         replace_string(&f->job_failure, NULL);
         replace_string(&f->stop_failure, NULL);
         f->awaits_run = true;
+        return enqueue(session, f, "RestartUnit", "restart");
+}
 
-        r = sd_bus_call_method(session->bus, MANAGER_DESTINATION, MANAGER_PATH, INTERFACE_MANAGER,
-                               "RestartUnit", &error, &reply, "ss", f->unit, "replace");
-        if (r >= 0)
-                r = sd_bus_message_read(reply, "o", &job);
-        if (r < 0)
-                return log_error_errno(r, "Cannot restart %s: %s", f->unit, error.message ?: strerror(-r));
-
-        replace_string(&f->job, xstrdup(job));
-        return 0;
+int follower_reload(const Session *session, Follower *f) {
+        return enqueue(session, f, "ReloadUnit", "reload");
 }
 
 void follower_done(Follower *f) {

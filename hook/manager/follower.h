@@ -11,6 +11,7 @@ typedef struct Follower {
         const char *unit;
         char *type;
         UnitState state;
+        bool can_reload, has_reloaded;
         char *reload_result;
 
         /* The first since follower_restart(), in words that follow "the service". Or NULL. */
@@ -26,9 +27,10 @@ typedef struct Follower {
         sd_bus_slot *slots[2];
 } Follower;
 
-/* These say why they failed. The second also resets the start limit, and does not wait. */
+/* These say why they failed. The last two do not wait, and a restart also resets the start limit. */
 int follower_open(const Session *session, const char *unit, Follower *ret);
 int follower_restart(const Session *session, Follower *f);
+int follower_reload(const Session *session, Follower *f);
 void follower_done(Follower *f);
 
 static inline const char *follower_failure(const Follower *f) {

@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "commit.h"
 #include "generator/lib/basic/fileio.h"
 #include "generator/lib/basic/log.h"
 #include "generator/lib/basic/path.h"
@@ -26,7 +27,8 @@ char *drop_in_name_sorting_last(const UnitTree *tree, const char *id, const char
 
         unit_tree_find(tree, id, &sources);
         STRV_FOREACH(path, &sources.drop_ins)
-                if (!path_is_gate(*path) && !endswith(*path, TRIAL_DROP_IN_NAME))
+                if (!path_is_gate(*path) && !endswith(*path, TRIAL_DROP_IN_NAME) &&
+                    !endswith(*path, "/" DROP_IN_NAME))
                         last = path_basename(*path);
 
         /* "_" sorts after the dot. */
@@ -69,6 +71,7 @@ static int list_running(const Session *session, const char *id, Strv *ret) {
 int live_trial_begin(Session *session, const char *id, LiveTrial *ret) {
         _cleanup_free_ char *description = xformat("Put %s back after a trial", id);
         _cleanup_(strv_done) Strv command = { 0 };
+        _cleanup_(commit_done) Commit stale = { 0 };
 
         *ret = (LiveTrial){ .session = session,
                             .id = id,
@@ -102,6 +105,10 @@ int live_trial_begin(Session *session, const char *id, LiveTrial *ret) {
         if (r == -EEXIST)
                 return log_error_errno(r, "Another trial of %s is under way, or is being undone by %s.", id,
                                        ret->guard);
+
+        /* A guard that never got to run may have left one. */
+        if (r >= 0 && session->scope == SCOPE_SYSTEM)
+                (void) commit_take(id, &stale);
         return MIN(r, 0);
 }
 

@@ -27,5 +27,5 @@ int live_trial_load(LiveTrial *t, const char *text);
 int live_trial_end(LiveTrial *t);
 void live_trial_done(LiveTrial *t);
 
-/* A name that ends in this one, and sorts after all the service's drop-ins but the gate. */
+/* A name that ends in this one, and sorts after all the service's drop-ins but the gate and the opt-in. */
 char *drop_in_name_sorting_last(const UnitTree *tree, const char *id, const char *name);

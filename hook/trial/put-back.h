@@ -8,8 +8,9 @@
 
 #define PUT_BACK_OPTION "--put-back"
 
-/* Removes the trial's drop-in. The service then runs under its own configuration if it is among the units
- * that were running, and is stopped if not. This says why it failed. */
+/* Removes the trial's drop-in, and makes the commit that is staged, unless the service then does not start.
+ * It runs afterwards if it is among the units that were running, and is stopped if not. This says why it
+ * failed. */
 int put_back(Scope scope, const char *id, const Strv *running);
 
 /* Starts those of the units that have stopped, other than the service itself. It does not wait. */

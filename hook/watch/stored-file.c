@@ -1,14 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Checks a file's first and last line, and replaces a file by way of the disk. */
+/* Checks and writes a file's first and last line. */
 
-#include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
-#include <unistd.h>
 
 #include "generator/lib/basic/fileio.h"
-#include "generator/lib/basic/path.h"
 #include "stored-file.h"
 
 #define LAST_LINE "end\n"
@@ -52,29 +48,12 @@ int stored_file_read(const char *path, const StoredFormat *format, StoredLineRea
         return -EBADMSG;
 }
 
-static int write_through(const char *path, const char *text) {
-        _cleanup_close_ int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-
-        int r = fd < 0 ? negative_errno() : write_all(fd, text, strlen(text));
-        return r < 0 ? r : RET_NERRNO(fsync(fd));
+char *stored_file_text(const StoredFormat *format, const char *lines) {
+        return xformat(PROGRAM_NAME "-%s=%u\n%s" LAST_LINE, format->name, format->version, lines);
 }
 
 int stored_file_write(const char *path, const StoredFormat *format, const char *lines) {
-        /* The name is always the same, so that what a kill leaves behind does not pile up. */
-        _cleanup_free_ char *temporary = xformat("%s~", path), *dir = xstrdup(path),
-                            *text = xformat(PROGRAM_NAME "-%s=%u\n%s" LAST_LINE, format->name,
-                                            format->version, lines);
+        _cleanup_free_ char *text = stored_file_text(format, lines);
 
-        (void) unlink(temporary);
-        int r = write_through(temporary, text);
-        if (r >= 0)
-                r = RET_NERRNO(rename(temporary, path));
-        if (r < 0) {
-                (void) unlink(temporary);
-                return r;
-        }
-
-        (void) path_to_parent(dir);
-        _cleanup_close_ int fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-        return fd < 0 ? negative_errno() : RET_NERRNO(fsync(fd));
+        return replace_file_durably(path, text, 0600);
 }

@@ -23,6 +23,6 @@ typedef bool (*StoredLineReader)(const char *key, const char *value, void *userd
 int stored_file_read(const char *path, const StoredFormat *format, StoredLineReader read, void *userdata,
                      char **ret_why);
 
-/* Whenever the writer or the machine dies, the file is the old one or the new one. There may be only one
- * writer at a time. */
+/* The whole text of a file with these lines. The second writes it, as replace_file_durably() does. */
+char *stored_file_text(const StoredFormat *format, const char *lines);
 int stored_file_write(const char *path, const StoredFormat *format, const char *lines);

@@ -28,7 +28,7 @@ cycles() { { LC_ALL=C tsort >/dev/null; } 2>&1 | sed -z 's/\ntsort: \([^-]\)/ \1
 
 # The first that a file's path begins with is its layer, so a folder comes before the one that it is in.
 layers=(generator/lib/{basic,unit,model,finding,policy,gate} generator probe/{evidence,plan,rules} probe
-    hook/{files,manager,journal,process,planning,gate,trial,watch,watcher,monitor,cli} hook)
+    hook/{files,manager,journal,process,planning,gate,trial,watch,watcher,harden,monitor,cli} hook)
 
 upward() {
     awk -v layers="${layers[*]}" 'BEGIN { n = split(layers, folders) }

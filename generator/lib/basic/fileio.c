@@ -93,6 +93,31 @@ int replace_file(const char *path, const char *data, size_t size, mode_t mode) {
         return r;
 }
 
+static int write_through(const char *path, const char *text, mode_t mode) {
+        _cleanup_close_ int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+
+        int r = fd < 0 ? negative_errno() : write_all(fd, text, strlen(text));
+        return r < 0 ? r : RET_NERRNO(fsync(fd));
+}
+
+int replace_file_durably(const char *path, const char *text, mode_t mode) {
+        /* The name is always the same, so that what a kill leaves behind does not pile up. */
+        _cleanup_free_ char *temporary = xformat("%s~", path), *dir = xstrdup(path);
+
+        (void) unlink(temporary);
+        int r = write_through(temporary, text, mode);
+        if (r >= 0)
+                r = RET_NERRNO(rename(temporary, path));
+        if (r < 0) {
+                (void) unlink(temporary);
+                return r;
+        }
+
+        (void) path_to_parent(dir);
+        _cleanup_close_ int fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+        return fd < 0 ? negative_errno() : RET_NERRNO(fsync(fd));
+}
+
 int touch_directory(const char *path) {
         struct timespec now;
 

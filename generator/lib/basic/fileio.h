@@ -34,6 +34,10 @@ int write_file(const char *path, const char *text);
 /* The same in one step, so that a reader finds the old file or the new one. */
 int replace_file(const char *path, const char *data, size_t size, mode_t mode);
 
+/* Whenever the writer or the machine dies, the file is the old one or the new one. There may be only one
+ * writer at a time. */
+int replace_file_durably(const char *path, const char *text, mode_t mode);
+
 /* The manager notices new files by a directory's time, which the kernel itself keeps too coarsely. */
 int touch_directory(const char *path);
 

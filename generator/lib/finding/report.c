@@ -78,6 +78,14 @@ void report_place_findings(Report *report, const char *file, unsigned line) {
                 }
 }
 
+static int compare_status(const void *a, const void *b) {
+        return CMP(((const Finding *) a)->status, ((const Finding *) b)->status);
+}
+
+void report_sort(Report *report) {
+        array_sort(report->findings, report->n_findings, sizeof(Finding), compare_status);
+}
+
 size_t report_count(const Report *report, Status status) {
         size_t n = 0;
 

@@ -56,6 +56,9 @@ void report_done(Report *report);
 /* Gives this place to the findings that no line caused, such as a missing directive. */
 void report_place_findings(Report *report, const char *file, unsigned line);
 
+/* By status, and otherwise as they were added. */
+void report_sort(Report *report);
+
 size_t report_count(const Report *report, Status status);
 ExitStatus report_exit_status(const Report *report);
 

@@ -108,10 +108,6 @@ static void report_doubt(const NeedSearch *s, Report *report) {
                               s->rounds->failure, n);
 }
 
-static int compare_status(const void *a, const void *b) {
-        return CMP(((const Finding *) a)->status, ((const Finding *) b)->status);
-}
-
 void conclude(NeedSearch *s, const Circumstances *c, const LoadedUnit *unit, const Sandbox *sandbox,
               Result *result) {
         _cleanup_free_ const Denial **needed = NULL;
@@ -138,5 +134,5 @@ void conclude(NeedSearch *s, const Circumstances *c, const LoadedUnit *unit, con
         else if (!c->refused)
                 report_innocence(s, c, saw_all, report);
 
-        array_sort(report->findings, report->n_findings, sizeof(Finding), compare_status);
+        report_sort(report);
 }

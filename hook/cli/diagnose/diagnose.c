@@ -6,13 +6,13 @@
 
 #include "conclusion.h"
 #include "generator/lib/basic/escape.h"
+#include "hook/cli/exercise/restart.h"
+#include "hook/cli/exercise/target.h"
 #include "hook/cli/output/listing.h"
 #include "hook/cli/verbs.h"
 #include "hook/manager/other-user.h"
 #include "hook/trial/temporary-unit.h"
 #include "hook/watch/fix/fix.h"
-#include "restart.h"
-#include "target.h"
 
 #define FIX_FILE_NAME "zz-sandbox-fix.conf"
 

@@ -12,11 +12,6 @@
 #define RAISES_MAX 4 /* A service that leaks would take all that the host has. */
 #define ROUND(n) ((Rounds) 1 << (n))
 
-void symptoms_done(Symptoms *s) {
-        free(s->failure);
-        free(TAKE(*s).processes);
-}
-
 void need_search_done(NeedSearch *s) {
         FOREACH_SUSPECT(suspect, s)
                 cause_done(&suspect->cause);

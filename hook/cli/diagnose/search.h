@@ -4,25 +4,10 @@
 
 #pragma once
 
+#include "hook/cli/exercise/symptoms.h"
 #include "hook/watch/diagnosis.h"
 
 #define ROUNDS_MAX 40
-
-typedef struct FailedProcess {
-        char name[16];
-        uint64_t usec;
-} FailedProcess;
-
-/* What went wrong in a round, whether the sandbox was the cause or not. */
-typedef struct Symptoms {
-        uint64_t since_usec;    /* What came earlier belongs to the run before. */
-        char *failure;          /* of the service or COMMAND, or NULL */
-        const char *unfinished; /* "the command" or "the service" if the round ended before that did */
-        FailedProcess *processes;
-        size_t n_processes;
-} Symptoms;
-
-void symptoms_done(Symptoms *s);
 
 /* A bit for each round. The first is the unit as it is. */
 typedef uint64_t Rounds;

@@ -103,6 +103,13 @@ static void print_action(const Result *result) {
         json_print_member(",", "drop_in", result->drop_in);
 }
 
+static void print_exposure(const char *name, int tenths) {
+        if (tenths >= 0)
+                printf(",\"%s\":%d.%d", name, tenths / 10, tenths % 10);
+        else
+                json_print_member(",", name, NULL);
+}
+
 static void print_waivers(const WaiverList *list) {
         fputs(",\"waivers\":[", stdout);
         FOREACH_LISTED_WAIVER(w, list) {
@@ -145,6 +152,12 @@ static void print_result(const Results *results, const Result *result) {
                 json_print_member(",", "suggested", result->suggested);
                 printf(",\"proved\":%s,\"lost_events\":%" PRIu64, result->proved ? "true" : "false",
                        result->lost_events);
+        }
+
+        if (result->is_hardening) {
+                print_exposure("exposure_before", result->exposure_before);
+                print_exposure("exposure_after", result->exposure_after);
+                printf(",\"restarts\":%u", result->n_restarts);
         }
 
         if (results->are_of_status) {

@@ -83,13 +83,18 @@ typedef struct Result {
         uint64_t drift_usec;    /* … and when. 0 if it has logged nothing. */
         Denied denied;
 
-        /* From diagnose alone: */
+        /* From diagnose and harden: */
         char *suggested; /* a whole drop-in, or NULL */
         uint64_t lost_events;
         bool is_diagnosis;
         bool proved;
 
-        /* From enable and disable alone: */
+        /* From harden alone: */
+        bool is_hardening;
+        int exposure_before, exposure_after; /* in tenths, or negative if not known */
+        unsigned n_restarts;
+
+        /* From enable, disable and harden: */
         Action action;
         char *drop_in;
 } Result;

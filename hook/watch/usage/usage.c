@@ -17,6 +17,8 @@
 
 #define CALLS_MAX 1024
 #define NAMES_MAX 100
+#define REGULAR_UID_MIN 1000
+#define REGULAR_UID_MAX 60000
 
 void usage_done(Usage *u) {
         FOREACH_ELEMENT(set, u->paths)
@@ -175,6 +177,10 @@ void usage_add_event(Usage *u, const Event *e) {
         /* The kernel asks for it only if the users differ. */
         if (e->used >> CAP_KILL & 1)
                 usage_add_name(u, NAME_TRAIT, "signal-other-user");
+
+        if (e->kind == EVENT_EXEC && e->actor.uid >= REGULAR_UID_MIN && e->actor.uid <= REGULAR_UID_MAX &&
+            e->path && word_in(path_basename(e->path), "sh ash bash csh dash fish ksh tcsh zsh"))
+                usage_add_name(u, NAME_TRAIT, "user-shell");
 
         if (e->act == ACT_SOCKET || e->act == ACT_BIND || e->act == ACT_CONNECT)
                 add_socket(u, e);

@@ -26,7 +26,8 @@ typedef enum NameUse {
         NAME_FAMILY,     /* "AF_INET" */
         NAME_BIND,       /* "ipv4:tcp:80" */
         NAME_USER,       /* "33" */
-        NAME_TRAIT,      /* "write-execute", "signal-other-user", "abstract-socket" and "remote-peer" */
+        NAME_TRAIT,      /* "write-execute", "signal-other-user", "abstract-socket", "remote-peer" and
+                            "user-shell" */
         _NAME_USE_MAX,
 } NameUse;
 

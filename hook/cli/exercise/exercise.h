@@ -6,26 +6,29 @@
 
 #include "child.h"
 #include "hook/manager/follower.h"
+#include "hook/watch/usage/usage.h"
 #include "hook/watch/watch.h"
-#include "search.h"
+#include "symptoms.h"
 
 typedef struct Exercise {
         Session session;
         Watch watch;
         Follower follower;
         Child command;
-        unsigned seconds; /* of --duration=, or 0 */
+        unsigned seconds;  /* of --duration=, or 0 */
+        Usage *usage;      /* It gets what the service uses, unless it is NULL. */
+        bool tries_reload; /* After a restart and the work, a service that can is reloaded and works again.
+                            */
 
         int error;       /* It ends all waiting, and is -EINTR after a signal. */
-        bool tries_stop; /* The first restart was denied something as it stopped, so each round has a stop.
-                          */
+        bool tries_stop; /* Each round ends with another restart, to see the stop in its sandbox. */
+        unsigned n_restarts;
 
         /* Of this round: */
         Symptoms symptoms;
         bool ran; /* The service had a process. */
         bool saw_start;
         bool has_bound; /* It has bound a socket. */
-
 } Exercise;
 
 /* Leaves what was denied in the watch's diagnosis, and says why it failed. A signal is no failure. */

@@ -51,6 +51,7 @@ static bool restart(Exercise *e) {
 
         if (e->error >= 0)
                 e->error = follower_restart(&e->session, f);
+        e->n_restarts += e->error >= 0;
 
         while (exercise_step(e) && f->job && !has_failed(e) && now_msec() < deadline) {
                 if (is_oneshot && !f->awaits_run)
@@ -116,6 +117,25 @@ static void work(Exercise *e) {
         exercise_await_quiet(e, /* is_starting= */ !e->command.argv && e->seconds == 0);
 }
 
+static void reload_and_work(Exercise *e) {
+        Follower *f = &e->follower;
+        uint64_t broken = 0;
+
+        if (!f->can_reload || f->state.active_state != ACTIVE_STATE_ACTIVE || follower_failure(f) ||
+            e->command.status != 0 || e->error < 0)
+                return;
+
+        e->error = follower_reload(&e->session, f);
+        while (exercise_step(e) && f->job && !is_hopeless(e, &broken))
+                continue;
+
+        exercise_await_quiet(e, /* is_starting= */ false);
+        if (e->command.argv && !follower_failure(f)) {
+                exercise_run_command(e, exercise_deadline(e), is_hopeless);
+                exercise_await_quiet(e, /* is_starting= */ false);
+        }
+}
+
 int exercise_after_restart(Exercise *e, const LiveTrial *trial, bool is_first) {
         Follower *f = &e->follower;
         const bool was_up = f->state.active_state == ACTIVE_STATE_ACTIVE;
@@ -131,6 +151,8 @@ int exercise_after_restart(Exercise *e, const LiveTrial *trial, bool is_first) {
         if (e->ran && !f->job && !follower_failure(f) && e->error >= 0) {
                 start_companions(&e->session, f->unit, &trial->running);
                 work(e);
+                if (e->tries_reload)
+                        reload_and_work(e);
         } else if (e->ran)
                 exercise_await_quiet(e, /* is_starting= */ false);
 

@@ -18,6 +18,9 @@ static void on_event(const Event *event, void *userdata) {
         Exercise *e = userdata;
         Symptoms *s = &e->symptoms;
 
+        if (e->usage)
+                usage_add_event(e->usage, event);
+
         e->has_bound = e->has_bound ||
                 (event->kind == EVENT_USE && event->act == ACT_BIND && event->address.family != AF_NETLINK);
 

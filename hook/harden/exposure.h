@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The exposure level that "systemd-analyze security" gives a unit. */
+
+#pragma once
+
+#include "generator/lib/unit/unit-file.h"
+
+/* In tenths, from 0 to 100, for a unit with these lines. Or a negative errno, and then it says why. */
+int exposure_of(const char *id, const UnitText *text);

@@ -1,0 +1,191 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Looks at names, package lists and owners. It enters no file system that may block. */
+
+#include <fcntl.h>
+#include <pwd.h>
+
+#include "generator/lib/basic/fileio.h"
+#include "generator/lib/basic/path.h"
+#include "generator/lib/unit/unit-name.h"
+#include "own-directories.h"
+#include "probe/evidence/mount-table.h"
+
+#define BASES "/run", "/var/cache", "/var/lib", "/var/log", "/var/opt", "/var/spool"
+#define DEPTH_MAX 4 /* as of /var/www/html/uploads */
+#define DIRECTORIES_MAX 20000
+#define UID_NOBODY 65534
+
+char *service_directory_of(const char *path) {
+        FOREACH_STRING(base, BASES) {
+                const char *rest = path_below(path, base);
+                _cleanup_free_ char *name = isempty(rest) ? NULL : xstrndup(rest, strcspn(rest, "/"));
+
+                if (name && !word_in(name, "credentials dpkg private systemd udev user"))
+                        return path_join(base, name);
+        }
+        return NULL;
+}
+
+const DirectoryKind *directory_kind_for(const Profile *p, const char *path, mode_t *ret_mode) {
+        _cleanup_free_ char *own = service_directory_of(path), *parent = xstrdup(path);
+        struct stat st;
+
+        if (!own || !streq(own, path) || streq(path, "/run/lock") ||
+            !in_charset(path, ALPHANUMERIC "/._-") || map_contains(&p->packages.others, path) ||
+            !profile_stat(p, path, &st) || !S_ISDIR(st.st_mode) || st.st_uid != p->uid ||
+            st.st_gid != p->gid || st.st_mode & (S_ISUID | S_ISGID | S_ISVTX))
+                return NULL;
+
+        (void) path_to_parent(parent);
+        FOREACH_ELEMENT(kind, directory_kinds) {
+                _cleanup_free_ char *base = specifier_value(&p->unit, kind->specifier),
+                                    *mode_key = xformat("%sMode", kind->key);
+
+                /* One mode serves all of a kind, and so does RuntimeDirectoryPreserve=. */
+                if (streq(base, parent) && !unit_text_last(p->text, kind->key) &&
+                    !unit_text_last(p->text, mode_key)) {
+                        *ret_mode = st.st_mode & ACCESSPERMS;
+                        return kind;
+                }
+        }
+        return NULL;
+}
+
+static bool is_directory(const Profile *p, const char *path) {
+        struct stat st;
+
+        return profile_stat(p, path, &st) && S_ISDIR(st.st_mode);
+}
+
+static void find_by_name(const Profile *p, Exceptions *list) {
+        _cleanup_(strv_done) Strv names = { 0 };
+
+        strv_consume(&names, service_name_prefix(p->unit.name));
+        FOREACH_PROGRAM(program, p)
+                if (program->role == ROLE_MAIN)
+                        strv_add(&names, path_basename(program->path));
+
+        STRV_FOREACH(name, &names)
+                FOREACH_STRING(base, BASES, "/var", "/srv") {
+                        _cleanup_free_ char *path = path_join(base, *name),
+                                            *own = service_directory_of(path),
+                                            *resolved = path_resolve(p->root, path);
+
+                        /* A program may be called "log" or "find". */
+                        if ((own ||
+                             (name == names.items &&
+                              !word_in(*name, "cache lib lock log opt run spool tmp"))) &&
+                            is_directory(p, resolved) &&
+                            (name == names.items || !map_contains(&p->packages.others, path)))
+                                exceptions_add(list, EXCEPT_WRITE, resolved,
+                                               "has a directory under its own name");
+                }
+}
+
+static void find_by_package(const Profile *p, Exceptions *list) {
+        STRV_FOREACH(path, &p->packages.files) {
+                _cleanup_free_ char *top = service_directory_of(*path);
+                if (!top || map_contains(&p->packages.others, *path))
+                        continue;
+
+                _cleanup_free_ char *resolved = path_resolve(p->root, *path);
+                if (is_directory(p, resolved))
+                        exceptions_add(list, EXCEPT_WRITE, resolved, "has a directory from its package");
+        }
+}
+
+typedef struct Walk {
+        const Profile *profile;
+        Exceptions *list;
+        MountTable mounts;
+        Strv users, groups; /* as numbers */
+} Walk;
+
+static void walk_done(Walk *w) {
+        mount_table_done(&w->mounts);
+        strv_done(&w->users);
+        strv_done(&w->groups);
+}
+
+static void add_user(Walk *w, uint64_t uid) {
+        if (uid == 0 || uid >= UID_NOBODY)
+                return;
+
+        const struct passwd *user = getpwuid((uid_t) uid);
+        strv_consume(&w->users, xformat("%u", (unsigned) uid));
+        if (user && user->pw_gid != 0 && user->pw_gid != UID_NOBODY)
+                strv_consume(&w->groups, xformat("%u", user->pw_gid));
+}
+
+static bool is_owned(const Walk *w, const struct stat *st) {
+        _cleanup_free_ char *user = xformat("%u", st->st_uid), *group = xformat("%u", st->st_gid);
+
+        return strv_contains(&w->users, user) || (st->st_mode & S_IWGRP && strv_contains(&w->groups, group));
+}
+
+/* Returns whether to look further down. */
+static bool visit(Walk *w, const char *path) {
+        const Profile *p = w->profile;
+        const Mount *mount = mount_table_find(&w->mounts, path);
+        _cleanup_free_ char *top = service_directory_of(path);
+        struct stat st;
+
+        if (word_in(path, "/boot /dev /proc /root /run/systemd /run/user /sys /tmp /usr /var/tmp") ||
+            (mount && streq(mount->path, path) && mount_may_block(mount)) || !profile_stat(p, path, &st) ||
+            !S_ISDIR(st.st_mode))
+                return false;
+        if (!is_owned(w, &st))
+                return !path_below(path, "/home") || streq(path, "/home");
+
+        /* Several daemons may share a user, as web servers do. */
+        if (!top || !map_contains(&p->packages.others, path) || strv_contains(&p->packages.files, path))
+                exceptions_add(w->list, EXCEPT_WRITE, path,
+                               "has a directory that belongs to its user or group");
+        return false;
+}
+
+static void find_by_owner(const Profile *p, Exceptions *list) {
+        _cleanup_(walk_done) Walk w = { .profile = p, .list = list };
+        _cleanup_free_ char *table_path = xformat("%s/proc/self/mountinfo", p->root);
+        _cleanup_(buffer_done) Buffer table = { 0 };
+        _cleanup_(strv_done) Strv queue = { 0 };
+
+        add_user(&w, p->uid);
+        for (size_t i = 0; i < p->usage.names[NAME_USER].n; i++)
+                add_user(&w, strv_get_u64(p->usage.names + NAME_USER, i));
+        if (w.users.n == 0)
+                return;
+
+        if (read_file(table_path, &table) >= 0)
+                mount_table_parse(buffer_finish(&table), &w.mounts);
+
+        /* Level by level, so that a large tree can use up the bound only for what is deep. */
+        strv_add(&queue, "/");
+        for (size_t i = 0, level_end = 1, depth = 1, n_seen = 0; i < queue.n; i++) {
+                if (i == level_end) {
+                        level_end = queue.n;
+                        depth++;
+                }
+
+                _cleanup_free_ char *on_host = xformat("%s%s", p->root, queue.items[i]);
+                _cleanup_closedir_ DIR *dir = opendir(on_host);
+                for (const struct dirent *entry;
+                     dir && n_seen < DIRECTORIES_MAX && (entry = readdir(dir));) {
+                        if (entry->d_name[0] == '.' ||
+                            (entry->d_type != DT_DIR && entry->d_type != DT_UNKNOWN))
+                                continue;
+
+                        _cleanup_free_ char *path = path_join(queue.items[i], entry->d_name);
+                        n_seen++;
+                        if (visit(&w, path) && depth < DEPTH_MAX)
+                                strv_consume(&queue, TAKE(path));
+                }
+        }
+}
+
+void own_directories_find(const Profile *p, Exceptions *list) {
+        find_by_name(p, list);
+        find_by_package(p, list);
+        find_by_owner(p, list);
+}
