@@ -96,7 +96,7 @@ static bool add_change(Exceptions *list, const Change *change, const char *reaso
 }
 
 void exceptions_add_denial(Exceptions *list, const Denial *denial) {
-        _cleanup_free_ char *reason = xformat("was denied: it %s", denial->seen);
+        _cleanup_free_ char *reason = xformat("otherwise %s", denial->seen);
         const Directive *d = denial->directive;
         bool has_item = false;
 

@@ -55,13 +55,15 @@ int exposure_of(const char *id, const UnitText *text) {
         if (!mkdtemp(dir))
                 return log_warning_errno(errno, "Cannot create %s: %m", dir);
 
+        /* systemd-analyze 257 takes it for "yes" if a unit that is not loaded does not set it. */
+        buffer_add(&lines, "[Service]\nPrivateMounts=no\n");
         FOREACH_LINE(line, text)
                 if (line_is_in(line, "Service") ||
                     (line_is_in(line, "Unit") && streq(line->key, "DefaultDependencies")))
                         buffer_addf(&lines, "[%s]\n%s=%s\n", line->section, line->key, line->value);
 
         _cleanup_free_ char *unit = path_join(dir, id), *output_path = path_join(dir, "output");
-        int r = write_file(unit, lines.text ?: "");
+        int r = write_file(unit, lines.text);
         if (r >= 0)
                 r = run_analyze(dir, unit, output_path);
         if (r >= 0)

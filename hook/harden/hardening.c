@@ -16,6 +16,8 @@ static const struct {
         { "text", offsetof(Hardening, text) },
         { "former-opt-in", offsetof(Hardening, former_opt_in) },
         { "watcher-link", offsetof(Hardening, watcher_link) },
+        { "reload-failure", offsetof(Hardening, reload_failure) },
+        { "stop-failure", offsetof(Hardening, stop_failure) },
 };
 
 static const char *const kind_keys[_EXCEPTION_KIND_MAX] = {

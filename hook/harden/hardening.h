@@ -11,6 +11,10 @@ typedef struct Hardening {
         char *text;          /* of that file, as it was written */
         char *former_opt_in; /* the text of the drop-in of "enable" before, or NULL */
         char *watcher_link;  /* NULL if the watcher was enabled already */
+
+        /* How these went wrong even without the sandbox, or NULL. */
+        char *reload_failure, *stop_failure;
+
         Exceptions exceptions;
 } Hardening;
 

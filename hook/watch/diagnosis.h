@@ -28,6 +28,7 @@ typedef struct Cause {
         uint64_t count;
         uint64_t last_usec;
         Need need;
+        bool during_command; /* It was denied while COMMAND ran. */
 } Cause;
 
 /* Its size is bounded, whatever the service does. */

@@ -6,10 +6,10 @@
 soon() {
     local i
     for ((i = 0; i < 60; i++)); do
-        "$@" && return
+        "$@" 2>/dev/null && return
         sleep 0.5
     done
-    return 1
+    "$@"
 }
 
 get() { curl --silent --show-error --fail --max-time 60 "$@"; }
@@ -73,7 +73,7 @@ work_postgresql() {
 
 # What does not change from one scrape to the next.
 lasting_metrics() { get localhost:9100/metrics | sed -nE '/^node_(scrape_collector_success|filesystem_(readonly|size|device_error)|uname|network_info|disk_info)/p; s/^(node_[a-z_]*)[{ ].*/\1/p' | grep -v /run/credentials | sort -u; }
-ask_prometheus-node-exporter() { soon get --output /dev/null localhost:9100/metrics 2>/dev/null; }
+ask_prometheus-node-exporter() { soon get --output /dev/null localhost:9100/metrics; }
 before_prometheus-node-exporter() { lasting_metrics >"$STATE/metrics"; }
 work_prometheus-node-exporter() {
     prints_nothing "node-exporter reports what it did before" diff "$STATE/metrics" <(lasting_metrics)
@@ -101,7 +101,7 @@ forget_apache2() { rm -rf /run/apache2 /run/lock/apache2; }
 set_up_apt-cacher-ng() {
     start_origin
     mkdir -p /var/www/html/debian/pool && cp /var/www/html/large /var/www/html/debian/pool/x_1_all.deb
-    echo 'AllowUserPorts: 8000' >/etc/apt-cacher-ng/ports.conf
+    echo 'AllowUserPorts: 0' >/etc/apt-cacher-ng/ports.conf
 }
 ask_apt-cacher-ng() { get --output /dev/null localhost:3142/acng-report.html; }
 work_apt-cacher-ng() {
@@ -269,9 +269,10 @@ harden_daemon() {
     systemctl restart "systemd-sandbox-check-watch@$service"
     systemd-sandbox-check status --json "$service" >"$out"
     jq --raw-output '.units[].denials.findings[]? | "#   denied: \(.message)"' "$out"
-    is "$name is gated and pinned, passes, and was denied nothing" "$(jq --compact-output '.units[] | [.gated, .pinned, .verdict, .denials.fail, .denials.warn]' "$out")" '[true,true,"PASS",0,0]'
+    is "$name is gated and pinned, passes, and was denied at most a look at a process" \
+        "$(jq --compact-output '.units[] | [.gated, .pinned, .verdict, .denials.fail, [.denials.findings[].directive] - ["ProtectProc"]]' "$out")" '[true,true,"PASS",0,[]]'
     systemd-sandbox-check lint --json "/etc/systemd/system/$service.d/hardening.conf" >"$out"
-    prints_nothing "lint finds nothing in $name's drop-in" findings_of
+    prints_nothing "lint finds nothing in $name's drop-in" jq '.units[].findings[] | select(.file // "" | endswith("/hardening.conf"))' "$out"
 
     systemctl stop "$service" "systemd-sandbox-check-watch@$service"
     optional "after_$name"

@@ -76,6 +76,7 @@ uint64_t exercise_deadline(const Exercise *e) {
 }
 
 void exercise_run_command(Exercise *e, uint64_t deadline, GivesUp gives_up) {
+        const uint64_t begin_usec = now_msec() * 1000;
         uint64_t broken = 0;
 
         if (e->error < 0 || (e->error = child_start(&e->command)) < 0)
@@ -95,12 +96,16 @@ void exercise_run_command(Exercise *e, uint64_t deadline, GivesUp gives_up) {
         for (uint64_t end = MIN(deadline, now_msec() + AFTERMATH_MSEC);
              now_msec() < end && exercise_step(e);)
                 continue;
+
+        (void) watch_flush(&e->watch);
+        FOREACH_CAUSE(cause, &e->watch.diagnosis)
+                (*cause)->during_command = (*cause)->during_command || (*cause)->last_usec >= begin_usec;
 }
 
 int exercise_begin(Exercise *e) {
         e->watch.on_event = on_event;
         e->watch.userdata = e;
-        e->has_bound = false;
+        e->has_bound = e->saw_reload = false;
         e->command.status = 0;
         symptoms_done(&e->symptoms);
         e->symptoms.since_usec = now_msec() * 1000;

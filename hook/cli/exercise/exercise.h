@@ -28,7 +28,8 @@ typedef struct Exercise {
         Symptoms symptoms;
         bool ran; /* The service had a process. */
         bool saw_start;
-        bool has_bound; /* It has bound a socket. */
+        bool saw_reload; /* one of our own, after work that went well */
+        bool has_bound;  /* It has bound a socket. */
 } Exercise;
 
 /* Leaves what was denied in the watch's diagnosis, and says why it failed. A signal is no failure. */

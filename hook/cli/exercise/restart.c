@@ -125,11 +125,16 @@ static void reload_and_work(Exercise *e) {
             e->command.status != 0 || e->error < 0)
                 return;
 
+        e->saw_reload = true;
         e->error = follower_reload(&e->session, f);
         while (exercise_step(e) && f->job && !is_hopeless(e, &broken))
                 continue;
 
         exercise_await_quiet(e, /* is_starting= */ false);
+
+        /* To systemd, an end by SIGHUP is a clean one. */
+        if (!f->failure && active_state_is_stopped(f->state.active_state))
+                f->failure = xstrdup("ended at a reload");
         if (e->command.argv && !follower_failure(f)) {
                 exercise_run_command(e, exercise_deadline(e), is_hopeless);
                 exercise_await_quiet(e, /* is_starting= */ false);

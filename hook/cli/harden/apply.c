@@ -5,28 +5,18 @@
 #include "apply.h"
 #include "generator/lib/policy/opt-in.h"
 #include "hook/cli/exercise/restart.h"
+#include "hook/journal/journal-entries.h"
 #include "hook/trial/temporary-unit.h"
 #include "install.h"
 #include "propose.h"
 
 #define TRIALS_MAX 10
 
-typedef struct Transaction {
-        Job *job;
-        char *usual_stop_failure; /* how the service's stop fails without the sandbox, or NULL */
-        char *why_failed;
-} Transaction;
-
-static void transaction_done(Transaction *t) {
-        free(t->usual_stop_failure);
-        free(t->why_failed);
-}
-
 static int run_round(Job *j, bool with_stop) {
         Exercise *e = &j->exercise;
 
         diagnosis_done(&e->watch.diagnosis);
-        e->tries_reload = true;
+        e->tries_reload = !j->earlier.reload_failure;
         e->tries_stop = with_stop;
 
         int r = exercise_after_restart(e, &j->trial, /* is_first= */ false);
@@ -39,8 +29,8 @@ static bool needs_stop(const Job *j) {
                 unit_text_is_true(&j->candidate.before, "RemainAfterExit");
 }
 
-static char *describe_failure(const Transaction *t) {
-        const Exercise *e = &t->job->exercise;
+static char *describe_failure(const Job *j) {
+        const Exercise *e = &j->exercise;
         const Follower *f = &e->follower;
 
         if (!e->ran)
@@ -49,30 +39,40 @@ static char *describe_failure(const Transaction *t) {
                 return xformat("%s did not finish", e->symptoms.unfinished);
         if (!e->symptoms.failure ||
             (e->command.status == 0 && !follower_failure(f) && !f->job && f->stop_failure &&
-             streq(f->stop_failure, t->usual_stop_failure ?: "")))
+             streq(f->stop_failure, j->earlier.stop_failure ?: "")))
                 return NULL;
         return xstrdup(e->symptoms.failure);
 }
 
-static int watch_without_sandbox(Transaction *t) {
-        Job *j = t->job;
+static int watch_without_sandbox(Job *j, char **ret_why_failed) {
         Exercise *e = &j->exercise;
-        const bool was_up = e->follower.state.active_state == ACTIVE_STATE_ACTIVE;
+        Hardening *usual = &j->earlier;
+        const bool with_stop = e->follower.state.active_state != ACTIVE_STATE_ACTIVE && needs_stop(j);
 
         log_info("Restarting %s as it is, to watch its stop, its start, its work%s.", j->id,
                  e->follower.can_reload ? " and a reload" : "");
-        int r = run_round(j, /* with_stop= */ !was_up && needs_stop(j));
+        replace_string(&usual->reload_failure, NULL);
+        int r = run_round(j, with_stop);
         if (r < 0)
                 return r;
 
+        replace_string(&usual->stop_failure,
+                       e->follower.stop_failure ? xstrdup(e->follower.stop_failure) : NULL);
+        if (e->saw_reload && (usual->reload_failure = describe_failure(j))) {
+                log_warning(
+                        "Even without a sandbox, %s. Restarting it, and leaving out the reload from now on.",
+                        usual->reload_failure);
+                r = run_round(j, with_stop);
+                if (r < 0)
+                        return r;
+        }
         note_round(j, /* saw_stop= */ true);
-        t->usual_stop_failure = e->follower.stop_failure ? xstrdup(e->follower.stop_failure) : NULL;
 
-        _cleanup_free_ char *failure = describe_failure(t);
+        _cleanup_free_ char *failure = describe_failure(j);
         if (!failure)
                 return propose(j);
 
-        t->why_failed = xformat("even without a new sandbox, %s", failure);
+        *ret_why_failed = xformat("even without a new sandbox, %s", failure);
         return 0;
 }
 
@@ -123,11 +123,10 @@ static char *why_gate_is_in_vain(const Candidate *c) {
                    NULL;
 }
 
-static int try_sandboxes(Transaction *t) {
-        Job *j = t->job;
+static int try_sandboxes(Job *j, char **ret_why_failed) {
         Candidate *c = &j->candidate;
 
-        for (unsigned n = 1; !(t->why_failed = why_gate_is_in_vain(c)); n++) {
+        for (unsigned n = 1; !(*ret_why_failed = why_gate_is_in_vain(c)); n++) {
                 _cleanup_free_ char *text = NULL;
                 int r;
 
@@ -137,15 +136,20 @@ static int try_sandboxes(Transaction *t) {
                     (r = job_load_unit(j)) < 0 || (r = run_round(j, needs_stop(j))) < 0)
                         return r;
 
-                _cleanup_free_ char *failure = describe_failure(t);
+                _cleanup_free_ char *failure = describe_failure(j);
                 if (!widen(j)) {
-                        t->why_failed = failure ?
-                                xformat("in the sandbox %s, and no denial explains it", failure) :
+                        _cleanup_free_ char *lines =
+                                failure ? journal_last_lines(SCOPE_SYSTEM, j->id) : NULL;
+
+                        *ret_why_failed = failure ?
+                                xformat("in the sandbox %s, and no denial explains it. Its journal ends: %s",
+                                        failure, lines) :
                                 NULL;
                         break;
                 }
                 if (n == TRIALS_MAX) {
-                        t->why_failed = xformat("after %u trials the sandbox still denied something new", n);
+                        *ret_why_failed =
+                                xformat("after %u trials the sandbox still denied something new", n);
                         break;
                 }
 
@@ -191,7 +195,7 @@ static void give_up(Job *j, const char *why) {
 }
 
 int apply(Job *j) {
-        _cleanup_(transaction_done) Transaction t = { .job = j };
+        _cleanup_free_ char *why_failed = NULL;
 
         int r = prepare(j);
         if (r == 0) {
@@ -206,21 +210,21 @@ int apply(Job *j) {
 
         if (r > 0) {
                 log_info("This restarts %s a few times.", j->id);
-                r = j->is_hardened ? 0 : watch_without_sandbox(&t);
+                r = j->is_hardened ? 0 : watch_without_sandbox(j, &why_failed);
         }
-        if (r >= 0 && !t.why_failed)
-                r = try_sandboxes(&t);
+        if (r >= 0 && !why_failed)
+                r = try_sandboxes(j, &why_failed);
         if (r >= 0 && signals_take())
                 r = -EINTR;
-        if (r >= 0 && !t.why_failed && (r = install(j)) > 0)
+        if (r >= 0 && !why_failed && (r = install(j)) > 0)
                 return 0;
 
         /* It was declined for what the restart showed. */
         give_up(j,
-                r == -EOPNOTSUPP     ? NULL :
-                        r == -EINTR  ? "the run was interrupted" :
-                        r < 0        ? "of the error above" :
-                        t.why_failed ?:
-                                       "it did not start with the files in /etc");
+                r == -EOPNOTSUPP    ? NULL :
+                        r == -EINTR ? "the run was interrupted" :
+                        r < 0       ? "of the error above" :
+                        why_failed  ?:
+                                      "it did not start with the files in /etc");
         return r == -EOPNOTSUPP ? r : 0;
 }

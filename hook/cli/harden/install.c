@@ -51,6 +51,8 @@ int install(Job *j) {
                               .text = c->text,
                               .former_opt_in = j->earlier.drop_in ? j->earlier.former_opt_in : former,
                               .watcher_link = link ?: j->earlier.watcher_link,
+                              .reload_failure = j->earlier.reload_failure,
+                              .stop_failure = j->earlier.stop_failure,
                               .exceptions = c->exceptions });
 
         commit_add(&commit, FILE_PRIVATE, stored, text);

@@ -19,7 +19,7 @@ typedef struct Job {
         const char *id;
         bool applies;
 
-        Hardening earlier; /* of the last --apply */
+        Hardening earlier; /* Of the last --apply. A first one fills in how a reload and a stop fail. */
         bool is_hardened;  /* Its drop-in is there. */
         Usage usage;       /* from the record, and from this run */
         uint64_t n_lost;   /* events */

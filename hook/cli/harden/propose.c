@@ -98,19 +98,26 @@ int watch_unchanged(Job *j) {
         return r;
 }
 
+/* An error that the service swallows counts too, with two exceptions. One that tries io_uring has another
+ * way. And many a daemon looks at a process as it starts or stops, only to learn where it runs. */
+static bool denial_counts(const Job *j, const Cause *cause) {
+        const Denial *denial = &cause->denial;
+
+        if (cause->need != NEED_NONE)
+                return true;
+        if (denial->harm == HARM_POSSIBLE || strstr(denial->seen, "io_uring_setup"))
+                return false;
+        return denial->directive != directives + DIRECTIVE_protect_proc || cause->during_command ||
+                (!j->is_hardened &&
+                 (!j->exercise.command.argv || streq(j->exercise.follower.type, "oneshot")));
+}
+
 void except_denials(Job *j) {
         const Exercise *e = &j->exercise;
 
-        FOREACH_CAUSE(cause, &e->watch.diagnosis) {
-                const Denial *denial = &(*cause)->denial;
-
-                /* An error that the service swallows counts too. But one that tries io_uring has another
-                 * way. */
-                if ((*cause)->last_usec >= e->symptoms.since_usec &&
-                    ((*cause)->need != NEED_NONE ||
-                     (denial->harm > HARM_POSSIBLE && !strstr(denial->seen, "io_uring_setup"))))
-                        exceptions_add_denial(&j->candidate.exceptions, denial);
-        }
+        FOREACH_CAUSE(cause, &e->watch.diagnosis)
+                if ((*cause)->last_usec >= e->symptoms.since_usec && denial_counts(j, *cause))
+                        exceptions_add_denial(&j->candidate.exceptions, &(*cause)->denial);
 }
 
 static int decline(Job *j, Code code, const char *why) {
@@ -165,6 +172,10 @@ static void report_unseen(Job *j) {
                 job_remark(j, STATUS_WARN, CODE_USE_NOT_SEEN, "not seen: %s", list);
         if (j->n_lost > 0 || strv_contains(j->usage.names + NAME_SEEN, "lost-events"))
                 job_remark(j, STATUS_WARN, CODE_USE_NOT_SEEN, "not seen: events that came too fast");
+        if (j->earlier.reload_failure)
+                job_remark(j, STATUS_INFO, CODE_USE_NOT_SEEN,
+                           "no reload was tried in the sandbox, because even without one %s",
+                           j->earlier.reload_failure);
         if (!j->applies && e->symptoms.failure)
                 job_remark(j, STATUS_WARN, CODE_USE_NOT_SEEN, "not seen: work that succeeds, because %s",
                            e->symptoms.failure);

@@ -135,13 +135,14 @@ static bool visit(Walk *w, const char *path) {
             (mount && streq(mount->path, path) && mount_may_block(mount)) || !profile_stat(p, path, &st) ||
             !S_ISDIR(st.st_mode))
                 return false;
-        if (!is_owned(w, &st))
-                return !path_below(path, "/home") || streq(path, "/home");
-
-        /* Several daemons may share a user, as web servers do. */
-        if (!top || !map_contains(&p->packages.others, path) || strv_contains(&p->packages.files, path))
+        if (is_owned(w, &st))
                 exceptions_add(w->list, EXCEPT_WRITE, path,
                                "has a directory that belongs to its user or group");
+        else if (top && st.st_mode & S_IWOTH)
+                exceptions_add(w->list, EXCEPT_WRITE, path,
+                               "may use a directory that is there for every user");
+        else
+                return !path_below(path, "/home") || streq(path, "/home");
         return false;
 }
 

@@ -8,6 +8,7 @@
 #include "rules.h"
 
 #define IMPORTS_OF_CHANGING_USER "setuid seteuid setreuid setresuid setgid setgroups initgroups"
+#define IMPORTS_OF_LIMITS "setrlimit setrlimit64 prlimit prlimit64"
 #define FILTERED_SETTINGS                                                                        \
         "LockPersonality MemoryDenyWriteExecute PrivateDevices ProtectClock ProtectHostname "    \
         "ProtectKernelLogs "                                                                     \
@@ -29,9 +30,7 @@ static const struct {
           .capabilities = "CAP_SETPCAP" },
         { .imports = "setfsuid", .calls = "setfsuid" },
         { .imports = "bind", .capabilities = "CAP_NET_BIND_SERVICE" },
-        { .imports = "setrlimit setrlimit64 prlimit prlimit64",
-          .calls = "@resources",
-          .capabilities = "CAP_SYS_RESOURCE" },
+        { .imports = IMPORTS_OF_LIMITS, .calls = "@resources" },
         { .imports = "nice setpriority", .calls = "@resources", .capabilities = "CAP_SYS_NICE" },
         { .imports = "sched_setaffinity pthread_setaffinity_np sched_setscheduler pthread_setschedparam "
                      "mbind set_mempolicy",
@@ -165,6 +164,10 @@ static void except_users(const Profile *p, Exceptions *list) {
                                     "makes files for the user that it changes to");
                 exceptions_add(list, EXCEPT_CALL, "@chown", "makes files for the user that it changes to");
         }
+        /* A daemon raises its limits as it starts. */
+        if (!profile_has(p, NAME_SEEN, "start") && profile_importer(p, IMPORTS_OF_LIMITS))
+                exceptions_add(list, EXCEPT_CAPABILITY, "CAP_SYS_RESOURCE",
+                               "was not seen to start, and may raise its limits then");
         if (profile_importer(p, "pam_open_session"))
                 exceptions_add_each(list, EXCEPT_CAPABILITY, "CAP_AUDIT_WRITE CAP_SYS_RESOURCE",
                                     "opens sessions");

@@ -14,12 +14,20 @@
 
 /* The C library asks AF_NETLINK for the host's addresses at each lookup. */
 static void except_families(const Profile *p, Exceptions *list) {
+        uint64_t lowest = UINT64_MAX;
         const char *name;
 
-        STRV_FOREACH(bound, p->usage.names + NAME_BIND)
-                if (strstr(*bound, ":tcp:") && !endswith(*bound, ":0"))
-                        exceptions_add_each(list, EXCEPT_FAMILY, "AF_INET AF_INET6",
-                                            "listens on TCP port %s", strrchr(*bound, ':') + 1);
+        /* The higher ones may be picked anew at each start. */
+        STRV_FOREACH(bound, p->usage.names + NAME_BIND) {
+                uint64_t port;
+
+                if (strstr(*bound, ":tcp:") && parse_u64(strrchr(*bound, ':') + 1, 10, &port) >= 0 &&
+                    port > 0)
+                        lowest = MIN(lowest, port);
+        }
+        if (lowest != UINT64_MAX)
+                exceptions_add_each(list, EXCEPT_FAMILY, "AF_INET AF_INET6", "listens on TCP port %u",
+                                    (unsigned) lowest);
 
         STRV_FOREACH(family, p->usage.names + NAME_FAMILY)
                 if (!streq(*family, "AF_UNIX") && !streq(*family, USAGE_OTHERS))
