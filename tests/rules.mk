@@ -13,7 +13,7 @@ SHELL_FILES = $(shell grep -rlE '^(\#!/bin/(ba)?sh|\# shellcheck shell=)' .ci .d
 SUBMAKE = $(MAKE) --silent --no-print-directory --jobs=$(shell nproc)
 export BUILD_ABSOLUTE := $(abspath $(BUILD))
 
-.PHONY: check coverage recordings recordings-of-denials test test-sweeps test-arm64 test-versions test-parser survey survey-release demo bench fuzz lint format
+.PHONY: check coverage recordings recordings-of-denials test test-sweeps test-arm64 test-versions test-parser survey survey-gate survey-harden survey-release demo bench fuzz lint format
 .PHONY: build-packages check-packages check-build host-tests fuzzers fuzz-build stage stage-release stage-package stage-recording
 
 build-packages:
@@ -157,10 +157,16 @@ test-versions: stage
 test-parser: stage
 	@STAGE=$(STAGE_DIR) tests/guest/run $(if $(SUITE),--suite $(SUITE)) --script tests/guest/parser-at-length.sh
 
-survey: stage
+survey: survey-gate survey-harden
+
+survey-gate: stage
 survey-release: stage-release
-survey survey-release:
+survey-gate survey-release:
 	@STAGE=$(STAGE_DIR) tests/guest/run --suite trixie-servers --script tests/guest/survey.sh
+
+survey-harden: stage
+	@tests/guest/fetch-package-tests $(STAGE_DIR)/opt/package-tests apache2 bind9 haproxy nginx pgbouncer vsftpd
+	@STAGE=$(STAGE_DIR) tests/guest/run --suite trixie-servers --guests 2 harden-daemons harden-survey
 
 demo: stage
 	@STAGE=$(STAGE_DIR) tests/guest/demo

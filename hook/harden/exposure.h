@@ -4,7 +4,8 @@
 
 #pragma once
 
+#include "generator/lib/unit/specifiers.h"
 #include "generator/lib/unit/unit-file.h"
 
 /* In tenths, from 0 to 100, for a unit with these lines. Or a negative errno, and then it says why. */
-int exposure_of(const char *id, const UnitText *text);
+int exposure_of(const UnitContext *unit, const UnitText *text);

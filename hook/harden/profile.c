@@ -114,6 +114,14 @@ static void add_open_files(Profile *p, const HeldProcess *process) {
                 }
 }
 
+static uint64_t capability_set(const HeldProcess *process, const char *label) {
+        _cleanup_(strv_done) Strv words = { 0 };
+        uint64_t set;
+
+        held_process_status_words(process, label, &words);
+        return parse_u64(strv_get(&words, 0), 16, &set) >= 0 ? set : 0;
+}
+
 static void add_process(Profile *p, const HeldProcess *process) {
         const uint64_t uid = held_process_status_number(process, "Uid", 1);
         _cleanup_free_ char *exe = NULL, *user = xformat("%u", (unsigned) uid);
@@ -131,6 +139,10 @@ static void add_process(Profile *p, const HeldProcess *process) {
                 program->was_never_root = (program->was_never_root || p->n_programs > n_before) &&
                         uid != 0 && !program->is_opaque &&
                         !program_imports(program, "setuid seteuid setreuid setresuid");
+
+        const uint64_t permitted = capability_set(process, "CapPrm");
+        if (__builtin_popcountll(permitted) * 2 <= __builtin_popcountll(capability_set(process, "CapBnd")))
+                p->held_capabilities |= permitted;
 
         usage_add_name(&p->usage, NAME_USER, user);
         add_open_files(p, process);

@@ -23,7 +23,8 @@ typedef struct Profile {
         gid_t gid;
         bool starts_as_root;
 
-        Usage usage; /* Its paths are resolved. */
+        Usage usage;                /* Its paths are resolved. */
+        uint64_t held_capabilities; /* those that a process kept when it gave up the rest */
         Program *programs;
         size_t n_programs;
         Packages packages;

@@ -10,6 +10,7 @@
 #include "generator/lib/basic/log.h"
 #include "generator/lib/basic/path.h"
 #include "generator/lib/unit/unit-name.h"
+#include "hook/gate/gate-record.h"
 #include "hook/manager/follower.h"
 #include "put-back.h"
 
@@ -89,8 +90,12 @@ static int resume(Session *session, const char *id, const Strv *running, bool wa
 }
 
 /* A unit that a link enables is started before the service, and one that loses its link is stopped. */
-static int commit_and_reload(Session *session, const Commit *commit, Commit *undo) {
+static int commit_and_reload(Session *session, const char *id, const Commit *commit, Commit *undo) {
+        /* A gate that ends with the commit is not lost, as the monitor would otherwise report. */
+        gate_record_write(SCOPE_SYSTEM, id, RECORD_ENDED);
         int applied = commit_apply(commit, undo), r = session_reload(session);
+        gate_record_write(SCOPE_SYSTEM, id,
+                          unit_has_gate(session->bus, id) > 0 ? RECORD_GATED : RECORD_ENDED);
 
         FOREACH_COMMIT_FILE(file, undo)
                 if (file->kind == FILE_LINK && endswith(file->path, SERVICE_SUFFIX))
@@ -108,12 +113,12 @@ static int commit_and_reload(Session *session, const Commit *commit, Commit *und
 static int resume_with_commit(Session *session, const char *id, const Strv *running, const Commit *commit) {
         _cleanup_(commit_done) Commit undo = { 0 }, redo = { 0 };
 
-        if (commit_and_reload(session, commit, &undo) >= 0 &&
+        if (commit_and_reload(session, id, commit, &undo) >= 0 &&
             resume(session, id, running, /* was_changed= */ true) > 0)
                 return 0;
 
         log_error("%s cannot be started with its new files, so the old ones are put back.", id);
-        int r = commit_and_reload(session, &undo, &redo),
+        int r = commit_and_reload(session, id, &undo, &redo),
             q = resume(session, id, running, /* was_changed= */ true);
         return MIN(r, q);
 }

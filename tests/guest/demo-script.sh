@@ -3,22 +3,22 @@
 
 show() {
     printf '\n$ %s\n' "$*"
-    "$@"
+    "$@" 2>&1
 }
 
-cp "$EXAMPLES"/chroot-{refused,fixed}.service /etc/systemd/system/
-cd /etc/systemd/system || exit
-reload
+request=(busybox wget -q -O /dev/null http://127.0.0.1/)
+systemctl start nginx
 
-show cat chroot-refused.service
-show systemctl start chroot-refused
-is "the example is refused" $? 1
-journalctl --sync
-show journalctl --output=cat --unit=chroot-refused
+show systemd-sandbox-check harden --apply nginx -- "${request[@]}"
+is "nginx is hardened" $? 0
+show systemd-sandbox-check status
 
-show grep ^NoExecPaths chroot-refused.service chroot-fixed.service
-show systemctl start chroot-fixed
-is "the fixed example starts" $? 0
-journalctl --sync
-show journalctl --output=cat --unit=chroot-fixed
-show systemctl is-active chroot-fixed
+lines '[Service]' InaccessiblePaths=/var/www >/etc/systemd/system/nginx.service.d/override.conf
+show cat /etc/systemd/system/nginx.service.d/override.conf
+show systemctl daemon-reload
+show systemctl restart nginx
+show "${request[@]}"
+is "the wrong line breaks it" $? 1
+
+show systemd-sandbox-check diagnose nginx -- "${request[@]}" | tee "$STATE/diagnosis"
+ok "diagnose names the line" grep -E '^\[FAIL\].*override.conf:2' "$STATE/diagnosis"

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Debian's daemons for "harden". For each NAME, set_up_NAME configures it, ask_NAME is the one request that "harden" sees,
 # and work_NAME is what it must do afterwards. They use curl and other clients, which only the servers' guest has.
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2034,SC2154
 
 soon() {
     local i
@@ -17,6 +17,18 @@ export -f soon get
 head -c 3000000 /dev/urandom >/var/www/html/large
 is_large() { cmp - /var/www/html/large; }
 rotate() { logrotate --force "/etc/logrotate.d/$1"; }
+
+# own_test PACKAGE TEST: one of the package's debian/tests, which "make survey" fetches. They act on the running service.
+own_test() {
+    local folder=/opt/package-tests/$1
+    if [[ -d $folder ]]; then
+        ok "$1 passes its own test $2" env --chdir="$folder" AUTOPKGTEST_TMP="$(mktemp -d)" sh "debian/tests/$2"
+    else
+        skip "$1 passes its own test $2" "it was not fetched"
+    fi
+}
+
+cd / || exit
 
 # A web server on port 8000, for the proxies.
 start_origin() { systemctl is-active --quiet origin || systemd-run --quiet --unit=origin busybox httpd -f -p 127.0.0.1:8000 -h /var/www/html; }
@@ -41,6 +53,7 @@ work_nginx() {
     ok "nginx takes a new low port and a cache at a reload" systemctl reload nginx
     ok "nginx fills that cache" soon bash -c 'get --output /dev/null localhost:81/large && find /var/lib/nginx/cache -type f | grep .'
     rm /etc/nginx/conf.d/later.conf
+    own_test nginx light-simple
 }
 forget_nginx() { rm -rf /var/lib/nginx/*; }
 
@@ -53,6 +66,12 @@ work_haproxy() {
     ok "haproxy passes a large answer on" is_large < <(get localhost:82/large)
     ok "haproxy's old worker ends" soon has_one_worker
     ok "haproxy answers on its socket" grep Uptime < <(echo 'show info' | socat - /run/haproxy/admin.sock)
+    own_test haproxy cli
+    cp /etc/haproxy/haproxy.cfg "$STATE/"
+    systemctl start apache2
+    own_test haproxy proxy-localhost
+    systemctl stop apache2
+    cp "$STATE/haproxy.cfg" /etc/haproxy/
 }
 
 sql() { setpriv --reuid=postgres --regid=postgres --clear-groups psql --quiet --no-psqlrc --no-align --tuples-only --set=ON_ERROR_STOP=1 "$@"; }
@@ -95,20 +114,9 @@ work_apache2() {
     ok "Apache stores a file by WebDAV" get --upload-file /var/www/html/large localhost/dav/copy
     ok "Apache bears its own ab" grep -E 'Failed requests: +0' <(ab -n 200 -c 40 http://127.0.0.1/index.html)
     ok "Apache's logs are rotated" rotate apache2
+    own_test apache2 check-http2
 }
 forget_apache2() { rm -rf /run/apache2 /run/lock/apache2; }
-
-set_up_apt-cacher-ng() {
-    start_origin
-    mkdir -p /var/www/html/debian/pool && cp /var/www/html/large /var/www/html/debian/pool/x_1_all.deb
-    echo 'AllowUserPorts: 0' >/etc/apt-cacher-ng/ports.conf
-}
-ask_apt-cacher-ng() { get --output /dev/null localhost:3142/acng-report.html; }
-work_apt-cacher-ng() {
-    ok "apt-cacher-ng fetches a package" is_large < <(get --proxy localhost:3142 localhost:8000/debian/pool/x_1_all.deb)
-    ok "apt-cacher-ng keeps it" grep . <(find /var/cache/apt-cacher-ng -name 'x_1_all.deb')
-    ok "apt-cacher-ng runs its own expiry" get --output /dev/null 'localhost:3142/acng-report.html?doExpire=Start'
-}
 
 set_up_beanstalkd() { echo 'BEANSTALKD_EXTRA="-b /var/lib/beanstalkd"' >>/etc/default/beanstalkd; }
 beanstalk() { printf '%s\r\n' "$@" quit | socat -t 5 - TCP:127.0.0.1:11300,shut-none; }
@@ -133,6 +141,8 @@ work_named() {
     ip address add 127.0.1.53/8 dev lo
     ok "named listens on a new address" soon bash -c 'dig +short +timeout=1 @127.0.1.53 ns.test | grep -x 127.0.0.1'
     ip address del 127.0.1.53/8 dev lo
+    own_test bind9 simpletest
+    systemctl start named
 }
 
 set_up_dnsmasq() {
@@ -148,7 +158,7 @@ work_dnsmasq() {
     ok "dnsmasq answers over TCP" grep 127 <(dig +short +tcp @192.0.2.1 guest)
     ok "dnsmasq serves a file by TFTP" is_large < <(get --tftp-blksize 8192 tftp://192.0.2.1/large)
 }
-forget_dnsmasq() { rm -rf /run/dnsmasq && systemd-tmpfiles --create --prefix=/run/dnsmasq; }
+forget_dnsmasq() { rm -rf /run/dnsmasq && systemd-tmpfiles --create dnsmasq.conf; }
 
 ask_mosquitto() { mosquitto_pub --topic t --message m; }
 work_mosquitto() {
@@ -168,6 +178,8 @@ ask_pgbouncer() { sql --port=6432 pgbouncer --command='SHOW VERSION'; }
 work_pgbouncer() {
     ok "pgbouncer pools the clients of pgbench" as_postgres bash -c 'pgbench --initialize --quiet --port=6432 && pgbench --port=6432 --host=localhost --connect --client=3 --transactions=5'
     ok "pgbouncer pauses, reloads and resumes" sql --port=6432 pgbouncer --command=PAUSE --command=RELOAD --command=RESUME
+    own_test pgbouncer connect
+    systemctl start pgbouncer
 }
 after_pgbouncer() { systemctl stop postgresql@17-main; }
 
@@ -219,8 +231,9 @@ work_vsftpd() {
     ok "vsftpd lets a user log in and upload" get --user tester:secret --upload-file /var/www/html/large ftp://127.0.0.1/copy
     ok "vsftpd gives the file back, by an active connection" is_large < <(get --user tester:secret --ftp-port - ftp://127.0.0.1/copy)
     ok "vsftpd logs that" grep copy /var/log/vsftpd.log
+    own_test vsftpd smoke
 }
-forget_vsftpd() { rm -rf /run/vsftpd && systemd-tmpfiles --create --prefix=/run/vsftpd; }
+forget_vsftpd() { rm -rf /run/vsftpd; }
 
 set_up_snmpd() { echo 'rocommunity all 127.0.0.1' >>/etc/snmp/snmpd.conf; }
 walk() { snmpwalk -v 2c -c all -t 9 -Oqv 127.0.0.1 "$1"; }
@@ -232,6 +245,26 @@ work_snmpd() {
     ok "snmpd lists the interfaces" grep -x '"lo"' <(walk 1.3.6.1.2.1.2.2.1.2)
 }
 
+set_up_cups() { echo 'FileDevice Yes' >>/etc/cups/cups-files.conf; }
+ask_cups() { get --output /dev/null localhost:631/; }
+work_cups() {
+    ok "CUPS adds a printer" lpadmin -p test -E -v file:///dev/null
+    ok "CUPS prints" soon bash -c 'lp -d test /etc/services && lpstat -W completed | grep test'
+    ok "CUPS runs its web interface" grep test <(get localhost:631/printers/)
+    ok "CUPS changes its own configuration" cupsctl --debug-logging
+    soon ask_cups
+}
+
+set_up_rsync() {
+    install -d -o nobody /srv/incoming
+    lines '[incoming]' 'path = /srv/incoming' 'read only = no' >/etc/rsyncd.conf
+}
+ask_rsync() { rsync --archive /etc/hostname localhost::incoming/; }
+work_rsync() {
+    ok "rsync takes a tree" rsync --recursive --links --times --compress /var/www/html localhost::incoming/
+    ok "rsync gives it back" bash -c 'rsync localhost::incoming/html/large /tmp/large && cmp /tmp/large /var/www/html/large'
+}
+
 # ---- The run ----
 
 optional() { ! declare -F "$1" >/dev/null || "$1"; }
@@ -239,10 +272,10 @@ findings_of() { jq --raw-output '.units[].findings[] | select(.status == "FAIL" 
 exposure_now() { systemd-analyze security "$1" | sed -n 's/.*level for .*: \([0-9.]*\) .*/\1/p'; }
 result_of() { systemctl show --property=Result --value "$1"; }
 
-# harden_daemon NAME [UNIT]: sets $exposure, in tenths.
+# harden_daemon NAME [UNIT]: sets $exposure, in tenths, and $n_warnings.
 harden_daemon() {
     local name=$1 service=${2:-$1}.service since=$SECONDS status before
-    exposure=100
+    exposure=100 n_warnings=unknown
     export -f "ask_${name?}"
     optional "set_up_$name"
     systemctl start "$service"
@@ -257,6 +290,7 @@ harden_daemon() {
     is "$name's exposure is as systemd-analyze has it" "$(jq --raw-output '.units[] | "\(.exposure_before * 10) \(.exposure_after * 10)"' "$out")" \
         "$((10#${before/./})) $(exposure=$(exposure_now "$service") && echo $((10#${exposure/./})))"
     exposure=$(jq '.units[].exposure_after * 10 // 100' "$out")
+    n_warnings=$(jq '.units[].counts.warn' "$out")
     echo "# $name: $(jq --raw-output '.units[] | "exposure \(.exposure_before) to \(.exposure_after), \(.restarts) restarts"' "$out"), $((SECONDS - since)) s"
 
     "work_$name"
@@ -269,8 +303,8 @@ harden_daemon() {
     systemctl restart "systemd-sandbox-check-watch@$service"
     systemd-sandbox-check status --json "$service" >"$out"
     jq --raw-output '.units[].denials.findings[]? | "#   denied: \(.message)"' "$out"
-    is "$name is gated and pinned, passes, and was denied at most a look at a process" \
-        "$(jq --compact-output '.units[] | [.gated, .pinned, .verdict, .denials.fail, [.denials.findings[].directive] - ["ProtectProc"]]' "$out")" '[true,true,"PASS",0,[]]'
+    is "$name is gated and pinned, passes, and was denied only what it can do without" \
+        "$(jq --compact-output '.units[] | [.gated, .pinned, .verdict, .denials.fail, [.denials.findings[] | select(.directive != "ProtectProc" and (.message | test("io_uring") | not))]]' "$out")" '[true,true,"PASS",0,[]]'
     systemd-sandbox-check lint --json "/etc/systemd/system/$service.d/hardening.conf" >"$out"
     prints_nothing "lint finds nothing in $name's drop-in" jq '.units[].findings[] | select(.file // "" | endswith("/hardening.conf"))' "$out"
 

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # boot: own
 # seconds: 600
-# "make survey": gates every service of Debian's server packages, asks a witness about each FAIL, and counts the WARNs.
+# "make survey-gate": gates every service of Debian's server packages, asks a witness about each FAIL, and counts the WARNs.
 # The mode is warn, so that a refused service does not take those that need it along.
 # shellcheck source=tests/guest/lib-batch.sh
 . "$TESTS/guest/lib-batch.sh"

@@ -43,6 +43,11 @@ refuses '"diagnose" needs a unit.' diagnose -- true
 refuses '"diagnose" takes one unit. Put "--" before a command.' diagnose a true
 refuses 'A command must follow "--".' diagnose a --
 refuses '--duration takes 1 to 2592000 seconds, not "0".' diagnose --duration=0 a
+refuses '"harden" takes one unit. Put "--" before a command.' harden a true
+refuses '--revert goes with neither --apply, --duration nor a command.' harden --revert --apply a
+refuses '--revert goes with neither --apply, --duration nor a command.' harden --revert a -- true
+refuses "\"harden\" is for the system's services, as a user's manager cannot enforce most of a sandbox." harden --user a
+refuses '--apply does not go with "diagnose".' diagnose --apply a
 refuses '--restart does not go with "check".' check --restart a
 refuses '--output=sarif does not go with "diagnose".' diagnose --output=sarif a
 refuses '--machine goes only with --user.' diagnose -M a@ a

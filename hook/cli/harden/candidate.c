@@ -174,8 +174,9 @@ int candidate_trial_text(const Candidate *c, char **ret) {
         _cleanup_(sandbox_done) Sandbox present = { 0 }, future = { 0 };
         _cleanup_free_ char *lines = NULL, *why = NULL;
 
+        /* It brings no gate, which "status" would miss once the trial is put back. */
         if (access(c->path, F_OK) < 0) {
-                *ret = xformat("%s" KEY_OPT_IN "=yes\n", c->text);
+                *ret = xstrdup(c->text);
                 return 0;
         }
 

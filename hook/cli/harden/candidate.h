@@ -40,6 +40,6 @@ bool candidate_drop_failing(Candidate *c, const Report *report);
 /* Whether the exceptions now give other settings than this text has. */
 bool candidate_differs(const Candidate *c, const char *text);
 
-/* A drop-in that gives the running unit the candidate's sandbox and a gate, if it sorts last. Says why it
+/* A drop-in that gives the running unit the candidate's sandbox, if it sorts last. Says why it
  * failed. */
 int candidate_trial_text(const Candidate *c, char **ret);

@@ -5,7 +5,6 @@
 #include "install.h"
 #include "generator/lib/basic/fileio.h"
 #include "hook/cli/enable/drop-in.h"
-#include "hook/gate/gate-record.h"
 #include "hook/watch/stored-file.h"
 #include "hook/watcher/watchers.h"
 #include "propose.h"
@@ -69,7 +68,6 @@ int install(Job *j) {
         if (r <= 0)
                 return r;
 
-        gate_record_write(SCOPE_SYSTEM, j->id, RECORD_GATED);
         j->exercise.n_restarts += strv_contains(&j->trial.running, j->id);
         job_await_service(j);
 
@@ -81,11 +79,6 @@ int install(Job *j) {
         result->action = ACTION_WRITE;
         result->drop_in = xstrdup(c->path);
         return 1;
-}
-
-/* So that the monitor takes the opt-in neither for lost, nor a gate that stays for ended. */
-static void record_gate(const Job *j, bool is_gated) {
-        gate_record_write(SCOPE_SYSTEM, j->id, is_gated ? RECORD_GATED : RECORD_ENDED);
 }
 
 int revert(Job *j) {
@@ -117,9 +110,8 @@ int revert(Job *j) {
         if (strv_contains(&j->trial.running, j->id))
                 log_info("Restarting %s without the sandbox.", j->id);
 
-        record_gate(j, /* is_gated= */ false);
         int r = job_commit(j, &commit);
-        record_gate(j, unit_has_gate(j->exercise.session.bus, j->id) > 0);
+
         if (r < 0)
                 return r;
 

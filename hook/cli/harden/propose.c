@@ -192,8 +192,8 @@ void report_candidate(Job *j, const char *text) {
 
         result->suggested = xstrdup(text);
         result->lost_events = j->n_lost;
-        result->exposure_before = exposure_of(j->id, &c->before);
-        result->exposure_after = exposure_of(j->id, &c->future.text);
+        result->exposure_before = exposure_of(&c->profile.unit, &c->before);
+        result->exposure_after = exposure_of(&c->profile.unit, &c->future.text);
         if (result->exposure_before >= 0 && result->exposure_after >= 0)
                 job_remark(j, STATUS_INFO, CODE_NONE,
                            "exposure %d.%d without the drop-in and %d.%d with it, as \"systemd-analyze "

@@ -67,7 +67,7 @@ static void find_by_name(const Profile *p, Exceptions *list) {
                         strv_add(&names, path_basename(program->path));
 
         STRV_FOREACH(name, &names)
-                FOREACH_STRING(base, BASES, "/var", "/srv") {
+                FOREACH_STRING(base, BASES, "/run/lock", "/var", "/srv") {
                         _cleanup_free_ char *path = path_join(base, *name),
                                             *own = service_directory_of(path),
                                             *resolved = path_resolve(p->root, path);
@@ -124,6 +124,14 @@ static bool is_owned(const Walk *w, const struct stat *st) {
         return strv_contains(&w->users, user) || (st->st_mode & S_IWGRP && strv_contains(&w->groups, group));
 }
 
+/* As /var/lib/php/sessions is for php-fpm8.4 and libphp8.4.so. */
+static bool has_program_like(const Profile *p, const char *name) {
+        FOREACH_PROGRAM(program, p)
+                if (program->role >= ROLE_PLUG_IN && strstr(path_basename(program->path), name))
+                        return true;
+        return false;
+}
+
 /* Returns whether to look further down. */
 static bool visit(Walk *w, const char *path) {
         const Profile *p = w->profile;
@@ -138,9 +146,10 @@ static bool visit(Walk *w, const char *path) {
         if (is_owned(w, &st))
                 exceptions_add(w->list, EXCEPT_WRITE, path,
                                "has a directory that belongs to its user or group");
-        else if (top && st.st_mode & S_IWOTH)
+        else if (top && st.st_mode & S_IWOTH && !streq(path, "/run/lock") &&
+                 has_program_like(p, path_basename(top)))
                 exceptions_add(w->list, EXCEPT_WRITE, path,
-                               "may use a directory that is there for every user");
+                               "has a directory that is open to all, and named like one of its programs");
         else
                 return !path_below(path, "/home") || streq(path, "/home");
         return false;

@@ -263,8 +263,14 @@ void except_privileges(const Profile *p, Exceptions *list) {
         if (except_privileged_programs(p, list) || p->starts_as_root || p->sandbox.ambient_capabilities.on)
                 STRV_FOREACH(name, p->usage.names + NAME_CAPABILITY)
                         except_used(*name, EXCEPT_CAPABILITY, list);
+
+        except_capabilities(p->held_capabilities, "keeps this when it gives up its other capabilities",
+                            list);
+
+        /* io_uring gets round the filters, and a trial can tell whether the service has another way. */
         STRV_FOREACH(name, p->usage.names + NAME_CALL)
-                except_used(*name, EXCEPT_CALL, list);
+                if (!p->will_be_tried || !streq(*name, "io_uring_setup"))
+                        except_used(*name, EXCEPT_CALL, list);
 
         FOREACH_PROGRAM(program, p)
                 if (program->role == ROLE_MAIN) {

@@ -7,7 +7,7 @@
 
 #define HOMES "/home /home/* /root/* /run/user/*"
 #define ALL_MOUNTS                                                                                   \
-        "ProtectSystem ProtectHome PrivateTmp PrivateDevices PrivateMounts ProtectKernelTunables "   \
+        "ProtectSystem ProtectHome PrivateTmp PrivateDevices ProtectKernelTunables "                 \
         "ProtectKernelModules ProtectKernelLogs ProtectControlGroups ProtectProc InaccessiblePaths " \
         "PrivateNetwork"
 

@@ -56,8 +56,9 @@ static bool may_have_to_make(const Profile *p, const char *dir) {
                 return false;
         if (!path_below(dir, "/run"))
                 return was_created(p, dir) && !directory_kind_for(p, dir, &mode);
-        return was_created(p, dir) ||
-                (top && p->starts_as_root && !tmpfiles_make(p, top) && !directory_kind_for(p, dir, &mode));
+        return was_created(p, dir) || (path_below(dir, "/run/lock") && !tmpfiles_make(p, dir)) ||
+                (top && p->starts_as_root && !streq(top, "/run/lock") && !tmpfiles_make(p, top) &&
+                 !directory_kind_for(p, dir, &mode));
 }
 
 static bool has_passing_name(const char *path) {

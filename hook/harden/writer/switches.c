@@ -17,7 +17,6 @@ static const struct {
         { .key = "ProtectHome", .value = "yes", .weaker = "read-only" },
         { .key = "PrivateTmp", .value = "yes" },
         { .key = "PrivateDevices", .value = "yes" },
-        { .key = "PrivateMounts", .value = "yes" },
         { .key = "PrivateNetwork", .value = "yes" },
         { .key = "ProtectClock", .value = "yes" },
         { .key = "ProtectControlGroups", .value = "yes" },

@@ -26,7 +26,7 @@ is "a second run changes nothing" "$(harden --apply web -- $D/request a)" '0: PA
 is "and restarts nothing" "$(property web InvocationID) $(files web)" "$before"
 
 $D/request b >/dev/null
-await 30 grep -q $D/b /var/lib/systemd-sandbox-check/web.service.denials
+await 30 grep -qs $D/b /var/lib/systemd-sandbox-check/web.service.denials
 is "it widens by what the watcher saw denied since" "$(harden --apply web -- $D/request a) $(traces web)" "0: PASS -, write, writes=a+b $HARDENED"
 ok "which then works" $D/request b
 
@@ -75,9 +75,9 @@ is "a stopped service with a sandbox of its own" "$(harden --apply half -- bash 
 is "keeps it, and stays stopped" "$(systemctl show --property=ActiveState,CapabilityBoundingSet,PrivateDevices,ProtectSystem,RestrictAddressFamilies half | sort | xargs)" \
     'ActiveState=inactive CapabilityBoundingSet=cap_net_bind_service PrivateDevices=no ProtectSystem=strict RestrictAddressFamilies=AF_UNIX'
 
-unit typo.service <<<"$(lines '[Service]' 'ExecStart=/bin/sleep 1d' ProtectSytem=strict)"
+unit refused.service <<<"$(lines '[Service]' 'ExecStart=/bin/sleep 1d' X-SandboxCheckRequire=RootDirectory)"
 reload
-is "a unit that the gate would refuse anyway is not restarted" "$(harden --apply typo) $(member restarts)" '2: none, writes=null 0'
+is "a unit that the gate would refuse anyway is not restarted" "$(harden --apply refused) $(member restarts)" '2: none, writes=null 0'
 is "a unit that only stands for others is declined" "$(harden --apply postgresql)" '2: WARN no-workload, none, writes=null'
 
 # ---- nginx, and its drop-in on a machine where it never ran ----

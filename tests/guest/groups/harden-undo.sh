@@ -41,9 +41,11 @@ elif ((BOOT == 3)); then
     kill -KILL $pid
     wait $pid 2>/dev/null
     await 120 no_trial_is_left >/dev/null
+    await 60 $D/request a >/dev/null
     is "SIGKILL after the first file was written leaves the whole" "$(traces web)" "$HARDENED"
     reboot_guest
 elif ((BOOT == 4)); then
+    await 60 $D/request a >/dev/null
     is "which outlasts a reboot, with the watcher" "$(traces web) $(property systemd-sandbox-check-watch@web.service ActiveState)" "$HARDENED active"
     return
 fi
@@ -78,6 +80,7 @@ unit web.service.d/10-fussy.conf <<<$'[Service]\nExecStartPre=/bin/test ! -e /et
 reload
 is "a service that does not start with the final files" "$(harden --apply web -- $D/request a) $(traces web)" \
     "1: FAIL put-back, none, writes=null $UNTOUCHED 10-fussy.conf"
+is "none of this leaves a note in status" "$(run status)" 0
 rm -r /run/systemd/system/web.service.d
 reload
 
