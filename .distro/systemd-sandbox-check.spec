@@ -35,7 +35,8 @@ inside that unit's own sandbox before every start. If one does not hold, the
 service does not start, and the journal says why and how to fix it.
 
 When a sandbox holds and breaks its service, "diagnose" names the line at
-fault and the smallest fix.
+fault and the smallest fix. For a service without one, "harden" writes and
+proves it.
 
 %prep
 %setup -q

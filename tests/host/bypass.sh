@@ -15,6 +15,11 @@ service a.service ProtectSystem=strict CapabilityBoundingSet=
 is "in a service that is otherwise closed, what comes of running as root is one WARN" "$(bypasses a.service)" "0 broker-socket User:3"
 service a.service ProtectSystem=strict 'InaccessiblePaths=-/run/systemd/private -/run/dbus' 'CapabilityBoundingSet=~CAP_SYS_PTRACE'
 is "and its advice ends it" "$(bypasses a.service)" 0
+advice() { bypasses "$1" >/dev/null && jq -r '.units[].findings[] | select(.code == "io-uring").fix' "$out" | cut -d ' ' -f 2; }
+service a.service RestrictSUIDSGID=yes SystemCallFilter=@system-service
+is "the advised line keeps a filter from killing" "$(advice a.service)" 'SystemCallFilter=~io_uring_setup:EPERM'
+service a.service RestrictSUIDSGID=yes SystemCallFilter=@system-service SystemCallErrorNumber=EPERM
+is "and does not repeat its errno, which systemd 252 cannot load" "$(advice a.service)" 'SystemCallFilter=~io_uring_setup'
 put part.conf ProtectSystem=strict
 is "a drop-in alone may be for any user" "$(bypasses part.conf)" 0
 

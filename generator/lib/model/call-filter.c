@@ -57,6 +57,13 @@ bool call_filter_allows(const CallFilter *f, const char *name) {
         return call && call_filter_answer(f, call->number) == ANSWER_ALLOW;
 }
 
+/* systemd 252 cannot load an allow list in which a call's own answer is that of all the others. */
+const char *sandbox_eperm_suffix(const Sandbox *s) {
+        return s->system_call_filter.on && s->system_call_filter.allow_list && default_denial(s) == EPERM ?
+                "" :
+                ":EPERM";
+}
+
 int sandbox_call_answer(const Sandbox *s, const char *name) {
         STRV_FOREACH(word, &s->system_call_filter.words) {
                 const char *suffix = startswith(*word, name);

@@ -30,5 +30,8 @@ bool call_filter_allows(const CallFilter *f, const char *name);
 /* The answer to one call, which may be of another ABI. */
 int sandbox_call_answer(const Sandbox *s, const char *name);
 
+/* What follows a call's name on a line with "~", so that it fails with EPERM: ":EPERM", or else "". */
+const char *sandbox_eperm_suffix(const Sandbox *s);
+
 /* Whether the call is denied, and in a way that can be told from a call that the kernel lacks. */
 bool call_filter_surely_denies(const CallFilter *f, const SystemCall *call);

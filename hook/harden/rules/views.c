@@ -33,6 +33,7 @@ static const struct {
         { "ProtectKernelLogs", PATH_READ, "/dev/kmsg /proc/kmsg" },
         { "ProtectKernelLogs", PATH_WRITE, "/dev/kmsg" },
         { "ProtectHostname", PATH_WRITE, "/proc/sys/kernel/hostname /proc/sys/kernel/domainname" },
+        { "PrivateNetwork", PATH_WRITE, "/proc/sys/net/* /sys/*/net/*" },
         { "PrivateNetwork", PATH_READ, "/proc/net* /proc/*/net/* /proc/sys/net/* /sys/*/net /sys/*/net/*" },
 };
 

@@ -118,12 +118,12 @@ static void write_equivalent_calls(Writer *w) {
         if (sandbox_call_answer(&s, "io_uring_setup") == ANSWER_ALLOW && ring)
                 buffer_addf(&w->text, "# io_uring stays allowed: it %s.\n", ring->reason);
         else if (sandbox_call_answer(&s, "io_uring_setup") == ANSWER_ALLOW)
-                strv_add(&denied, "io_uring_setup:EPERM");
+                strv_consume(&denied, xformat("io_uring_setup%s", sandbox_eperm_suffix(&s)));
 
         if (s.restrict_realtime.on && capability_in(sandbox_credentials(&s).capabilities, CAP_SYS_NICE) &&
             sandbox_call_answer(&s, "sched_setattr") == ANSWER_ALLOW &&
             !exceptions_find(w->exceptions, EXCEPT_CALL, "sched_setattr"))
-                strv_add(&denied, "sched_setattr:EPERM");
+                strv_consume(&denied, xformat("sched_setattr%s", sandbox_eperm_suffix(&s)));
 
         if (denied.n > 0)
                 buffer_add(&w->text, "# This would get round the other settings.\n");

@@ -28,7 +28,8 @@ typedef struct Gains {
 typedef struct EquivalentCall {
         const char *through;
         Code code;
-        bool usual; /* Nearly every unit allows it, and only the host can tell if it works. */
+        bool usual;               /* Nearly every unit allows it, and only the host can tell if it works. */
+        const char *call_to_deny; /* If there is one, the fix is only the end of a sentence. */
         const char *fix;
         void (*find)(Search *search, Gains *gains);
 } EquivalentCall;
@@ -197,8 +198,8 @@ static void find_sched_setattr(Search *search, Gains *gains) {
 static const EquivalentCall equivalent_calls[] = {
         { .through = "io_uring",
           .code = CODE_IO_URING,
-          .fix = "Add SystemCallFilter=~io_uring_setup:EPERM as the last such line, unless the service "
-                 "cannot do without io_uring.",
+          .call_to_deny = "io_uring_setup",
+          .fix = ", unless the service cannot do without io_uring.",
           .usual = true,
           .find = find_io_uring },
         { .through = "the 32-bit x86 calls, such as socketcall()",
@@ -212,8 +213,8 @@ static const EquivalentCall equivalent_calls[] = {
           .find = find_wide_family },
         { .through = "sched_setattr()",
           .code = CODE_SCHED_SETATTR,
-          .fix = "Add SystemCallFilter=~sched_setattr:EPERM as the last such line. nice() and setpriority() "
-                 "still work.",
+          .call_to_deny = "sched_setattr",
+          .fix = ". nice() and setpriority() still work.",
           .find = find_sched_setattr },
 };
 
@@ -251,7 +252,11 @@ void find_equivalent_calls(Search *search, bool wider_bypass) {
                                      .name = "second_road",
                                      .directive = gains->undone->key },
                         .seen = xformat("through %s, the service can %s", call->through, text),
-                        .fix = xstrdup(call->fix),
+                        .fix = call->call_to_deny ?
+                                xformat("Add SystemCallFilter=~%s%s as the last such line%s",
+                                        call->call_to_deny, sandbox_eperm_suffix(search->sandbox),
+                                        call->fix) :
+                                xstrdup(call->fix),
                 };
                 bypass_report(search, &bypass);
         }

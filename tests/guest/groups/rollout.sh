@@ -2,7 +2,7 @@
 # shellcheck disable=SC2154 # tap.sh sets $out
 # suites: trixie
 # sweep: trixie
-# seconds: 90
+# seconds: 240
 # boot: own
 # The commands of systemd-sandbox-check.rollout(7), on nginx and PostgreSQL, which serve after each of them.
 
@@ -32,7 +32,7 @@ follow() {
     ) >"$out" 2>&1
     is "$1: the commands end as the page says" "$(xargs <"$STATE/statuses")" "${*:2}" || sed 's/^/#   /' "$out"
     is "$1: both serve" "$(serving)" "web database"
-    [[ $example == *'systemctl restart'* ]] || is "$1: neither was restarted" "$(invocations)" "$before"
+    [[ $example == *@(systemctl restart|--apply|--revert)* ]] || is "$1: neither was restarted" "$(invocations)" "$before"
 }
 
 systemctl start nginx "$database"
@@ -40,6 +40,17 @@ is "both serve at the outset" "$(serving)" "web database"
 
 follow survey 0 1
 ok "the baseline would stop nginx" printed '^nginx.service +FAIL '
+
+ln -s /usr/bin/busybox /usr/local/bin/wget
+follow propose 0
+ok "the proposal has a sandbox" printed '^ProtectSystem=strict$'
+
+follow harden 0 0 0
+ok "nginx is hardened and enforced" printed '^nginx.service +yes +yes +PASS '
+ok "so is the database" printed "^$database +yes +yes +PASS "
+
+follow diagnose 0
+follow revert 0 0
 
 follow warn 0 0 0
 ok "nginx passes the gate" printed '^nginx.service +warn +yes +PASS '

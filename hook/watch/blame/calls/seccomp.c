@@ -63,7 +63,7 @@ static void blame_call_filter(const Attempt *a, bool fails_anyway) {
         const DirectiveId id = DIRECTIVE_system_call_filter;
         Denial *denial = attempt_deny(a, CODE_CALL_FILTERED, id,
                                       line_that_denies(a->sandbox, id, filter_denies, a->call), NULL);
-        _cleanup_free_ char *refused = xformat("%s:EPERM", a->call);
+        _cleanup_free_ char *refused = xformat("%s%s", a->call, sandbox_eperm_suffix(a->sandbox));
 
         /* A call that is newer than this check cannot be named. A program does without it on an older
          * kernel. */

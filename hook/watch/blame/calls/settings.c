@@ -63,7 +63,7 @@ void denial_switch_off(Denial *denial, const Sandbox *s, const SideEffect *effec
                 if (!side_effect_has_call(effect, other->name, s->version))
                         continue;
 
-                _cleanup_free_ char *item = xformat("%s:EPERM", other->name);
+                _cleanup_free_ char *item = xformat("%s%s", other->name, sandbox_eperm_suffix(s));
                 if (streq(other->name, call))
                         denial_add_change(denial, CHANGE_SPARE, "SystemCallFilter", call);
                 else if (sandbox_call_answer(s, other->name) == ANSWER_ALLOW)
