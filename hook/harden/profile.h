@@ -22,6 +22,7 @@ typedef struct Profile {
         uid_t uid; /* those that systemd starts it with */
         gid_t gid;
         bool starts_as_root;
+        bool is_of_early_boot; /* A setting that brings a dependency could make a cycle. */
 
         Usage usage;                /* Its paths are resolved. */
         uint64_t held_capabilities; /* those that a process kept when it gave up the rest */

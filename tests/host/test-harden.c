@@ -21,7 +21,7 @@ typedef struct Case {
         const char *unit;   /* lines of [Service] */
         const char *record; /* lines, with spaces between. The start was seen. */
         /* "/dir/" is a directory that systemd could not manage, "/dir=0750" one that it could, "/dir@" one
-         * of OTHER_UID, and "/file:text" a file. */
+         * of OTHER_UID, "/link>target" a symlink, and "/file:text" a file. */
         const char *files;
         const char *imports; /* of the main program */
         const char *library; /* that it links */
@@ -48,7 +48,9 @@ static const Case cases[] = {
           .lacks = "InaccessiblePaths" },
         { "a bus that it uses stays", .record = "connect=/run/dbus/system_bus_socket",
           .has = "InaccessiblePaths=-/run/systemd/private", .lacks = "/run/dbus" },
-        { "so does one that it imports", .imports = "sd_bus_open_system", .lacks = "/run/dbus" },
+        { "an import alone does not open it", .imports = "sd_bus_open_system", .has = "-/run/dbus" },
+        { "unless the start was not seen", .imports = "sd_bus_open_system", .start_unseen = true,
+          .lacks = "/run/dbus" },
 
         /* Directories */
         { "directories under its name, though it never wrote there",
@@ -65,6 +67,14 @@ static const Case cases[] = {
         { "one that is open to all, if it is named like its program", .record = "user=4242",
           .files = "/var/lib/serv/sessions=1733 /var/lib/php/sessions=1733",
           .has = "ReadWritePaths=-/var/lib/serv/sessions", .lacks = "php" },
+        { "an empty one that its configuration names", .record = "read=/etc/webd.conf read=/etc/passwd",
+          .files = "/etc/webd.conf:in=\"/srv/in\";pages=/srv/pages\n#old=/srv/old /etc/passwd:/srv/user "
+                   "/srv/in/ /srv/old/ /srv/user/ /srv/pages/a:x",
+          .needs_root = true, .has = "ReadWritePaths=-/srv/in", .lacks = "pages|old|user" },
+        { "its package's in /etc, if that is not root's",
+          .files = "/etc/server@ /etc/other@ "
+                   "/var/lib/dpkg/info/a.list:/usr/sbin/server\n/etc/server\n/etc/other",
+          .needs_root = true, .has = "ReadWritePaths=-/etc/server", .lacks = "/etc/other" },
         { "systemd manages one if its owner and mode stay", .files = "/var/lib/web=0750", .needs_root = true,
           .has = "StateDirectory=web|StateDirectoryMode=0750", .lacks = "ReadWritePaths" },
         { "but not another user's", .files = "/var/lib/web@", .needs_root = true,
@@ -95,6 +105,8 @@ static const Case cases[] = {
         /* What it looks at */
         { "a home that it reads", .record = "read=/home/a/page",
           .has = "ProtectHome=read-only|CAP_DAC_READ_SEARCH" },
+        { "or is told of", .record = "read=/etc/web/site",
+          .files = "/etc/web/site:root\t/home/a/www; /home/a/www/page:x", .has = "ProtectHome=read-only" },
         { "or writes", .record = "create=/home/a/in/f", .files = "/home/a/in/",
           .has = "ProtectHome=read-only|ReadWritePaths=-/home/a/in" },
         { "its own temporary files", .record = "create=/tmp/aB3xYz write=/tmp/aB3xYz",
@@ -126,6 +138,7 @@ static const Case cases[] = {
           .has = "CAP_CHOWN CAP_DAC_OVERRIDE CAP_FOWNER|=CAP_KILL|CAP_SETGID CAP_SETUID|=@chown|=@setuid "
                  "capset",
           .lacks = "READ_SEARCH" },
+        { "so may one that has started none yet", .imports = "initgroups", .has = "=CAP_KILL" },
         { "imports show calls to come", .imports = "chroot mincore setpriority",
           .has = "=chroot|=mincore|=CAP_SYS_CHROOT|=CAP_SYS_NICE|=~@privileged|sched_setattr" },
         { "but give another user no capability", .unit = "User=daemon", .imports = "bind chroot setpriority",
@@ -163,6 +176,11 @@ static const Case cases[] = {
           .lacks = "@mount|@system-service" },
         { "what it makes read-only stays so", .unit = "ReadOnlyPaths=/var/lib", .files = "/var/lib/web/",
           .lacks = "/var/lib" },
+        { "also by way of a symlink", .unit = "ReadOnlyPaths=/link", .files = "/link>var/lib /var/lib/web/",
+          .lacks = "/var/lib" },
+        { "one of early boot gets no new dependency", .unit = "[Unit]\nDefaultDependencies=no",
+          .files = "/var/lib/web=0755", .has = "ReadWritePaths=-/var/lib/web",
+          .lacks = "PrivateTmp|Directory" },
         { "ambient capabilities stay", .unit = "User=daemon\nAmbientCapabilities=CAP_NET_RAW",
           .has = "CapabilityBoundingSet=CAP_NET_RAW" },
 
@@ -188,7 +206,7 @@ static const Case cases[] = {
 };
 
 static void make_file(const char *root, const char *word) {
-        const size_t length = strcspn(word, word[strlen(word) - 1] == '/' ? "" : ":=@");
+        const size_t length = strcspn(word, word[strlen(word) - 1] == '/' ? "" : ":=@>");
         _cleanup_free_ char *path = xformat("%s%.*s", root, (int) length, word);
 
         for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
@@ -199,12 +217,13 @@ static void make_file(const char *root, const char *word) {
 
         if (word[length] == ':')
                 (void) write_file(path, word + length + 1);
-        else if ((mkdir(path, 0755) < 0 && errno != EEXIST) ||
-                 chmod(path,
-                       word[length] == '='         ? (mode_t) strtoul(word + length + 1, NULL, 8) :
-                               word[length] == '@' ? 0755 :
-                                                     01755) < 0 ||
-                 (word[length] == '@' && chown(path, OTHER_UID, OTHER_UID) < 0))
+        else if (word[length] == '>' ? symlink(word + length + 1, path) < 0 :
+                                       (mkdir(path, 0755) < 0 && errno != EEXIST) ||
+                                 chmod(path,
+                                       word[length] == '=' ? (mode_t) strtoul(word + length + 1, NULL, 8) :
+                                               word[length] == '@' ? 0755 :
+                                                                     01755) < 0 ||
+                                 (word[length] == '@' && chown(path, OTHER_UID, OTHER_UID) < 0))
                 abort();
 }
 

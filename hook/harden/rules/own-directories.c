@@ -5,9 +5,11 @@
 #include <fcntl.h>
 #include <pwd.h>
 
+#include "configuration.h"
 #include "generator/lib/basic/fileio.h"
 #include "generator/lib/basic/path.h"
 #include "generator/lib/unit/unit-name.h"
+#include "hook/watch/blame/files/grants.h"
 #include "own-directories.h"
 #include "probe/evidence/mount-table.h"
 
@@ -31,7 +33,7 @@ const DirectoryKind *directory_kind_for(const Profile *p, const char *path, mode
         _cleanup_free_ char *own = service_directory_of(path), *parent = xstrdup(path);
         struct stat st;
 
-        if (!own || !streq(own, path) || streq(path, "/run/lock") ||
+        if (p->is_of_early_boot || !own || !streq(own, path) || streq(path, "/run/lock") ||
             !in_charset(path, ALPHANUMERIC "/._-") || map_contains(&p->packages.others, path) ||
             !profile_stat(p, path, &st) || !S_ISDIR(st.st_mode) || st.st_uid != p->uid ||
             st.st_gid != p->gid || st.st_mode & (S_ISUID | S_ISGID | S_ISVTX))
@@ -83,6 +85,28 @@ static void find_by_name(const Profile *p, Exceptions *list) {
                 }
 }
 
+/* As /var/lib/php/sessions is for php-fpm8.4 and libphp8.4.so. */
+static bool has_program_like(const Profile *p, const char *name) {
+        FOREACH_PROGRAM(program, p)
+                if (program->role >= ROLE_PLUG_IN && strstr(path_basename(program->path), name))
+                        return true;
+        return false;
+}
+
+/* A package gives its directory in /etc to a group if the daemon keeps files there itself. */
+static void find_in_etc(const Profile *p, Exceptions *list) {
+        struct stat st;
+
+        STRV_FOREACH(path, &p->packages.files) {
+                const char *name = path_below(*path, "/etc");
+
+                if (!isempty(name) && !strchr(name, '/') && has_program_like(p, name) &&
+                    profile_stat(p, *path, &st) && S_ISDIR(st.st_mode) && st.st_gid != 0)
+                        exceptions_add(list, EXCEPT_WRITE, *path,
+                                       "may change its own configuration, which has a group of its own");
+        }
+}
+
 static void find_by_package(const Profile *p, Exceptions *list) {
         STRV_FOREACH(path, &p->packages.files) {
                 _cleanup_free_ char *top = service_directory_of(*path);
@@ -99,11 +123,13 @@ typedef struct Walk {
         const Profile *profile;
         Exceptions *list;
         MountTable mounts;
+        PathSet owned;      /* The parent stands for a crowd of them. */
         Strv users, groups; /* as numbers */
 } Walk;
 
 static void walk_done(Walk *w) {
         mount_table_done(&w->mounts);
+        path_set_done(&w->owned);
         strv_done(&w->users);
         strv_done(&w->groups);
 }
@@ -124,14 +150,6 @@ static bool is_owned(const Walk *w, const struct stat *st) {
         return strv_contains(&w->users, user) || (st->st_mode & S_IWGRP && strv_contains(&w->groups, group));
 }
 
-/* As /var/lib/php/sessions is for php-fpm8.4 and libphp8.4.so. */
-static bool has_program_like(const Profile *p, const char *name) {
-        FOREACH_PROGRAM(program, p)
-                if (program->role >= ROLE_PLUG_IN && strstr(path_basename(program->path), name))
-                        return true;
-        return false;
-}
-
 /* Returns whether to look further down. */
 static bool visit(Walk *w, const char *path) {
         const Profile *p = w->profile;
@@ -144,8 +162,7 @@ static bool visit(Walk *w, const char *path) {
             !S_ISDIR(st.st_mode))
                 return false;
         if (is_owned(w, &st))
-                exceptions_add(w->list, EXCEPT_WRITE, path,
-                               "has a directory that belongs to its user or group");
+                (void) path_set_add(&w->owned, path, /* is_folded= */ false);
         else if (top && st.st_mode & S_IWOTH && !streq(path, "/run/lock") &&
                  has_program_like(p, path_basename(top)))
                 exceptions_add(w->list, EXCEPT_WRITE, path,
@@ -192,10 +209,43 @@ static void find_by_owner(const Profile *p, Exceptions *list) {
                                 strv_consume(&queue, TAKE(path));
                 }
         }
+
+        FOREACH_ARRAY(owned, w.owned.items, w.owned.n)
+                exceptions_add(list, EXCEPT_WRITE, owned->path,
+                               "has a directory that belongs to its user or group");
+}
+
+static bool is_empty(const Profile *p, const char *path) {
+        _cleanup_free_ char *on_host = xformat("%s%s", p->root, path);
+        _cleanup_closedir_ DIR *dir = opendir(on_host);
+
+        if (dir)
+                FOREACH_DIRENT(entry, dir)
+                        return false;
+        return dir;
+}
+
+/* One of root's that has files is mostly there to be read, as a web server's pages are. */
+static void find_by_configuration(const Profile *p, Exceptions *list) {
+        _cleanup_(strv_done) Strv paths = { 0 };
+        struct stat st;
+
+        configured_paths_find(p, &paths);
+        STRV_FOREACH(path, &paths) {
+                _cleanup_free_ char *first = xstrndup(*path, strcspn(*path + 1, "/") + 1);
+
+                if (!word_in(first, "/boot /dev /etc /proc /run /sys /tmp /usr") &&
+                    !directory_is_shared(*path) && profile_stat(p, *path, &st) && S_ISDIR(st.st_mode) &&
+                    (st.st_uid != 0 || is_empty(p, *path)))
+                        exceptions_add(list, EXCEPT_WRITE, *path,
+                                       "has a directory that its configuration names");
+        }
 }
 
 void own_directories_find(const Profile *p, Exceptions *list) {
         find_by_name(p, list);
         find_by_package(p, list);
+        find_in_etc(p, list);
         find_by_owner(p, list);
+        find_by_configuration(p, list);
 }

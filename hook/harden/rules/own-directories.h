@@ -7,7 +7,7 @@
 #include "hook/harden/exceptions.h"
 #include "hook/harden/profile.h"
 
-/* Adds an EXCEPT_WRITE for each: by name, by package and by owner. */
+/* Adds an EXCEPT_WRITE for each: by name, by package, by owner and by its configuration. */
 void own_directories_find(const Profile *p, Exceptions *list);
 
 /* Such as /var/lib/x for /var/lib/x/y. NULL if the path is not in one of the places for such directories. */

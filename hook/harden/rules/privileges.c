@@ -147,14 +147,27 @@ static bool except_privileged_programs(const Profile *p, Exceptions *list) {
         return found;
 }
 
-static void except_users(const Profile *p, Exceptions *list) {
+static bool is_interpreter(const Program *program) {
+        unsigned n = 0;
+
+        FOREACH_STRING(names, "chroot", "clock_settime settimeofday", "sethostname", "setns unshare",
+                       "mount", "reboot")
+                n += program_imports(program, names) != NULL;
+        return n >= 3;
+}
+
+static bool may_change_user(const Profile *p) {
         const Strv *users = p->usage.names + NAME_USER;
-        bool has_other = users->n > (size_t) strv_contains(users, "0") ||
-                profile_importer(p, "pam_open_session") ||
+        const Program *importer = profile_importer(p, "initgroups setgroups pam_open_session");
+
+        return users->n > (size_t) strv_contains(users, "0") || (importer && !is_interpreter(importer)) ||
                 (!profile_has(p, NAME_SEEN, "start") && profile_importer(p, IMPORTS_OF_CHANGING_USER));
+}
+
+static void except_users(const Profile *p, Exceptions *list) {
         struct stat st;
 
-        if (has_other) {
+        if (may_change_user(p)) {
                 exceptions_add_each(list, EXCEPT_CAPABILITY, "CAP_SETGID CAP_SETUID",
                                     "changes to another user");
                 exceptions_add_each(list, EXCEPT_CALL, "@setuid capset", "changes to another user");
@@ -182,15 +195,6 @@ static void except_users(const Profile *p, Exceptions *list) {
             exceptions_find(list, EXCEPT_SETTING, "ProtectHome"))
                 exceptions_add(list, EXCEPT_CAPABILITY, "CAP_DAC_READ_SEARCH",
                                "may read the files of any user");
-}
-
-static bool is_interpreter(const Program *program) {
-        unsigned n = 0;
-
-        FOREACH_STRING(names, "chroot", "clock_settime settimeofday", "sethostname", "setns unshare",
-                       "mount", "reboot")
-                n += program_imports(program, names) != NULL;
-        return n >= 3;
 }
 
 static void except_imported(const Program *program, bool may_be_root, Exceptions *list) {

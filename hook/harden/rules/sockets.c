@@ -10,6 +10,9 @@
 #define IMPORTS_OF_LOOKING_UP                                                                      \
         "getaddrinfo getaddrinfo_a gethostbyname gethostbyname2 gethostbyname_r gethostbyname2_r " \
         "getnameinfo getifaddrs"
+#define IMPORTS_OF_BUS                                                                              \
+        "dbus_bus_get dbus_bus_get_private g_bus_get g_bus_get_sync g_bus_own_name sd_bus_default " \
+        "sd_bus_default_system sd_bus_open_system"
 #define IMPORTS_OF_IP "inet_addr inet_aton inet_ntop inet_ntoa inet_pton"
 
 /* The C library asks AF_NETLINK for the host's addresses at each lookup. */
@@ -68,10 +71,11 @@ void except_sockets(const Profile *p, Exceptions *list) {
                 if (profile_used(p, PATH_CONNECT, b->socket) || profile_used(p, PATH_LISTEN, b->socket))
                         exceptions_add(list, EXCEPT_SOCKET, b->socket, "uses that socket");
 
-        const Program *client = profile_importer(
-                p,
-                "dbus_bus_get dbus_bus_get_private g_bus_get g_bus_get_sync g_bus_own_name pam_open_session "
-                "sd_bus_default sd_bus_default_system sd_bus_open_system");
+        /* For root the bus is a way out, and a daemon that wants it connects as it starts. */
+        const Program *client =
+                profile_importer(p,
+                                 profile_has(p, NAME_SEEN, "start") ? "pam_open_session" :
+                                                                      "pam_open_session " IMPORTS_OF_BUS);
         if (client)
                 exceptions_add(list, EXCEPT_SOCKET, SYSTEM_BUS, "may use the bus, as the imports of %s show",
                                path_basename(client->path));

@@ -2,6 +2,7 @@
 
 /* Leaves out each switch that would hide from a service what it looks at, or change what it sees. */
 
+#include "configuration.h"
 #include "generator/lib/basic/path.h"
 #include "rules.h"
 
@@ -110,6 +111,22 @@ static void except_homes(const Profile *p, Exceptions *list) {
                         exceptions_add(list, EXCEPT_SETTING, "ProtectHome=read-only", "uses %s", *path);
 }
 
+static void except_configured(const Profile *p, Exceptions *list) {
+        _cleanup_(strv_done) Strv paths = { 0 };
+        struct stat st;
+
+        configured_paths_find(p, &paths);
+        STRV_FOREACH(path, &paths) {
+                const char *key = path_below(*path, "/home") || !isempty(path_below(*path, "/root")) ?
+                        "ProtectHome=read-only" :
+                        !isempty(path_below(*path, "/tmp") ?: path_below(*path, "/var/tmp")) ? "PrivateTmp" :
+                                                                                               NULL;
+
+                if (key && profile_stat(p, *path, &st))
+                        exceptions_add(list, EXCEPT_SETTING, key, "has %s in its configuration", *path);
+        }
+}
+
 /* A runtime reads the mounts too, but only to find its own cgroup. */
 static const char *sign_of_watching_host(const Profile *p) {
         const char *disks = profile_used(p, PATH_READ, "/proc/diskstats /proc/partitions");
@@ -131,6 +148,9 @@ static void except_processes(const Profile *p, Exceptions *list) {
 void except_views(const Profile *p, Exceptions *list) {
         const char *what;
 
+        if (p->is_of_early_boot)
+                exceptions_add(list, EXCEPT_SETTING, "PrivateTmp",
+                               "has DefaultDependencies=no, and may start before /tmp is ready");
         if (sandbox_has_root(&p->sandbox))
                 exceptions_add_each(list, EXCEPT_SETTING,
                                     "ProtectSystem ProtectHome PrivateTmp InaccessiblePaths",
@@ -157,5 +177,6 @@ void except_views(const Profile *p, Exceptions *list) {
         except_devices(p, list);
         except_shared_tmp(p, list);
         except_homes(p, list);
+        except_configured(p, list);
         except_processes(p, list);
 }

@@ -23,6 +23,15 @@ static void grants_done(Grants *g) {
                 lines_done(lines);
 }
 
+static char *resolve(const MountRule *rule, const void *root) {
+        return path_resolve(root, rule->named);
+}
+
+/* A unit may say /var/run for /run. */
+static void load_rules(const Writer *w, const Sandbox *s, MountRules *ret) {
+        mount_rules_load_resolved(s, resolve, w->profile->root, ret);
+}
+
 static bool is_closed(const MountRules *rules, const char *path) {
         const MountRule *rule = mount_rules_decide(rules, path, WRITE_RULES);
 
@@ -79,8 +88,8 @@ static void write_grants(Writer *w) {
         const char *last = NULL;
 
         writer_sandbox(w, &s);
-        mount_rules_load(w->own, &before);
-        mount_rules_load(&s, &after);
+        load_rules(w, w->own, &before);
+        load_rules(w, &s, &after);
 
         /* The list has a directory before what is in it. */
         FOREACH_EXCEPTION(x, w->exceptions, EXCEPT_WRITE) {
@@ -112,7 +121,7 @@ static void write_grants(Writer *w) {
 static bool unit_names(const Writer *w, const char *path) {
         _cleanup_(mount_rules_done) MountRules rules = { 0 };
 
-        mount_rules_load(w->own, &rules);
+        load_rules(w, w->own, &rules);
         return mount_rules_at(&rules, path, RULE_ANY & ~RULE_IMPLICIT);
 }
 
@@ -147,7 +156,7 @@ static void write_hidden_sockets(Writer *w) {
         _cleanup_(strv_done) Strv words = { 0 };
         struct stat st;
 
-        mount_rules_load(w->own, &rules);
+        load_rules(w, w->own, &rules);
         FOREACH_ARRAY(b, brokers, n_brokers) {
                 _cleanup_free_ char *path = xstrdup(b->socket);
 

@@ -3,7 +3,7 @@
 # suites: trixie-servers
 # sweep: trixie
 # boot: own
-# seconds: 600
+# seconds: 700
 # Part of "make survey": the daemons that must score under 3.0, some more, and those that "harden" must decline.
 # shellcheck source=tests/guest/lib-harden-daemons.sh
 . "$TESTS/guest/lib-harden-daemons.sh"
@@ -17,7 +17,8 @@ for name in apache2 beanstalkd named cups; do harden_daemon $name; done
 
 for name in ssh cron atd; do
     systemctl start $name
-    is "$name is declined" "$(run harden --apply --json $name -- true) $(findings_of | cut -d ' ' -f 1-2)" '2 WARN sandbox-passed-on'
+    systemd-sandbox-check harden --apply --json $name -- true >"$out" 2>/dev/null
+    is "$name is declined" "$? $(findings_of | cut -d ' ' -f 1-2)" '2 WARN sandbox-passed-on'
 done
 
 ssh-keygen -q -N '' -f /tmp/key

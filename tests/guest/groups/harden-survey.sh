@@ -2,7 +2,7 @@
 # suites: trixie-servers
 # sweep: trixie
 # boot: own
-# seconds: 600
+# seconds: 700
 # Part of "make survey": more daemons that have no sandbox, and work for each that "harden" has not seen.
 # shellcheck source=tests/guest/lib-harden-daemons.sh
 . "$TESTS/guest/lib-harden-daemons.sh"
