@@ -6,9 +6,9 @@
 #include "generator/lib/basic/log.h"
 #include "properties.h"
 
-#define FOLLOWED_PROPERTIES                                                                            \
-        (UNIT_ACTIVE_STATE | UNIT_INVOCATION_ID | UNIT_SUB_STATE | UNIT_RUN_TIMESTAMPS | UNIT_RESULT | \
-         UNIT_EXEC_MAIN_STATUS | UNIT_MAIN_PID)
+#define FOLLOWED_PROPERTIES                                                                       \
+        (UNIT_ACTIVE_STATE | UNIT_INVOCATION_ID | UNIT_SUB_STATE | UNIT_INACTIVE_EXIT_TIMESTAMP | \
+         UNIT_EARLIER_TIMESTAMPS | UNIT_RESULT | UNIT_EXEC_MAIN_STATUS | UNIT_MAIN_PID)
 
 static int connect_and_fetch(sd_bus *bus, Scope scope, void *userdata);
 

@@ -90,19 +90,20 @@ typedef enum UnitProperty {
         UNIT_INVOCATION_ID = 1 << 3,
         UNIT_JOB = 1 << 4, /* Before the sub-state: without a job, the state that follows is the outcome. */
         UNIT_SUB_STATE = 1 << 5,
-        UNIT_RUN_TIMESTAMPS = 1 << 6, /* InactiveExit, InactiveEnter and Condition */
-        UNIT_DROP_IN_PATHS = 1 << 7,
-        UNIT_WANTED_BY = 1 << 8,
-        UNIT_REQUIRED_BY = 1 << 9,
-        UNIT_RESULT = 1 << 10, /* From here on, they belong to the unit's type. */
-        UNIT_N_RESTARTS = 1 << 11,
-        UNIT_EXEC_MAIN_START_TIMESTAMP = 1 << 12,
-        UNIT_EXEC_START_PRE = 1 << 13,
-        UNIT_EXEC_START = 1 << 14,
-        UNIT_EXEC_MAIN_CODE = 1 << 15,
-        UNIT_EXEC_MAIN_STATUS = 1 << 16,
-        UNIT_MAIN_PID = 1 << 17,
-        UNIT_CONTROL_GROUP = 1 << 18,
+        UNIT_INACTIVE_EXIT_TIMESTAMP = 1 << 6,
+        UNIT_EARLIER_TIMESTAMPS = 1 << 7, /* InactiveEnter and Condition, for unit_state_run_began() */
+        UNIT_DROP_IN_PATHS = 1 << 8,
+        UNIT_WANTED_BY = 1 << 9,
+        UNIT_REQUIRED_BY = 1 << 10,
+        UNIT_RESULT = 1 << 11, /* From here on, they belong to the unit's type. */
+        UNIT_N_RESTARTS = 1 << 12,
+        UNIT_EXEC_MAIN_START_TIMESTAMP = 1 << 13,
+        UNIT_EXEC_START_PRE = 1 << 14,
+        UNIT_EXEC_START = 1 << 15,
+        UNIT_EXEC_MAIN_CODE = 1 << 16,
+        UNIT_EXEC_MAIN_STATUS = 1 << 17,
+        UNIT_MAIN_PID = 1 << 18,
+        UNIT_CONTROL_GROUP = 1 << 19,
 } UnitProperty;
 
 /* Fills in these properties and leaves the others. Afterwards no string is NULL, even on failure. The

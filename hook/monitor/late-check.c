@@ -96,7 +96,7 @@ int check_if_ungated(sd_bus *bus, Scope scope, void *id) {
         if (r != 0)
                 return r;
 
-        r = unit_state_fetch(bus, id, UNIT_RUN_TIMESTAMPS, &state);
+        r = unit_state_fetch(bus, id, UNIT_INACTIVE_EXIT_TIMESTAMP, &state);
         if (r >= 0)
                 r = loaded_unit_fetch(bus, scope, id, &unit);
         if (r < 0)
