@@ -85,6 +85,13 @@ static const Case cases[] = {
           .files = "/var/lib/db/17/base/ /var/lib/db/", .has = "ReadWritePaths=-/var/lib/db" },
         { "elsewhere, the directory that stays", .record = "create=/srv/app/logs/2026/12/x",
           .files = "/srv/app/logs/2026/12/", .has = "ReadWritePaths=-/srv/app/logs" },
+        { "files may move between neighbours", .unit = "User=daemon",
+          .record = "create=/srv/app/in/f create=/srv/app/done/f", .files = "/srv/app/in/ /srv/app/done/",
+          .has = "ReadWritePaths=-/srv/app" },
+        { "but a third is not opened for that", .unit = "User=daemon",
+          .record = "create=/srv/app/in/f create=/srv/app/done/f",
+          .files = "/srv/app/in/ /srv/app/done/ /srv/app/code/", .has = "-/srv/app/in",
+          .lacks = "/srv/app\n" },
         { "a log may be rotated", .record = "write=/var/log/web.log", .files = "/var/log/web.log:x",
           .has = "ReadWritePaths=/var/log" },
         { "one file does not open /etc", .record = "write=/etc/web.conf create=/etc/web.conf",
@@ -113,6 +120,8 @@ static const Case cases[] = {
           .has = "PrivateTmp=yes", .lacks = "ReadWritePaths" },
         { "another's file in /tmp", .record = "read=/tmp/in", .files = "/tmp/in:x",
           .has = "ReadWritePaths=/tmp /var/tmp", .lacks = "PrivateTmp" },
+        { "a backup", .record = "read=/home read=/tmp", .has = "ProtectHome=read-only",
+          .lacks = "PrivateTmp" },
         { "a socket in /tmp", .record = "listen=/tmp/.s", .lacks = "PrivateTmp" },
         { "a device", .record = "read=/dev/sda read=/dev/null", .lacks = "PrivateDevices|ProtectClock" },
         { "an exporter sees the host's mounts as they are", .unit = "User=daemon",
@@ -278,12 +287,12 @@ static bool text_is_as_wanted(const Case *c, const char *text) {
         STRV_FOREACH(end, &has) {
                 _cleanup_free_ char *wanted = xformat("%s\n", *end);
 
-                is_good = is_good && strstr(settings.text, wanted);
+                is_good = is_good && strstr(settings.text ?: "", wanted);
         }
 
         strv_split(&lacks, c->lacks ?: "", "|");
         STRV_FOREACH(part, &lacks)
-                is_good = is_good && !strstr(settings.text, *part);
+                is_good = is_good && !strstr(settings.text ?: "", *part);
         return is_good;
 }
 

@@ -81,10 +81,14 @@ void exercise_run_command(Exercise *e, uint64_t deadline, GivesUp gives_up) {
 
         if (e->error < 0 || (e->error = child_start(&e->command)) < 0)
                 return;
+        if (e->command_msec_max > 0)
+                deadline = MIN(deadline, begin_usec / 1000 + e->command_msec_max);
 
         while (exercise_step(e) && child_is_running(&e->command) && now_msec() < deadline &&
                !(gives_up && gives_up(e, &broken)))
                 continue;
+
+        e->longest_command_msec = MAX(e->longest_command_msec, now_msec() - begin_usec / 1000);
 
         /* Ctrl-C goes to COMMAND too. */
         e->symptoms.unfinished = child_is_running(&e->command) || e->error < 0 ? "the command" : NULL;
@@ -183,6 +187,18 @@ int exercise_as_it_runs(Exercise *e) {
                 xformat("failed in its last run (%s)", f->state.result);
         exercise_note_failures(e, follower_failure(f) ?: earlier);
         return 0;
+}
+
+int exercise_command_alone(Exercise *e) {
+        int r = exercise_begin(e);
+        if (r < 0)
+                return r;
+
+        exercise_run_command(e, exercise_deadline(e), /* gives_up= */ NULL);
+        r = exercise_gather(e);
+        if (r >= 0)
+                exercise_note_failures(e, follower_failure(&e->follower));
+        return r;
 }
 
 void exercise_done(Exercise *e) {

@@ -23,6 +23,8 @@ typedef struct Exercise {
         int error;       /* It ends all waiting, and is -EINTR after a signal. */
         bool tries_stop; /* Each round ends with another restart, to see the stop in its sandbox. */
         unsigned n_restarts;
+        uint64_t longest_command_msec;
+        uint64_t command_msec_max; /* after which COMMAND is ended, or 0 */
 
         /* Of this round: */
         Symptoms symptoms;
@@ -34,6 +36,7 @@ typedef struct Exercise {
 
 /* Leaves what was denied in the watch's diagnosis, and says why it failed. A signal is no failure. */
 int exercise_as_it_runs(Exercise *e);
+int exercise_command_alone(Exercise *e);
 void exercise_done(Exercise *e);
 
 /* Whether it has a process, or is about to. */

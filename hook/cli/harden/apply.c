@@ -11,6 +11,8 @@
 #include "propose.h"
 
 #define TRIALS_MAX 10
+#define COMMAND_GRACE_MSEC 60000
+#define COMMAND_SLOWDOWN_MAX 10
 
 static int run_round(Job *j, bool with_stop) {
         Exercise *e = &j->exercise;
@@ -35,7 +37,7 @@ static char *describe_failure(const Job *j) {
 
         if (!e->ran)
                 return xstrdup("the service did not start");
-        if (e->symptoms.unfinished)
+        if (e->symptoms.unfinished && !j->outlasts_duration)
                 return xformat("%s did not finish", e->symptoms.unfinished);
         if (!e->symptoms.failure ||
             (e->command.status == 0 && !follower_failure(f) && !f->job && f->stop_failure &&
@@ -56,6 +58,7 @@ static int watch_without_sandbox(Job *j, char **ret_why_failed) {
         if (r < 0)
                 return r;
 
+        j->outlasts_duration = e->seconds > 0 && e->symptoms.unfinished;
         replace_string(&usual->stop_failure,
                        e->follower.stop_failure ? xstrdup(e->follower.stop_failure) : NULL);
         if (e->saw_reload && (usual->reload_failure = describe_failure(j))) {
@@ -126,6 +129,11 @@ static char *why_gate_is_in_vain(const Candidate *c) {
 static int try_sandboxes(Job *j, char **ret_why_failed) {
         Candidate *c = &j->candidate;
 
+        /* A request that the sandbox leaves hanging must not hold the service in the trial. */
+        j->exercise.command_msec_max = j->exercise.seconds > 0 ?
+                0 :
+                COMMAND_GRACE_MSEC + COMMAND_SLOWDOWN_MAX * j->exercise.longest_command_msec;
+
         for (unsigned n = 1; !(*ret_why_failed = why_gate_is_in_vain(c)); n++) {
                 _cleanup_free_ char *text = NULL;
                 int r;
@@ -173,6 +181,7 @@ static int prepare(Job *j) {
                 return r;
 
         const bool has_news = !j->is_hardened || candidate_differs(&j->candidate, j->earlier.text);
+        j->outlasts_duration = e->seconds > 0 && e->symptoms.unfinished;
         if (e->symptoms.failure && (!j->is_hardened || !has_news))
                 return log_error_errno(ECANCELED, "Nothing was changed, because %s as things are.",
                                        e->symptoms.failure);

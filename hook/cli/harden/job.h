@@ -19,10 +19,11 @@ typedef struct Job {
         const char *id;
         bool applies;
 
-        Hardening earlier; /* Of the last --apply. A first one fills in how a reload and a stop fail. */
-        bool is_hardened;  /* Its drop-in is there. */
-        Usage usage;       /* from the record, and from this run */
-        uint64_t n_lost;   /* events */
+        Hardening earlier;      /* Of the last --apply. A first one fills in how a reload and a stop fail. */
+        bool is_hardened;       /* Its drop-in is there. */
+        Usage usage;            /* from the record, and from this run */
+        bool outlasts_duration; /* COMMAND or a oneshot does so even without the sandbox. */
+        uint64_t n_lost;        /* events */
 
         Candidate candidate;
 } Job;

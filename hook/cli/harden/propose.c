@@ -63,7 +63,6 @@ void note_round(Job *j, bool saw_stop) {
 int watch_unchanged(Job *j) {
         Exercise *e = &j->exercise;
         const bool is_live = exercise_service_is_live(e);
-        const unsigned seconds = e->seconds;
 
         if (j->is_hardened && !drop_in_holds(j->earlier.drop_in, j->earlier.text))
                 return log_error_errno(EEXIST,
@@ -75,24 +74,23 @@ int watch_unchanged(Job *j) {
         if (r < 0)
                 return r;
 
-        /* With --apply the watching comes after a restart, and this only shows that COMMAND works. */
         e->usage = &j->usage;
+
+        /* The watching comes after a restart, and this only shows that COMMAND works. */
         if (j->applies && !j->is_hardened)
-                e->seconds = 0;
-        else if (!e->command.argv && seconds == 0 && is_live && !j->is_hardened)
+                return e->command.argv && is_live ? exercise_command_alone(e) : 0;
+
+        if (!e->command.argv && e->seconds == 0 && is_live && !j->is_hardened)
                 e->seconds = WATCH_SECONDS;
+        if (e->seconds > 0)
+                log_info("Watching %s for %u s.", j->id, e->seconds);
+        else if (e->command.argv)
+                log_info("Watching %s while the command runs.", j->id);
 
-        if (e->seconds > 0 || (e->command.argv && (is_live || !j->applies))) {
-                if (e->seconds > 0)
-                        log_info("Watching %s for %u s.", j->id, e->seconds);
-                else
-                        log_info("Watching %s while the command runs.", j->id);
-
+        if (e->seconds > 0 || e->command.argv) {
                 r = exercise_as_it_runs(e);
                 note_round(j, /* saw_stop= */ is_live && e->saw_start);
         }
-
-        e->seconds = seconds;
         if (r >= 0 && j->is_hardened)
                 add_kept_denials(j);
         return r;

@@ -73,6 +73,10 @@ static void except_devices(const Profile *p, Exceptions *list) {
 static void except_shared_tmp(const Profile *p, Exceptions *list) {
         struct stat st;
 
+        if (profile_used(p, PATH_READ, "/home") && profile_used(p, PATH_READ, "/tmp"))
+                exceptions_add(list, EXCEPT_SETTING, "PrivateTmp",
+                               "goes through /home and /tmp, as a backup does");
+
         FOREACH_ELEMENT(use, ((const PathUse[]){ PATH_READ, PATH_WRITE, PATH_EXECUTE }))
                 FOREACH_USED_PATH(used, p, *use) {
                         const char *name =

@@ -132,6 +132,39 @@ static void add_use(const Profile *p, PathUse use, const SetPath *used, Exceptio
                 add_directory(p, parent, reason, list);
 }
 
+static bool has_only_covered_directories(const Profile *p, const char *parent, const Exceptions *list) {
+        _cleanup_free_ char *on_host = xformat("%s%s", p->root, parent);
+        _cleanup_closedir_ DIR *dir = opendir(on_host);
+        unsigned n = 0;
+
+        if (dir)
+                FOREACH_DIRENT(entry, dir) {
+                        _cleanup_free_ char *path = path_join(parent, entry->d_name);
+
+                        if (entry->d_type == DT_DIR && !is_covered(list, path))
+                                return false;
+                        n += entry->d_type == DT_DIR;
+                }
+        return n > 1;
+}
+
+/* Each grant is a mount, and rename() crosses none. Permissions keep another user than root from the rest.
+ */
+static void join_neighbours(const Profile *p, Exceptions *list) {
+        _cleanup_(strv_done) Strv parents = { 0 };
+
+        FOREACH_EXCEPTION(x, list, EXCEPT_WRITE) {
+                _cleanup_free_ char *parent = xstrdup(x->item);
+
+                if (path_to_parent(parent) && !directory_is_shared(parent))
+                        strv_add_unique(&parents, parent);
+        }
+        STRV_FOREACH(parent, &parents)
+                if (has_only_covered_directories(p, *parent, list))
+                        exceptions_add(list, EXCEPT_WRITE, *parent,
+                                       "may move files between its directories in there");
+}
+
 void except_writes(const Profile *p, Exceptions *list) {
         _cleanup_(exceptions_done) Exceptions own = { 0 };
 
@@ -150,6 +183,9 @@ void except_writes(const Profile *p, Exceptions *list) {
         FOREACH_ELEMENT(use, ((const PathUse[]){ PATH_WRITE, PATH_CREATE, PATH_LISTEN }))
                 FOREACH_USED_PATH(used, p, *use)
                         add_use(p, *use, used, list);
+
+        if (!p->starts_as_root)
+                join_neighbours(p, list);
 
         /* Its PID file or socket would be made at the start. */
         if (p->starts_as_root && !profile_has(p, NAME_SEEN, "start"))

@@ -68,6 +68,18 @@ is "it gets systemd's idiom, with the directory's own mode" "$(settings | grep ^
 is "it is left stopped, and its user and files as they were" "$(property job ActiveState) $(property job User) $(stat -c '%U %a' /var/lib/job)" 'inactive job job 750'
 ok "it works, also with a hostile name" systemctl start job
 
+lines '[Service]' Type=oneshot "ExecStart=/usr/bin/perl -e 'open(F, q(>), q($D/a/moved)) && rename(q($D/a/moved), q($D/b/moved)) or die'" | unit mover.service
+reload
+is "a rename between two directories" "$(harden --apply mover | cut -d , -f 1,3)" '0: PASS -, write'
+ok "still works" systemctl start mover
+
+lines '[Service]' "ExecStart=/bin/bash -c 'while :; do cat /proc/1/comm >$D/c/seen 2>&1; sleep 0.5; done'" | unit looker.service
+reload
+systemctl start looker
+is "a command may outlast --duration" "$(harden --apply --duration=3 looker -- sleep 1d)" '0: PASS -, write, writes=c'
+ok "an error that the service swallows is allowed too" await 30 grep -x systemd $D/c/seen
+systemctl stop looker
+
 unit half.service <<<"$(lines '[Service]' "ExecStart=$D/server 0" ProtectSystem=full PrivateDevices=no ReadOnlyPaths=$D/b \
     'CapabilityBoundingSet=CAP_SYS_TIME CAP_NET_BIND_SERVICE' 'SystemCallFilter=~@mount' RestrictAddressFamilies=AF_UNIX)"
 reload

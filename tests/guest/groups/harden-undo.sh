@@ -2,7 +2,7 @@
 # shellcheck disable=SC2154 # tap.sh sets $out
 # sweep: bookworm trixie
 # boot: own
-# seconds: 240
+# seconds: 300
 # "harden --apply" puts everything back, however it ends.
 
 # shellcheck source=tests/guest/lib-harden.sh
@@ -75,6 +75,8 @@ is_put_back "so it is if nobody reads the output any more"
 await 60 $D/request a >/dev/null
 is "a command that fails in the sandbox for no denial" "$(harden --apply web -- bash -c '! in_trial web') $(traces web)" \
     "1: FAIL put-back, none, writes=null $UNTOUCHED"
+
+is "or hangs there" "$(harden --apply web -- bash -c '! in_trial web || sleep 1d') $(traces web)" "1: FAIL put-back, none, writes=null $UNTOUCHED"
 
 unit web.service.d/10-fussy.conf <<<$'[Service]\nExecStartPre=/bin/test ! -e /etc/systemd/system/web.service.d/hardening.conf'
 reload
