@@ -35,13 +35,13 @@ typedef struct Profile {
 #define FOREACH_USED_PATH(used, profile, use) \
         FOREACH_ARRAY(used, (profile)->usage.paths[use].items, (profile)->usage.paths[use].n)
 
-/* The caller sets the first four members before the first of these, and calls the last at the end. */
+/* The caller sets the first four members before. sources.h has what else fills it. */
 void profile_begin(Profile *p);
 void profile_add_usage(Profile *p, const Usage *usage);
+void profile_add_path(Profile *p, PathUse use, const char *path, bool is_folded);
 
-/* What those of a cgroup run and have open. */
-void profile_add_processes(Profile *p, const char *cgroup);
-void profile_complete(Profile *p);
+/* NULL if it is no ELF file. Valid until the next addition. */
+Program *profile_add_program(Profile *p, const char *path, Role role);
 void profile_done(Profile *p);
 
 bool profile_has(const Profile *p, NameUse use, const char *name);
@@ -57,6 +57,10 @@ const Program *profile_importer(const Profile *p, const char *names);
 
 /* Of the host's file itself, even if it is a symlink. */
 bool profile_stat(const Profile *p, const char *path, struct stat *ret);
+
+#define EXEC_KEYS                                                                                \
+        "ExecCondition", "ExecStartPre", "ExecStart", "ExecStartPost", "ExecReload", "ExecStop", \
+                "ExecStopPost"
 
 #define IMPORTS_OF_EXECUTING \
         "execl execle execlp execv execve execvp execvpe fexecve popen posix_spawn posix_spawnp system"

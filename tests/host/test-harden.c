@@ -10,6 +10,7 @@
 #include "generator/lib/basic/path.h"
 #include "hook/cli/enable/pin.h"
 #include "hook/harden/rules/rules.h"
+#include "hook/harden/sources.h"
 #include "hook/harden/writer/writer.h"
 #include "hook/watch/usage/usage-file.h"
 #include "tap.h"
@@ -167,7 +168,7 @@ static const Case cases[] = {
         { "and without a trial kept", .record = "call=io_uring_setup", .is_untried = true,
           .lacks = "io_uring" },
         { "a start that was not seen", .start_unseen = true, .imports = "setuid setrlimit",
-          .has = "ReadWritePaths=/run|=CAP_KILL|=CAP_SYS_RESOURCE" },
+          .has = "ReadWritePaths=/run|=CAP_NET_BIND_SERVICE|=CAP_KILL|=CAP_SYS_RESOURCE" },
         { "a set-user-ID helper", .unit = "User=daemon", .helper = "/usr/bin/helper", .has = "capset",
           .lacks = "NoNewPrivileges" },
         { "which any filter would disarm on 252", .unit = "User=daemon", .helper = "/usr/bin/helper",

@@ -6,6 +6,7 @@
 #include "hook/cli/enable/drop-in.h"
 #include "hook/harden/exposure.h"
 #include "hook/harden/rules/rules.h"
+#include "hook/harden/sources.h"
 #include "hook/watch/event-text.h"
 #include "hook/watch/usage/usage-file.h"
 #include "hook/watcher/kept-denials.h"

@@ -177,7 +177,10 @@ static void except_users(const Profile *p, Exceptions *list) {
                                     "makes files for the user that it changes to");
                 exceptions_add(list, EXCEPT_CALL, "@chown", "makes files for the user that it changes to");
         }
-        /* A daemon raises its limits as it starts. */
+        /* A daemon does these as it starts, and may leave the first to a library. */
+        if (!profile_has(p, NAME_SEEN, "start"))
+                exceptions_add(list, EXCEPT_CAPABILITY, "CAP_NET_BIND_SERVICE",
+                               "was not seen to start, and may bind a low port then");
         if (!profile_has(p, NAME_SEEN, "start") && profile_importer(p, IMPORTS_OF_LIMITS))
                 exceptions_add(list, EXCEPT_CAPABILITY, "CAP_SYS_RESOURCE",
                                "was not seen to start, and may raise its limits then");

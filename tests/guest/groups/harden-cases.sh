@@ -80,6 +80,16 @@ is "a command may outlast --duration" "$(harden --apply --duration=3 looker -- s
 ok "an error that the service swallows is allowed too" await 30 grep -x systemd $D/c/seen
 systemctl stop looker
 
+mkdir $D/socket
+lines '[Service]' "ExecStart=/usr/bin/perl -MSocket -e 'socket(P, 17, SOCK_RAW, 0) && socket(S, AF_UNIX, SOCK_STREAM, 0) && bind(S, pack_sockaddr_un(q($D/socket/s))) && sleep'" |
+    unit holder.service
+reload
+systemctl start holder
+await 30 test -S $D/socket/s
+is "open sockets stand in for a start that was not seen" "$(harden --duration=1 holder) $(settings | grep -oE 'AF_PACKET|CAP_NET_RAW' | xargs)" \
+    '0: WARN use-not-seen, none, writes=socket CAP_NET_RAW AF_PACKET'
+systemctl stop holder
+
 unit half.service <<<"$(lines '[Service]' "ExecStart=$D/server 0" ProtectSystem=full PrivateDevices=no ReadOnlyPaths=$D/b \
     'CapabilityBoundingSet=CAP_SYS_TIME CAP_NET_BIND_SERVICE' 'SystemCallFilter=~@mount' RestrictAddressFamilies=AF_UNIX)"
 reload
