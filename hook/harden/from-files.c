@@ -98,7 +98,7 @@ static int compare_programs(const void *first, const void *second) {
         return CMP(b->role, a->role) ?: strcmp(a->path, b->path);
 }
 
-void profile_complete(Profile *p) {
+void profile_add_files(Profile *p) {
         /* Of a service that is not running, any program may be the one that does the work. */
         const Role role = p->n_programs > 0 ? ROLE_HELPER : ROLE_MAIN;
         _cleanup_free_ char *pid_file = specifiers_resolve(&p->unit, unit_text_value(p->text, "PIDFile"));

@@ -10,6 +10,7 @@
 #include "generator/lib/basic/path.h"
 #include "generator/lib/model/from-text.h"
 #include "generator/lib/unit/commands.h"
+#include "generator/lib/unit/unit-name.h"
 #include "profile.h"
 
 static void look_up_ids(Profile *p) {
@@ -100,6 +101,8 @@ void profile_done(Profile *p) {
         sandbox_done(&p->sandbox);
         usage_done(&p->usage);
         packages_done(&p->packages);
+        strv_done(&p->configured_paths);
+        map_done(&p->configured_words);
         *p = (Profile){ 0 };
 }
 
@@ -131,6 +134,17 @@ const Program *profile_importer(const Profile *p, const char *names) {
                 if (program->role >= ROLE_PLUG_IN && program_imports(program, names))
                         return program;
         return NULL;
+}
+
+const char *profile_sign_of_logins(const Profile *p) {
+        _cleanup_free_ char *name = service_name_prefix(p->unit.name), *path = path_join("/etc/pam.d", name);
+        struct stat st;
+
+        if (!p->starts_as_root)
+                return NULL;
+        if (profile_importer(p, "pam_open_session"))
+                return "imports pam_open_session()";
+        return profile_stat(p, path, &st) ? "has a file in /etc/pam.d" : NULL;
 }
 
 bool profile_stat(const Profile *p, const char *path, struct stat *ret) {

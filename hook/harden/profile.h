@@ -29,6 +29,10 @@ typedef struct Profile {
         Program *programs;
         size_t n_programs;
         Packages packages;
+
+        /* From its command line and its own files in /etc: */
+        Strv configured_paths; /* resolved. They need not exist. */
+        Map configured_words;  /* Of a path, its last part. */
 } Profile;
 
 #define FOREACH_PROGRAM(program, profile) FOREACH_ARRAY(program, (profile)->programs, (profile)->n_programs)
@@ -54,6 +58,9 @@ const char *profile_used(const Profile *p, PathUse use, const char *patterns);
 
 /* A main program or plug-in that imports one of these functions, or NULL. */
 const Program *profile_importer(const Profile *p, const char *names);
+
+/* What shows that root acts for users who log in, in words that follow "it". NULL if nothing does. */
+const char *profile_sign_of_logins(const Profile *p);
 
 /* Of the host's file itself, even if it is a symlink. */
 bool profile_stat(const Profile *p, const char *path, struct stat *ret);

@@ -9,5 +9,6 @@
 /* What those of a cgroup run and have open. This comes after the usage. */
 void profile_add_processes(Profile *p, const char *cgroup);
 
-/* The other programs, and the packages. This comes last. */
-void profile_complete(Profile *p);
+/* The other programs and the packages, and after those what its configuration says. */
+void profile_add_files(Profile *p);
+void profile_add_configuration(Profile *p);

@@ -264,6 +264,21 @@ work_rsync() {
     ok "rsync gives it back" bash -c 'rsync localhost::incoming/html/large /tmp/large && cmp /tmp/large /var/www/html/large'
 }
 
+set_up_dovecot() { echo tester:secret | chpasswd; }
+ask_dovecot() { echo 'a LOGOUT' | socat -t 5 - TCP:127.0.0.1:143,crlf,shut-none | grep -q OK; }
+work_dovecot() {
+    lines 'Subject: later' '' text >/tmp/mail
+    ok "Dovecot lets a user log in and store a mail" get --user tester:secret --upload-file /tmp/mail imap://127.0.0.1/INBOX
+    ok "Dovecot makes a folder in the user's home" get --user tester:secret --request 'CREATE kept' imap://127.0.0.1/
+    ok "Dovecot gives the mail back" grep later <(get --user tester:secret 'imap://127.0.0.1/INBOX;MAILINDEX=1')
+}
+
+ask_fail2ban() { fail2ban-client status sshd >/dev/null; }
+work_fail2ban() {
+    ok "fail2ban bans an address" fail2ban-client set sshd banip 192.0.2.99
+    ok "fail2ban has told the firewall" soon bash -c 'nft list ruleset | grep 192.0.2.99'
+}
+
 # ---- The run ----
 
 # As root they could leave the sandbox by it, which lint rightly says.

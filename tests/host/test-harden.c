@@ -76,6 +76,10 @@ static const Case cases[] = {
           .files = "/etc/server@ /etc/other@ "
                    "/var/lib/dpkg/info/a.list:/usr/sbin/server\n/etc/server\n/etc/other",
           .needs_root = true, .has = "ReadWritePaths=-/etc/server", .lacks = "/etc/other" },
+        { "logs and mailboxes that it names", .record = "read=/etc/web.conf",
+          .files = "/etc/web.conf:/var/log/x/*.log\n/var/mail/$user /var/log/x/a:x /var/log/x/ "
+                   "/var/mail=2775",
+          .has = "ReadWritePaths=-/var/log/x|ReadWritePaths=-/var/mail" },
         { "systemd manages one if its owner and mode stay", .files = "/var/lib/web=0750", .needs_root = true,
           .has = "StateDirectory=web|StateDirectoryMode=0750", .lacks = "ReadWritePaths" },
         { "but not another user's", .files = "/var/lib/web@", .needs_root = true,
@@ -163,6 +167,9 @@ static const Case cases[] = {
         { "or was seen to have", .record = "trait=write-execute", .lacks = "MemoryDeny" },
         { "names are looked up", .imports = "getaddrinfo", .has = "AF_INET AF_INET6 AF_NETLINK",
           .lacks = "PrivateNetwork" },
+        { "tools that its configuration runs", .imports = "system", .record = "read=/etc/web.conf",
+          .files = "/etc/web.conf:ban=/sbin/nft\nafter=systemctl", .has = "=CAP_NET_ADMIN CAP_NET_RAW",
+          .lacks = "/run/dbus" },
         { "IPv4 brings IPv6", .record = "family=AF_INET", .has = "=AF_INET AF_INET6" },
         { "io_uring is tried without", .record = "call=io_uring_setup", .has = "io_uring_setup" },
         { "and without a trial kept", .record = "call=io_uring_setup", .is_untried = true,
@@ -175,8 +182,8 @@ static const Case cases[] = {
           .version = 252, .has = "ProtectSystem=strict", .lacks = "SystemCall|Restrict|PrivateDevices" },
 
         /* What the unit has */
-        { "a \"no\" stays, and a level rises", .unit = "PrivateTmp=no\nProtectSystem=full",
-          .has = "ProtectSystem=strict", .lacks = "PrivateTmp" },
+        { "a value of its own stays", .unit = "PrivateTmp=no\nProtectSystem=full", .has = "ProtectHome=yes",
+          .lacks = "PrivateTmp|ProtectSystem" },
         { "its lists only shrink",
           .unit = "CapabilityBoundingSet=CAP_CHOWN "
                   "CAP_BPF\nRestrictAddressFamilies=AF_UNIX\nSystemCallFilter=@basic-io",
@@ -211,6 +218,8 @@ static const Case cases[] = {
         { "containers", .unit = "Delegate=yes", .declined = "Delegate=" },
         { "terminals", .record = "write=/dev/ptmx", .declined = "/dev/ptmx" },
         { "users' jobs", .record = "trait=user-shell", .declined = "shell" },
+        { "a file in /etc/pam.d tells of logins", .files = "/etc/pam.d/web:x", .has = "ProtectSystem=full",
+          .lacks = "ProtectHome" },
         { "a login without commands keeps the users' files", .imports = "pam_open_session",
           .has = "ProtectSystem=full|CAP_AUDIT_WRITE", .lacks = "ProtectHome" },
 };
@@ -353,7 +362,8 @@ static void run_case(const Case *c) {
         profile_begin(&p);
         add_record(c, &p);
         add_programs(c, &p);
-        profile_complete(&p);
+        profile_add_files(&p);
+        profile_add_configuration(&p);
         judge(c, &p, unit);
 
         (void) nftw(root, remove_file, 16, FTW_DEPTH | FTW_PHYS);

@@ -134,7 +134,8 @@ int propose(Job *j) {
         c->profile.will_be_tried = j->applies || j->is_hardened;
         profile_add_usage(&c->profile, &j->usage);
         profile_add_processes(&c->profile, e->watch.cgroup);
-        profile_complete(&c->profile);
+        profile_add_files(&c->profile);
+        profile_add_configuration(&c->profile);
 
         _cleanup_free_ char *why = why_sandbox_is_passed_on(&c->profile);
         if (why) {

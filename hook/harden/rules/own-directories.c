@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <pwd.h>
 
-#include "configuration.h"
 #include "generator/lib/basic/fileio.h"
 #include "generator/lib/basic/path.h"
 #include "generator/lib/unit/unit-name.h"
@@ -14,6 +13,7 @@
 #include "probe/evidence/mount-table.h"
 
 #define BASES "/run", "/var/cache", "/var/lib", "/var/log", "/var/opt", "/var/spool"
+#define SYSTEM_NAMES "credentials dpkg log private systemd udev user"
 #define DEPTH_MAX 4 /* as of /var/www/html/uploads */
 #define DIRECTORIES_MAX 20000
 #define UID_NOBODY 65534
@@ -23,7 +23,7 @@ char *service_directory_of(const char *path) {
                 const char *rest = path_below(path, base);
                 _cleanup_free_ char *name = isempty(rest) ? NULL : xstrndup(rest, strcspn(rest, "/"));
 
-                if (name && !word_in(name, "credentials dpkg private systemd udev user"))
+                if (name && !word_in(name, SYSTEM_NAMES))
                         return path_join(base, name);
         }
         return NULL;
@@ -60,29 +60,27 @@ static bool is_directory(const Profile *p, const char *path) {
         return profile_stat(p, path, &st) && S_ISDIR(st.st_mode);
 }
 
+static void add_named(const Profile *p, const char *base, const char *name, bool may_be_shared,
+                      Exceptions *list) {
+        _cleanup_free_ char *path = path_join(base, name), *resolved = path_resolve(p->root, path);
+
+        if (!word_in(name, "cache lib lock opt run spool tmp " SYSTEM_NAMES) && is_directory(p, resolved) &&
+            (may_be_shared || !map_contains(&p->packages.others, path)))
+                exceptions_add(list, EXCEPT_WRITE, resolved, "has a directory under its own name");
+}
+
 static void find_by_name(const Profile *p, Exceptions *list) {
-        _cleanup_(strv_done) Strv names = { 0 };
+        _cleanup_free_ char *name = service_name_prefix(p->unit.name);
 
-        strv_consume(&names, service_name_prefix(p->unit.name));
+        FOREACH_STRING(base, BASES, "/run/lock", "/srv", "/var")
+                add_named(p, base, name, /* may_be_shared= */ true, list);
+
+        /* Outside a directory of commands, a program may well be called "config". */
         FOREACH_PROGRAM(program, p)
-                if (program->role == ROLE_MAIN)
-                        strv_add(&names, path_basename(program->path));
-
-        STRV_FOREACH(name, &names)
-                FOREACH_STRING(base, BASES, "/run/lock", "/var", "/srv") {
-                        _cleanup_free_ char *path = path_join(base, *name),
-                                            *own = service_directory_of(path),
-                                            *resolved = path_resolve(p->root, path);
-
-                        /* A program may be called "log" or "find". */
-                        if ((own ||
-                             (name == names.items &&
-                              !word_in(*name, "cache lib lock log opt run spool tmp"))) &&
-                            is_directory(p, resolved) &&
-                            (name == names.items || !map_contains(&p->packages.others, path)))
-                                exceptions_add(list, EXCEPT_WRITE, resolved,
-                                               "has a directory under its own name");
-                }
+                if (program->role == ROLE_MAIN && strstr(program->path, "bin/"))
+                        FOREACH_STRING(base, BASES, "/run/lock")
+                                add_named(p, base, path_basename(program->path), /* may_be_shared= */ false,
+                                          list);
 }
 
 /* As /var/lib/php/sessions is for php-fpm8.4 and libphp8.4.so. */
@@ -226,17 +224,26 @@ static bool is_empty(const Profile *p, const char *path) {
 }
 
 /* One of root's that has files is mostly there to be read, as a web server's pages are. */
-static void find_by_configuration(const Profile *p, Exceptions *list) {
-        _cleanup_(strv_done) Strv paths = { 0 };
+static bool is_for_writing(const Profile *p, const char *path) {
+        _cleanup_free_ char *first = xstrndup(path, strcspn(path + 1, "/") + 1);
         struct stat st;
 
-        configured_paths_find(p, &paths);
-        STRV_FOREACH(path, &paths) {
-                _cleanup_free_ char *first = xstrndup(*path, strcspn(*path + 1, "/") + 1);
+        return !word_in(first, "/boot /dev /etc /proc /run /sys /tmp /usr") && profile_stat(p, path, &st) &&
+                S_ISDIR(st.st_mode) &&
+                (st.st_mode & S_IWGRP ||
+                 (!directory_is_shared(path) && (st.st_uid != 0 || is_empty(p, path))));
+}
 
-                if (!word_in(first, "/boot /dev /etc /proc /run /sys /tmp /usr") &&
-                    !directory_is_shared(*path) && profile_stat(p, *path, &st) && S_ISDIR(st.st_mode) &&
-                    (st.st_uid != 0 || is_empty(p, *path)))
+static void find_by_configuration(const Profile *p, Exceptions *list) {
+        STRV_FOREACH(path, &p->configured_paths) {
+                _cleanup_free_ char *logs = path_below(*path, "/var/log") ?
+                        service_directory_of(*path) ?: xstrdup("/var/log") :
+                        NULL;
+
+                if (logs)
+                        exceptions_add(list, EXCEPT_WRITE, is_directory(p, logs) ? logs : "/var/log",
+                                       "has logs there, by its configuration");
+                else if (is_for_writing(p, *path))
                         exceptions_add(list, EXCEPT_WRITE, *path,
                                        "has a directory that its configuration names");
         }

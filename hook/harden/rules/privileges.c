@@ -158,9 +158,10 @@ static bool is_interpreter(const Program *program) {
 
 static bool may_change_user(const Profile *p) {
         const Strv *users = p->usage.names + NAME_USER;
-        const Program *importer = profile_importer(p, "initgroups setgroups pam_open_session");
+        const Program *importer = profile_importer(p, "initgroups setgroups");
 
         return users->n > (size_t) strv_contains(users, "0") || (importer && !is_interpreter(importer)) ||
+                profile_sign_of_logins(p) ||
                 (!profile_has(p, NAME_SEEN, "start") && profile_importer(p, IMPORTS_OF_CHANGING_USER));
 }
 
@@ -184,7 +185,7 @@ static void except_users(const Profile *p, Exceptions *list) {
         if (!profile_has(p, NAME_SEEN, "start") && profile_importer(p, IMPORTS_OF_LIMITS))
                 exceptions_add(list, EXCEPT_CAPABILITY, "CAP_SYS_RESOURCE",
                                "was not seen to start, and may raise its limits then");
-        if (profile_importer(p, "pam_open_session"))
+        if (profile_sign_of_logins(p))
                 exceptions_add_each(list, EXCEPT_CAPABILITY, "CAP_AUDIT_WRITE CAP_SYS_RESOURCE",
                                     "opens sessions");
 

@@ -14,6 +14,7 @@ void except_writes(const Profile *p, Exceptions *list);
 void except_views(const Profile *p, Exceptions *list);
 void except_privileges(const Profile *p, Exceptions *list);
 void except_sockets(const Profile *p, Exceptions *list);
+void except_tools(const Profile *p, Exceptions *list);
 
 /* All of them. The later ones build on the writes. */
 static inline void except_all(const Profile *p, Exceptions *list) {
@@ -21,4 +22,5 @@ static inline void except_all(const Profile *p, Exceptions *list) {
         except_views(p, list);
         except_privileges(p, list);
         except_sockets(p, list);
+        except_tools(p, list);
 }

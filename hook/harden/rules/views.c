@@ -2,7 +2,6 @@
 
 /* Leaves out each switch that would hide from a service what it looks at, or change what it sees. */
 
-#include "configuration.h"
 #include "generator/lib/basic/path.h"
 #include "rules.h"
 
@@ -116,11 +115,10 @@ static void except_homes(const Profile *p, Exceptions *list) {
 }
 
 static void except_configured(const Profile *p, Exceptions *list) {
-        _cleanup_(strv_done) Strv paths = { 0 };
+
         struct stat st;
 
-        configured_paths_find(p, &paths);
-        STRV_FOREACH(path, &paths) {
+        STRV_FOREACH(path, &p->configured_paths) {
                 const char *key = path_below(*path, "/home") || !isempty(path_below(*path, "/root")) ?
                         "ProtectHome=read-only" :
                         !isempty(path_below(*path, "/tmp") ?: path_below(*path, "/var/tmp")) ? "PrivateTmp" :
@@ -168,11 +166,9 @@ void except_views(const Profile *p, Exceptions *list) {
                         "ProtectSystem ProtectHome PrivateTmp ProtectProc ProtectHostname PrivateNetwork",
                         "reports on the host (it reads %s), and must see it as it is", what);
 
-        const Program *login = profile_importer(p, "pam_open_session");
-        if (login && p->starts_as_root)
+        if ((what = profile_sign_of_logins(p)))
                 exceptions_add_each(list, EXCEPT_SETTING, "ProtectSystem=full ProtectHome PrivateTmp",
-                                    "acts for users who log in: %s imports pam_open_session()",
-                                    path_basename(login->path));
+                                    "%s, and may act for users who log in", what);
 
         FOREACH_ELEMENT(hidden, hidden_paths)
                 if ((what = profile_used(p, hidden->use, hidden->paths)))

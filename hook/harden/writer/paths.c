@@ -9,6 +9,7 @@
 #include "probe/rules/bypass/broker-table.h"
 #include "sections.h"
 
+#define BINFMT_MISC "/proc/sys/fs/binfmt_misc"
 #define WRITE_RULES (RULE_INACCESSIBLE | RULE_READ_ONLY | RULE_WRITABLE | RULE_TMPFS | RULE_IMPLICIT)
 
 typedef struct Grants {
@@ -183,22 +184,31 @@ static void write_hidden_sockets(Writer *w) {
                             list);
 }
 
+static bool setting_has_path(const Setting *setting, const char *path) {
+        FOREACH_ENTRY(entry, setting)
+                if (streq(entry->path, path))
+                        return true;
+        return false;
+}
+
 /* Only root could write there. */
 static void complete_kernel_tunables(Writer *w) {
         _cleanup_(sandbox_done) Sandbox s;
 
         writer_sandbox(w, &s);
         if (!w->profile->starts_as_root || !s.protect_kernel_tunables.on || sandbox_has_root(&s) ||
-            exceptions_find(w->exceptions, EXCEPT_SETTING, "InaccessiblePaths") ||
-            exceptions_find(w->exceptions, EXCEPT_SETTING, "BindReadOnlyPaths") ||
-            unit_names(w, "/proc/sys/fs/binfmt_misc"))
+            exceptions_find(w->exceptions, EXCEPT_SETTING, "ProtectKernelTunables"))
                 return;
 
-        buffer_add(&w->text,
-                   "# ProtectKernelTunables= alone may leave these "
-                   "writable.\nInaccessiblePaths=-/proc/sys/fs/binfmt_misc\n");
-        if (s.protect_control_groups.on && !s.private_network.on && !w->own->protect_control_groups.on)
-                buffer_add(&w->text, "BindReadOnlyPaths=/sys\n");
+        const bool hides = !s.proc_subset.on && !unit_names(w, BINFMT_MISC) &&
+                !exceptions_find(w->exceptions, EXCEPT_SETTING, "InaccessiblePaths"),
+                   binds = streq(s.protect_control_groups.word, "yes") && !s.private_network.on &&
+                !setting_has_path(&s.bind_read_only_paths, "/sys") &&
+                !exceptions_find(w->exceptions, EXCEPT_SETTING, "BindReadOnlyPaths");
+        if (hides || binds)
+                buffer_addf(&w->text, "# ProtectKernelTunables= alone may leave these writable.\n%s%s",
+                            hides ? "InaccessiblePaths=-" BINFMT_MISC "\n" : "",
+                            binds ? "BindReadOnlyPaths=/sys\n" : "");
 }
 
 void write_paths(Writer *w) {

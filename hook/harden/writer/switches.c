@@ -2,7 +2,6 @@
 
 /* The settings that have one value. */
 
-#include "generator/lib/policy/requirements/levels.h"
 #include "sections.h"
 
 /* Not here: UMask=, which changes the mode of files, and ProcSubset=, PrivateUsers=, PrivateIPC= and
@@ -33,23 +32,13 @@ static const struct {
         { .key = "SystemCallArchitectures", .value = "native" },
 };
 
-/* A unit that says "no" has its reason. */
-static bool is_tighter(const Writer *w, const Directive *d, const char *value) {
-        const Setting *own = sandbox_get(w->own, d);
-
-        if (!own->on)
-                return !own->has_lines;
-        if (!STR_IN_SET(d->key, "ProtectSystem", "ProtectHome") || streq(own->word, "tmpfs"))
-                return false;
-        return level_of(d, value) > level_of(d, own->word);
-}
-
 static void write_switch(Writer *w, const char *key, const char *value, const char *weaker) {
-        const Directive *d = directive_find(key);
+        const Setting *own = sandbox_get(w->own, directive_find(key));
         _cleanup_free_ char *capped = xformat("%s=%s", key, weaker ?: "");
         const Exception *cap = exceptions_find(w->exceptions, EXCEPT_SETTING, capped);
 
-        if (!is_tighter(w, d, value) ||
+        /* A unit that says "no" or "full" has its reason. */
+        if (own->on || own->has_lines ||
             (streq(key, "PrivateNetwork") &&
              (!writer_has_no_network(w) || w->own->network_namespace_path.on)) ||
             writer_leaves_out(w, key))
@@ -61,7 +50,7 @@ static void write_switch(Writer *w, const char *key, const char *value, const ch
 
         if (!cap)
                 buffer_addf(&w->text, "%s=%s\n", key, value);
-        else if (is_tighter(w, d, weaker))
+        else
                 buffer_addf(&w->text, "# It %s.\n%s\n", cap->reason, capped);
 }
 

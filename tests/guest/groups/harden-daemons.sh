@@ -13,7 +13,7 @@ for name in nginx haproxy postgresql:postgresql@17-main prometheus-node-exporter
     ok "${name%:*} scores under 3.0" test "$exposure" -lt 30
     is "${name%:*} has no WARN from its gate" "$n_warnings" 0
 done
-for name in apache2 beanstalkd named cups; do harden_daemon $name; done
+for name in apache2 beanstalkd named cups dovecot; do harden_daemon $name; done
 
 for name in ssh cron atd; do
     systemctl start $name
