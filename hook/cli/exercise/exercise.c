@@ -101,6 +101,10 @@ void exercise_run_command(Exercise *e, uint64_t deadline, GivesUp gives_up) {
              now_msec() < end && exercise_step(e);)
                 continue;
 
+        /* A service may still be busy with a reload that systemd takes for done. */
+        if (e->saw_reload)
+                return;
+
         (void) watch_flush(&e->watch);
         FOREACH_CAUSE(cause, &e->watch.diagnosis)
                 (*cause)->during_command = (*cause)->during_command || (*cause)->last_usec >= begin_usec;
