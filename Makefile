@@ -10,7 +10,7 @@ CC_FOR_BUILD ?= cc
 CFLAGS ?= -O2 -g -gz
 CLANG ?= clang
 
-# With BPF=no, "diagnose" and the watcher cannot watch the kernel, and all else works.
+# With BPF=no, "diagnose", "harden" and the watcher cannot watch the kernel, and all else works.
 ifndef BPF
 BPF := $(shell $(PKG_CONFIG) --atleast-version=1.0 libbpf && $(CLANG) --print-targets 2>/dev/null | grep -qw bpf && echo yes || echo no)
 endif
@@ -60,7 +60,7 @@ FORMER_PAGES := $(NAME).doors.7
 .DELETE_ON_ERROR:
 
 all: $(PROGRAMS) $(CODES_PAGE)
-	@$(if $(BPF_LIBRARY),,echo 'Built without eBPF, so "diagnose" cannot watch the kernel. That needs libbpf and clang.')
+	@$(if $(BPF_LIBRARY),,echo 'Built without eBPF, so "diagnose" and "harden" cannot watch the kernel. That needs libbpf and clang.')
 
 # Each library uses only those before it.
 $(BUILD)/libgenerator.a: $(call objects,generator/%)

@@ -90,7 +90,7 @@ is "open sockets stand in for a start that was not seen" "$(harden --duration=1 
     '0: WARN use-not-seen, none, writes=socket CAP_NET_RAW AF_PACKET'
 systemctl stop holder
 
-unit half.service <<<"$(lines '[Service]' "ExecStart=$D/server 0" ProtectSystem=full PrivateDevices=no ReadOnlyPaths=$D/b \
+unit half.service <<<"$(lines '[Service]' "ExecStart=$D/server 0" PrivateDevices=no ReadOnlyPaths=$D/b \
     'CapabilityBoundingSet=CAP_SYS_TIME CAP_NET_BIND_SERVICE' 'SystemCallFilter=~@mount' RestrictAddressFamilies=AF_UNIX)"
 reload
 is "a stopped service with a sandbox of its own" "$(harden --apply half -- bash -c "$D/request a && ! $D/request b")" '0: PASS -, write, writes=a'
