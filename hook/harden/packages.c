@@ -1,12 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Reads each package's list once. */
+/* Has dpkg-query list the files of all packages at once. */
 
-#include <glob.h>
-
-#include "generator/lib/basic/fileio.h"
-#include "generator/lib/basic/path.h"
 #include "packages.h"
+#include "generator/lib/basic/path.h"
+#include "tool.h"
 
 /* An older package has /lib/x for /usr/lib/x. */
 static const char *without_usr(const char *path) {
@@ -20,26 +18,34 @@ static bool has_any(const Strv *listed, const Strv *files) {
         return false;
 }
 
-void packages_find(const char *root, const Strv *files, Packages *ret) {
-        _cleanup_free_ char *pattern = xformat("%s/var/lib/dpkg/info/*.list", root);
-        _cleanup_(globfree) glob_t lists = { 0 };
+static void add_package(Packages *packages, const Strv *listed, bool is_own) {
+        STRV_FOREACH(path, listed)
+                if (is_own)
+                        strv_add(&packages->files, *path);
+                else if (path_below(*path, "/var"))
+                        (void) map_add_key(&packages->others, *path);
+}
 
-        if (glob(pattern, GLOB_NOESCAPE, NULL, &lists) != 0)
+void packages_find(const char *root, const Strv *files, Packages *ret) {
+        _cleanup_free_ char *root_option = xformat("--root=%s/", root), *line = NULL;
+        _cleanup_(tool_output_done) FILE *output = NULL;
+        _cleanup_(strv_done) Strv listed = { 0 };
+        size_t size = 0;
+
+        if (tool_run(STRINGS("dpkg-query", root_option, "--show", "--showformat=${db-fsys:Files}\\n-\\n"),
+                     STRINGS("LC_ALL=C"), &output) < 0)
                 return;
 
-        FOREACH_ARRAY(list, lists.gl_pathv, lists.gl_pathc) {
-                _cleanup_(buffer_done) Buffer text = { 0 };
-                _cleanup_(strv_done) Strv listed = { 0 };
+        while (getline(&line, &size, output) > 0) {
+                const char *path = strip_whitespace(line);
 
-                if (read_file(*list, &text) >= 0)
-                        strv_split(&listed, text.text, "\n");
-
-                const bool is_own = has_any(&listed, files);
-                STRV_FOREACH(path, &listed)
-                        if (is_own)
-                                strv_add(&ret->files, *path);
-                        else if (path_below(*path, "/var"))
-                                (void) map_add_key(&ret->others, *path);
+                if (path[0] == '/')
+                        strv_add(&listed, path);
+                else if (streq(path, "-")) {
+                        add_package(ret, &listed, has_any(&listed, files));
+                        strv_done(&listed);
+                        listed = (Strv){ 0 };
+                }
         }
         strv_sort(&ret->files);
 }

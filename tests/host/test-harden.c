@@ -16,6 +16,7 @@
 #include "tap.h"
 
 #define OTHER_UID 4242
+#define PACKAGE(name) "Package: " name "\nStatus: install ok installed\nVersion: 1\nArchitecture: all\n\n"
 
 typedef struct Case {
         const char *description;
@@ -60,8 +61,8 @@ static const Case cases[] = {
         { "those of its package alone",
           .files = "/var/cache/pages/ /var/lib/misc/ "
                    "/var/lib/dpkg/info/a.list:/lib/systemd/system/web.service\n/var/cache/pages\n/var/lib/"
-                   "misc "
-                   "/var/lib/dpkg/info/b.list:/var/lib/misc",
+                   "misc\n "
+                   "/var/lib/dpkg/info/b.list:/var/lib/misc\n",
           .has = "ReadWritePaths=-/var/cache/pages", .lacks = "lib/misc" },
         { "those of its workers' user", .record = "user=0 user=4242", .files = "/var/www/html/uploads@",
           .needs_root = true, .has = "ReadWritePaths=-/var/www/html/uploads" },
@@ -74,7 +75,7 @@ static const Case cases[] = {
           .needs_root = true, .has = "ReadWritePaths=-/srv/in", .lacks = "pages|old|user" },
         { "its package's in /etc, if that is not root's",
           .files = "/etc/server@ /etc/other@ "
-                   "/var/lib/dpkg/info/a.list:/usr/sbin/server\n/etc/server\n/etc/other",
+                   "/var/lib/dpkg/info/a.list:/usr/sbin/server\n/etc/server\n/etc/other\n",
           .needs_root = true, .has = "ReadWritePaths=-/etc/server", .lacks = "/etc/other" },
         { "logs and mailboxes that it names", .record = "read=/etc/web.conf",
           .files = "/etc/web.conf:/var/log/x/*.log\n/var/mail/$user /var/log/x/a:x /var/log/x/ "
@@ -349,6 +350,8 @@ static void run_case(const Case *c) {
         strv_split(&files, c->files ?: "", " ");
         STRV_FOREACH(word, &files)
                 make_file(root, *word);
+        if (strstr(c->files ?: "", "/dpkg/"))
+                make_file(root, "/var/lib/dpkg/status:" PACKAGE("a") PACKAGE("b"));
 
         unit_text_parse(&text, "unit", unit, strlen(unit));
         _cleanup_(profile_done) Profile p = { .root = root,
