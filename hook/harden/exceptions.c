@@ -60,6 +60,11 @@ void exceptions_add_each(Exceptions *list, ExceptionKind kind, const char *items
                 add(list, kind, *word, reason);
 }
 
+void exceptions_add_all(Exceptions *list, const Exceptions *more) {
+        FOREACH_ARRAY(x, more->items, more->n)
+                add(list, x->kind, x->item, x->reason);
+}
+
 /* Returns whether the change is one that an exception other than EXCEPT_SETTING stands for. */
 static bool add_change(Exceptions *list, const Change *change, const char *reason) {
         static const struct {

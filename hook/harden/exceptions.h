@@ -39,6 +39,8 @@ void exceptions_add(Exceptions *list, ExceptionKind kind, const char *item, cons
 void exceptions_add_each(Exceptions *list, ExceptionKind kind, const char *items, const char *format, ...)
         _printf_(4, 5);
 
+void exceptions_add_all(Exceptions *list, const Exceptions *more);
+
 const Exception *exceptions_find(const Exceptions *list, ExceptionKind kind, const char *item);
 
 /* Adds what allows it. */

@@ -29,7 +29,7 @@ static int parse_level(const char *output, const char *id) {
 
 static int run_analyze(const char *dir, const char *path, const char *id) {
         _cleanup_free_ char *search_path = xformat("SYSTEMD_UNIT_PATH=%s", dir);
-        _cleanup_(tool_output_done) FILE *output = NULL;
+        _cleanup_(fclosep) FILE *output = NULL;
         _cleanup_(buffer_done) Buffer text = { 0 };
 
         int r = tool_run(STRINGS("systemd-analyze", "security", "--offline=yes", "--no-pager", path),

@@ -3,6 +3,7 @@
 /* Has dpkg-query list the files of all packages at once. */
 
 #include "packages.h"
+#include "generator/lib/basic/fileio.h"
 #include "generator/lib/basic/path.h"
 #include "tool.h"
 
@@ -28,7 +29,7 @@ static void add_package(Packages *packages, const Strv *listed, bool is_own) {
 
 void packages_find(const char *root, const Strv *files, Packages *ret) {
         _cleanup_free_ char *root_option = xformat("--root=%s/", root), *line = NULL;
-        _cleanup_(tool_output_done) FILE *output = NULL;
+        _cleanup_(fclosep) FILE *output = NULL;
         _cleanup_(strv_done) Strv listed = { 0 };
         size_t size = 0;
 

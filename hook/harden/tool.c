@@ -33,8 +33,3 @@ int tool_run(const char *const *argv, const char *const *environment, FILE **ret
         fd = -EBADF;
         return 0;
 }
-
-void tool_output_done(FILE **output) {
-        if (*output)
-                (void) fclose(*output);
-}

@@ -8,4 +8,3 @@
 
 /* It gets this environment alone. The result holds its output and errors, whatever its exit status. */
 int tool_run(const char *const *argv, const char *const *environment, FILE **ret);
-void tool_output_done(FILE **output);

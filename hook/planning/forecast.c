@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "forecast.h"
+#include "generator/lib/basic/fileio.h"
 #include "generator/lib/gate/no-probe.h"
 #include "hook/process/observer.h"
 #include "no-probe-findings.h"
@@ -15,11 +16,6 @@
 #include "probe/rules/forecast/forecast.h"
 
 #define ID_UNKNOWN UINT64_MAX
-
-static void fclosep(FILE **file) {
-        if (*file)
-                (void) fclose(*file);
-}
 
 static bool is_named(const char *wanted, const char *name, uint64_t id) {
         uint64_t number;

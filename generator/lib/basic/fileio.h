@@ -5,6 +5,7 @@
 #pragma once
 
 #include <dirent.h>
+#include <stdio.h>
 #include <sys/types.h>
 
 #include "text.h"
@@ -13,6 +14,11 @@ void closep(int *fd);
 void closedirp(DIR **dir);
 #define _cleanup_close_ _cleanup_(closep)
 #define _cleanup_closedir_ _cleanup_(closedirp)
+
+static inline void fclosep(FILE **file) {
+        if (*file)
+                (void) fclose(*file);
+}
 
 #define FOREACH_DIRENT(entry, dir)                                \
         for (const struct dirent *entry; (entry = readdir(dir));) \

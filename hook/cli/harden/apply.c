@@ -92,8 +92,7 @@ static bool widen(Job *j) {
         Exercise *e = &j->exercise;
         Candidate *c = &j->candidate;
 
-        FOREACH_ARRAY(x, c->exceptions.items, c->exceptions.n)
-                exceptions_add(&before, x->kind, x->item, "%s", x->reason);
+        exceptions_add_all(&before, &c->exceptions);
 
         except_denials(j);
         if (e->symptoms.failure && watch_report_start(&e->watch, e->session.bus, &refusal) > 0)

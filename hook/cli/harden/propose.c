@@ -143,8 +143,8 @@ int propose(Job *j) {
                 return decline(j, CODE_SANDBOX_PASSED_ON, why);
         }
 
-        FOREACH_ARRAY(x, j->earlier.exceptions.items, j->is_hardened ? j->earlier.exceptions.n : 0)
-                exceptions_add(&c->exceptions, x->kind, x->item, "%s", x->reason);
+        if (j->is_hardened)
+                exceptions_add_all(&c->exceptions, &j->earlier.exceptions);
         except_all(&c->profile, &c->exceptions);
         if (j->is_hardened)
                 except_denials(j);

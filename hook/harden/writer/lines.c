@@ -3,7 +3,7 @@
 /* Gives each exception its comment, and reads back what is written so far. */
 
 #include "lines.h"
-#include "generator/lib/model/from-text.h"
+#include "hook/watch/fix/draft.h"
 
 void lines_add(Lines *lines, const char *word, const char *reason) {
         if (strv_contains(&lines->words, word))
@@ -39,15 +39,10 @@ void lines_write(const Lines *lines, const char *key, Writer *w) {
 }
 
 void writer_sandbox(const Writer *w, Sandbox *ret) {
-        _cleanup_(unit_text_done) UnitText drop_in = { 0 };
-        UnitText all = { 0 };
+        _cleanup_(draft_done) Draft draft;
 
-        unit_text_parse(&drop_in, "the drop-in", w->text.text, w->text.length);
-        FOREACH_ELEMENT(part, ((const UnitText *[]){ w->profile->text, &drop_in }))
-                FOREACH_LINE(line, *part)
-                        ARRAY_APPEND(all.lines, all.n_lines, *line);
-        sandbox_from_text(&all, &w->profile->unit, ret);
-        free(all.lines);
+        draft_read_text(w->profile->text, w->profile->unit, w->text.text, &draft);
+        *ret = TAKE(draft.sandbox);
 }
 
 bool writer_leaves_out(Writer *w, const char *key) {

@@ -130,7 +130,7 @@ static void write_equivalent_calls(Writer *w) {
         write_denied(w, "SystemCallFilter", &denied);
 }
 
-static void narrow_own_filter(Writer *w) {
+static void extend_deny_list(Writer *w) {
         _cleanup_(strv_done) Strv denied = { 0 };
         CallFilter filter;
 
@@ -143,7 +143,7 @@ static void narrow_own_filter(Writer *w) {
                         is_open = is_open &&
                                 (!is_in_group(w, call->name, *group) ||
                                  call_filter_allows(&filter, call->name));
-                if (is_open && !filter.allow_list)
+                if (is_open)
                         strv_consume(&denied, xformat("%s:EPERM", *group));
         }
         write_denied(w, "SystemCallFilter", &denied);
@@ -170,9 +170,9 @@ void write_calls(Writer *w) {
         if (writer_leaves_out(w, "SystemCallFilter"))
                 return;
 
-        if (w->own->system_call_filter.on)
-                narrow_own_filter(w);
-        else
+        if (!w->own->system_call_filter.on)
                 write_new_filter(w);
+        else if (!w->own->system_call_filter.allow_list)
+                extend_deny_list(w);
         write_equivalent_calls(w);
 }

@@ -5,16 +5,20 @@
 #include "draft.h"
 #include "generator/lib/model/from-text.h"
 
-void draft_read(const LoadedUnit *unit, const char *lines, Draft *ret) {
+void draft_read_text(const UnitText *text, UnitContext context, const char *lines, Draft *ret) {
         _cleanup_free_ char *file = xformat("[Service]\n%s", lines ?: "");
 
-        *ret = (Draft){ .context = loaded_unit_context(unit) };
+        *ret = (Draft){ .context = context };
         unit_text_parse(&ret->drop_in, "the suggested drop-in", file, strlen(file));
 
-        FOREACH_ELEMENT(part, ((const UnitText *[]){ &unit->text, &ret->drop_in }))
+        FOREACH_ELEMENT(part, ((const UnitText *[]){ text, &ret->drop_in }))
                 FOREACH_LINE(line, *part)
                         ARRAY_APPEND(ret->text.lines, ret->text.n_lines, *line);
         sandbox_from_text(&ret->text, &ret->context, &ret->sandbox);
+}
+
+void draft_read(const LoadedUnit *unit, const char *lines, Draft *ret) {
+        draft_read_text(&unit->text, loaded_unit_context(unit), lines, ret);
 }
 
 void draft_done(Draft *draft) {

@@ -15,6 +15,7 @@ typedef struct Draft {
 
 /* The lines are those of [Service], or NULL. The unit must outlast the result. */
 void draft_read(const LoadedUnit *unit, const char *lines, Draft *ret);
+void draft_read_text(const UnitText *text, UnitContext context, const char *lines, Draft *ret);
 void draft_done(Draft *draft);
 
 /* That of a directive, or of StateDirectory= or its like. NULL for any other key. */
