@@ -123,8 +123,7 @@ static void watch_unit_dir(Events *events, const char *path) {
 }
 
 void events_watch(Events *events) {
-        _cleanup_free_ char *generated = scope_runtime_path(events->scope, GENERATOR_DIR),
-                            *invocations = scope_runtime_path(events->scope, INVOCATION_DIR),
+        _cleanup_free_ char *invocations = scope_runtime_path(events->scope, INVOCATION_DIR),
                             *plans = scope_runtime_path(events->scope, PLAN_DIR_NAME);
         _cleanup_(strv_done) Strv search_path = { 0 };
 
@@ -135,8 +134,12 @@ void events_watch(Events *events) {
                 if (!path_is_generated(*dir) && !path_is_set_property(*dir))
                         watch_unit_dir(events, *dir);
 
-        /* The manager makes it anew for each reload. */
-        watch_for(events, generated, EVENT_RELOAD);
+        /* A reload makes each of these anew, but a directory stays if someone writes to it meanwhile. */
+        FOREACH_STRING(name, GENERATOR_DIR, LOAD_DIR, LOAD_DIR "/" LOAD_FILE_RELOADED) {
+                _cleanup_free_ char *path = scope_runtime_path(events->scope, name);
+
+                watch_for(events, path, EVENT_RELOAD);
+        }
         watch_dir(events, invocations, IN_APPEAR | IN_DELETE, ROLE_INVOCATIONS);
         watch_dir(events, plans, IN_MOVED_TO | IN_DELETE | IN_DELETE_SELF | IN_MOVE_SELF, ROLE_PLANS);
         (void) add_watch(events, LIBEXEC_DIR, IN_CLOSE_WRITE | IN_MOVED_TO | IN_DELETE,

@@ -15,7 +15,9 @@
 #include "generator/lib/basic/fileio.h"
 #include "generator/lib/basic/layout.h"
 #include "generator/lib/basic/log.h"
+#include "generator/lib/basic/path.h"
 #include "generator/lib/gate/kernel-command-line.h"
+#include "generator/lib/gate/reserve.h"
 #include "hook/journal/unit-log.h"
 #include "lost-gates.h"
 #include "new-units.h"
@@ -23,6 +25,10 @@
 #include "sweep.h"
 
 #define NEVER UINT64_MAX
+
+/* Gates are written through this link to the generators' directory. A reload removes it before the generator
+ * runs, so nothing that is out of date can replace the generator's files. */
+#define LINK_NAME ".until-reload"
 
 /* Files are changed several at a time, and in several steps. */
 #define EDIT_PAUSE_MSEC 200
@@ -62,21 +68,23 @@ static bool take_if_due(uint64_t *at) {
         return true;
 }
 
-static int await_manager(sd_bus *bus, _unused_ Scope scope, _unused_ void *unused) {
+static int ask_version(sd_bus *bus, _unused_ Scope scope, _unused_ void *unused) {
         return manager_version(bus);
 }
 
-/* Call this before asking the manager anything: it answers only when a reload is over. It removes the
- * directory if that is empty. */
-static int open_generator_dir(Scope scope) {
-        _cleanup_free_ char *path = scope_runtime_path(scope, GENERATOR_DIR);
-
-        (void) mkdir(path, 0755);
-        return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+/* The manager answers only when a reload is over. */
+static int await_manager(Scope scope) {
+        return manager_ask(scope, ask_version, NULL);
 }
 
 static void follow_reload(Monitor *m) {
-        _cleanup_close_ int fd = open_generator_dir(m->scope);
+        _cleanup_free_ char *dir = scope_runtime_path(m->scope, GENERATOR_DIR);
+
+        /* Before any question, so that it is not the directory of a later reload. */
+        _cleanup_close_ int fd = open(dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+        (void) await_manager(m->scope);
+        events_watch(&m->events);
 
         /* The generator has now seen the new units, so their list is out of date. */
         if (m->new_units.gated.n > 0)
@@ -93,11 +101,15 @@ static void follow_reload(Monitor *m) {
 }
 
 static void gate_new_units(Monitor *m) {
-        _cleanup_close_ int fd = open_generator_dir(m->scope);
+        _cleanup_free_ char *dir = scope_runtime_path(m->scope, GENERATOR_DIR),
+                            *link = path_join(dir, LINK_NAME);
 
+        /* The manager removes the directory if it is empty. */
+        (void) mkdir(dir, 0755);
         events_watch(&m->events);
-        if (fd >= 0 && manager_ask(m->scope, await_manager, NULL) >= 0)
-                new_units_gate(&m->new_units, m->scope, fd);
+        if (symlink_with_reserve(m->scope, ".", link) >= 0 && await_manager(m->scope) >= 0)
+                new_units_gate(&m->new_units, m->scope, link);
+        (void) unlink(link);
         new_units_check(&m->new_units, m->scope);
 
         /* Plans may have been written before their directory was watched. */

@@ -19,9 +19,8 @@ void new_units_done(NewUnits *units) {
         map_done(&units->checked);
 }
 
-void new_units_gate(NewUnits *units, Scope scope, int generator_fd) {
-        _cleanup_free_ char *dir = xformat("/proc/self/fd/%d", generator_fd),
-                            *early_dir = scope_runtime_path(scope, GENERATOR_DIR ".early"),
+void new_units_gate(NewUnits *units, Scope scope, const char *dir) {
+        _cleanup_free_ char *early_dir = scope_runtime_path(scope, GENERATOR_DIR ".early"),
                             *unit_dir = scope_runtime_unit_dir(scope),
                             *why_idle = explain_idle_generator(scope);
         _cleanup_(gate_list_done) GateList reloaded = { 0 }, gates = { 0 };

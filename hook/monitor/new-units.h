@@ -15,10 +15,8 @@ typedef struct NewUnits {
 
 void new_units_done(NewUnits *units);
 
-/* Does the generator's work for them. The descriptor is of its output directory, and was opened before the
- * manager last answered: the next reload removes that directory, so nothing that is out of date gets into
- * it. */
-void new_units_gate(NewUnits *units, Scope scope, int generator_fd);
+/* Does the generator's work for them. The path leads to its output directory, but only until a reload. */
+void new_units_gate(NewUnits *units, Scope scope, const char *dir);
 
 /* Checks those that have started without their gate. */
 void new_units_check(NewUnits *units, Scope scope);

@@ -51,3 +51,12 @@ int replace_file_with_reserve(Scope scope, const char *path, const char *data, s
         while (r == -ENOSPC && release_one(scope));
         return r;
 }
+
+int symlink_with_reserve(Scope scope, const char *target, const char *path) {
+        int r;
+
+        do
+                r = RET_NERRNO(symlink(target, path));
+        while (r == -ENOSPC && release_one(scope));
+        return r == -EEXIST ? 0 : r;
+}

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# seconds: 40
-# Units that appear, or opt in, after the last reload. No step here reloads.
+# seconds: 50
+# Units that appear, or opt in, after the last reload.
 # shellcheck source=tests/guest/lib-batch.sh
 . "$TESTS/guest/lib-batch.sh"
 
@@ -61,6 +61,28 @@ is "nothing has reloaded the manager" "$(last_reload)" "$reloaded"
 
 ok "enable loads the gate of a running service" systemd-sandbox-check enable --force new-running
 ok "so that its restart is refused" refused new-running
+
+# A reload cannot remove a directory that the monitor is writing to. A mount keeps it there every time.
+
+for dir in $generated/{sandbox-check/,}busy; do
+    await 60 monitor_is_idle
+    mkdir "$dir" && mount -t tmpfs busy "$dir"
+    reload
+    ok "the monitor follows a reload that leaves ${dir%/*} in place" await 20 monitor_is_idle
+    [[ $dir == "$generated/busy" ]] || umount "$dir"
+done
+: >"$STATE/strace"
+strace --output="$STATE/strace" --attach="$(systemctl show -P MainPID "$MONITOR")" --trace-path=/run/systemd/system/new-sound.service \
+    --inject=openat:delay_enter=60s:when=1 2>/dev/null &
+edit_and_look() { touch /run/systemd/system/new-sound.service && sleep 1 && grep -q new-sound.service "$STATE/strace"; }
+ok "control: the monitor is held up while it writes gates" await 20 edit_and_look
+echo LockPersonality=yes >>/run/systemd/system/new-sound.service
+reload
+kill $! && wait $!
+await 20 monitor_is_idle
+sleep 1
+is "it then leaves the generator's gate alone" "$(systemctl show -P NeedDaemonReload new-sound)" no
+umount $generated/busy
 
 export SCOPE=user
 generated=/run/user/1000/systemd/generator
