@@ -111,6 +111,14 @@ compare() {
     }'
 }
 
+# spread SERIES BASE: how far the ratio moves from one turn to the next, as the host's load changes.
+spread() {
+    paste "$samples/$1" "$samples/$2" | awk '{ print $1 / $2 }' | sort -n | awk '{ v[NR] = $1 } END {
+        quarter = int(NR / 4)
+        printf "    the middle half of the turns gave %.2f to %.2f\n", v[1 + quarter], v[NR - quarter]
+    }'
+}
+
 # profile SERIES BASE: who spent the time that SERIES takes longer, as shares of BASE.
 profile() {
     local part medians=()

@@ -15,8 +15,9 @@ sample_gated() { profiled gated systemctl start bench-gated.service; }
 sample_floor() { profiled floor systemctl start bench-floor.service; }
 sample_plain() { timed plain systemctl start bench-plain.service; }
 
-if must starts bench-gated && must reported bench-gated PASS ProtectSystem && in_turns 20 gated floor plain; then
+if must starts bench-gated && must reported bench-gated PASS ProtectSystem && in_turns 60 gated floor plain; then
     compare "start: gate / floor" gated floor ms "at most 1.25, aim 1.15"
+    spread gated floor
     profile gated floor
     compare "start: gate / no gate" gated plain ms
 fi
