@@ -30,8 +30,8 @@ typedef struct Journal {
 } Journal;
 
 static bool wait_a_moment(Journal *j) {
-        /* Short at first, because journald is usually quick. */
-        unsigned msec = 1 + j->waited_msec / 8;
+        /* Short at first, because journald is usually quick. If it is not, waking up only takes its CPU. */
+        unsigned msec = 1 + j->waited_msec / 2;
         const struct timespec delay = { .tv_nsec = msec * 1000000L };
 
         j->waited_msec += msec;

@@ -4,6 +4,7 @@
 
 #include <systemd/sd-daemon.h>
 
+#include "generator/lib/basic/clock.h"
 #include "generator/lib/unit/unit-name.h"
 #include "hooks.h"
 #include "plan-store.h"
@@ -13,7 +14,7 @@
 #define ROUNDS_MAX 8
 
 int plan_own_start(sd_bus *bus, Scope scope, void *instance) {
-        _cleanup_(dir_index_done) DirIndex index = { 0 };
+        _cleanup_(start_planner_done) StartPlanner planner = { .bus = bus, .scope = scope };
         _cleanup_(start_plan_done) StartPlan start = { 0 };
         _cleanup_free_ char *id = NULL;
 
@@ -25,8 +26,7 @@ int plan_own_start(sd_bus *bus, Scope scope, void *instance) {
         if (r < 0)
                 return r;
 
-        dir_index_scan_scope(&index, scope);
-        r = start_plan_make(bus, scope, &index, id, &start);
+        r = start_plan_make(&planner, id, &start);
         if (r < 0)
                 return r;
 
@@ -38,13 +38,25 @@ int plan_own_start(sd_bus *bus, Scope scope, void *instance) {
         return (int) start_plan_deliver(&start);
 }
 
-static int plan_for_hook(sd_bus *bus, Scope scope, const DirIndex *index, const char *id) {
-        _cleanup_(start_plan_done) StartPlan start = { 0 };
+/* The planner's timeout is for one unit. The manager has to wake up for this, so a crowd shares one. */
+static void extend_timeout(void) {
+        static uint64_t next_msec;
 
-        (void) sd_notify(0, "EXTEND_TIMEOUT_USEC=30000000");
+        if (now_msec() < next_msec)
+                return;
+
+        next_msec = now_msec() + 1000;
+        (void) sd_notify(0, "EXTEND_TIMEOUT_USEC=31000000");
+}
+
+static int plan_for_hook(StartPlanner *planner, const char *id) {
+        _cleanup_(start_plan_done) StartPlan start = { 0 };
+        Scope scope = planner->scope;
+
+        extend_timeout();
 
         /* Whatever is left undone here, the hook does, or says why it cannot. */
-        int r = start_plan_make(bus, scope, index, id, &start);
+        int r = start_plan_make(planner, id, &start);
         if (r >= 0 && !isempty(start.plan.stamp) &&
             plan_store_write(scope, start.instance, &start.plan) >= 0)
                 plan_store_mark(scope, start.instance);
@@ -54,7 +66,7 @@ static int plan_for_hook(sd_bus *bus, Scope scope, const DirIndex *index, const 
 /* Returns whether there was anything to do. */
 static int plan_round(sd_bus *bus, Scope scope, Map *jobs_seen) {
         _cleanup_(unit_list_done) UnitList starts = { 0 };
-        _cleanup_(dir_index_done) DirIndex index = { 0 };
+        _cleanup_(start_planner_done) StartPlanner planner = { .bus = bus, .scope = scope };
         bool any = false;
 
         int r = unit_list_fetch_starts(bus, &starts);
@@ -69,9 +81,7 @@ static int plan_round(sd_bus *bus, Scope scope, Map *jobs_seen) {
                     !map_add_key(jobs_seen, job))
                         continue;
 
-                if (!any)
-                        dir_index_scan_scope(&index, scope);
-                r = plan_for_hook(bus, scope, &index, id);
+                r = plan_for_hook(&planner, id);
                 if (r < 0)
                         return r;
                 any = true;

@@ -37,18 +37,37 @@ static void watch_set_properties(const LoadedUnit *unit, Plan *plan) {
                         strv_consume(&plan->control_dirs, xformat("%s/%s.d", *dir, unit->id));
 }
 
-int start_plan_make(sd_bus *bus, Scope scope, const DirIndex *index, const char *id, StartPlan *ret) {
+static void start_planner_begin(StartPlanner *planner) {
+        _cleanup_(strv_done) Strv dirs = { 0 };
+
+        scope_search_path(planner->scope, &dirs);
+        dir_index_scan(&planner->index, "", &dirs);
+        self_init(&planner->self, /* s= */ NULL, /* thorough= */ false);
+}
+
+void start_planner_done(StartPlanner *planner) {
+        dir_index_done(&planner->index);
+}
+
+int start_plan_make(StartPlanner *planner, const char *id, StartPlan *ret) {
         Plan *plan = &ret->plan;
 
-        /* Before any question, so that a reload in between makes the plan look older rather than newer. */
-        uint64_t load = plan_store_load(scope);
+        if (!planner->index.root)
+                start_planner_begin(planner);
 
-        int r = loaded_unit_fetch(bus, scope, id, &ret->unit);
+        /* Before any question, so that a reload in between makes the plan look older rather than newer. */
+        uint64_t load = plan_store_load(planner->scope);
+
+        int r = loaded_unit_fetch(planner->bus, planner->scope, id, &ret->unit);
         if (r < 0)
                 return r;
 
         ret->instance = gate_hook_instance(id);
-        plan_build(&(PlanInput){ .purpose = PLAN_FOR_START, .loaded = &ret->unit, .index = index }, plan);
+        plan_build(&(PlanInput){ .purpose = PLAN_FOR_START,
+                                 .loaded = &ret->unit,
+                                 .host = &planner->self.evidence,
+                                 .index = &planner->index },
+                   plan);
         plan->repeat = repeats_refusal(&ret->unit);
         plan->job = ret->unit.state.job;
         plan->load = load;
@@ -104,11 +123,4 @@ bool hook_is_pending(const UnitList *starts, const char *id) {
                             *hook = xformat(HOOK_PREFIX "%s" SERVICE_SUFFIX, instance);
 
         return unit_list_get(starts, hook).is_listed;
-}
-
-void dir_index_scan_scope(DirIndex *index, Scope scope) {
-        _cleanup_(strv_done) Strv dirs = { 0 };
-
-        scope_search_path(scope, &dirs);
-        dir_index_scan(index, "", &dirs);
 }

@@ -6,6 +6,7 @@
 
 #include "hook/manager/unit-list.h"
 #include "hook/planning/planner.h"
+#include "probe/evidence/self/self.h"
 
 /* The plan for the start that a unit has under way. */
 typedef struct StartPlan {
@@ -14,10 +15,18 @@ typedef struct StartPlan {
         char *instance; /* its name in the store */
 } StartPlan;
 
-/* One index serves all the plans that are made in a row. */
-void dir_index_scan_scope(DirIndex *index, Scope scope);
+/* For starts that are under way together. The caller sets the bus and the scope, and the first plan the
+ * rest. */
+typedef struct StartPlanner {
+        sd_bus *bus;
+        Scope scope;
+        DirIndex index;
+        Self self;
+} StartPlanner;
 
-int start_plan_make(sd_bus *bus, Scope scope, const DirIndex *index, const char *id, StartPlan *ret);
+void start_planner_done(StartPlanner *planner);
+
+int start_plan_make(StartPlanner *planner, const char *id, StartPlan *ret);
 void start_plan_done(StartPlan *start);
 
 /* Stores the plan, and says why it cannot. For a unit that can have no probe, this gives the verdict, and

@@ -11,17 +11,14 @@
 #include "sweep.h"
 
 typedef struct Replanner {
-        sd_bus *bus;
-        Scope scope;
+        StartPlanner planner;
         UnitList starts;
         Strv *changed;
-        DirIndex index;
-        bool has_index;
 } Replanner;
 
 static void replanner_done(Replanner *p) {
         unit_list_done(&p->starts);
-        dir_index_done(&p->index);
+        start_planner_done(&p->planner);
 }
 
 /* Where the command that is running is no longer in the list, the manager skips the rest. The probe comes
@@ -35,24 +32,21 @@ static bool lost_a_command(const Plan *before, const Plan *now) {
 
 /* It needs no hook, and what it requires has been started. */
 static int restart(const Replanner *p, const char *id) {
-        return manager_restart_unit_alone(p->bus, id);
+        return manager_restart_unit_alone(p->planner.bus, id);
 }
 
 static int replan_unit(Replanner *p, const char *id) {
-        _cleanup_free_ char *instance = gate_hook_instance(id), *path = plan_store_path(p->scope, instance);
+        _cleanup_free_ char *instance = gate_hook_instance(id),
+                            *path = plan_store_path(p->planner.scope, instance);
         _cleanup_(start_plan_done) StartPlan start = { 0 };
         _cleanup_(plan_done) Plan before = { 0 };
         uint32_t job = unit_list_get(&p->starts, id).job;
 
-        if (plan_read_head(path, &before) >= 0 && before.load == plan_store_load(p->scope) &&
+        if (plan_read_head(path, &before) >= 0 && before.load == plan_store_load(p->planner.scope) &&
             (job == 0 || before.job == job))
                 return 0;
 
-        if (!p->has_index)
-                dir_index_scan_scope(&p->index, p->scope);
-        p->has_index = true;
-
-        int r = start_plan_make(p->bus, p->scope, &p->index, id, &start);
+        int r = start_plan_make(&p->planner, id, &start);
         if (r < 0)
                 return r;
 
@@ -75,7 +69,8 @@ static int replan_unit(Replanner *p, const char *id) {
 }
 
 static int replan(sd_bus *bus, Scope scope, void *changed) {
-        _cleanup_(replanner_done) Replanner p = { .bus = bus, .scope = scope, .changed = changed };
+        _cleanup_(replanner_done)
+                Replanner p = { .planner = { .bus = bus, .scope = scope }, .changed = changed };
         _cleanup_(strv_done) Strv ids = { 0 };
 
         int r = unit_list_fetch_starts(bus, &p.starts);

@@ -14,8 +14,9 @@
 #define UPPERCASE "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define ALPHANUMERIC LOWERCASE UPPERCASE DIGITS
 
+/* Most calls search a table, where the first letter spares the call to libc. */
 static inline bool streq(const char *a, const char *b) {
-        return strcmp(a, b) == 0;
+        return a[0] == b[0] && strcmp(a, b) == 0;
 }
 
 static inline bool strcaseeq(const char *a, const char *b) {

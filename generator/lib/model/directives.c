@@ -19,10 +19,6 @@ const Directive *directive_find(const char *key) {
         return NULL;
 }
 
-const char *directive_property(const Directive *d) {
-        return d->property ?: d->key;
-}
-
 bool directive_word_is_off(const Directive *d, const char *word) {
         if (d->zero_is_off && streq(word, "0"))
                 return true;

@@ -107,7 +107,9 @@ static inline const char *directive_boolean(const Directive *d, bool on) {
 const Directive *directive_find(const char *key);
 
 /* Its name on D-Bus, without the "Ex" of a newer form. */
-const char *directive_property(const Directive *d);
+static inline const char *directive_property(const Directive *d) {
+        return d->property ?: d->key;
+}
 
 bool directive_word_is_off(const Directive *d, const char *word);
 bool directive_is_lifted_by_plus(const Directive *d);
