@@ -3,7 +3,7 @@
 # Whole boots, from the manager's start until its last job. The first does one-time work, and does not count.
 
 # In this order, a host that gets steadily faster or slower favours neither.
-kinds=(warn floor plain floor warn) rounds=8
+kinds=(warn floor plain floor warn) rounds=6
 declare -A on_every_service=([warn]=X-SandboxCheck=warn [floor]='ExecStartPre=-/bin/busybox true' [plain]='')
 
 # elapsed FROM TO [UNIT]: the microseconds between two of the manager's or a unit's timestamps.

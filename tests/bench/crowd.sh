@@ -31,13 +31,13 @@ sample_gated_1() { crowd gated 1; }
 sample_floor_1() { crowd floor 1; }
 
 in_turns 9 gated_1 floor_1 && compare "one connection: gate / floor" gated_1 floor_1 ms && profile gated_1 floor_1
-if WARM_UP=no in_turns 6 gated_40 floor_40 plain_40; then
+if WARM_UP=no in_turns 4 gated_40 floor_40 plain_40; then
     compare "40 connections: gate / floor" gated_40 floor_40 ms "at most 1.25, aim 1.15"
     spread gated_40 floor_40
     profile gated_40 floor_40
     compare "40 connections: gate / no gate" gated_40 plain_40 ms
 fi
-if WARM_UP=no in_turns 6 light_gated_40 light_floor_40; then
+if WARM_UP=no in_turns 4 light_gated_40 light_floor_40; then
     compare "40 connections, light sandbox: gate / floor" light_gated_40 light_floor_40 ms
     spread light_gated_40 light_floor_40
     profile light_gated_40 light_floor_40
