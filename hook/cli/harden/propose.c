@@ -97,14 +97,15 @@ int watch_unchanged(Job *j) {
         return r;
 }
 
-/* An error that the service swallows counts too, with two exceptions. One that tries io_uring has another
- * way. And many a daemon looks at a process as it starts or stops, only to learn where it runs. */
+/* An error that the service swallows counts too, unless it is of a call that libraries only try, such as
+ * io_uring_setup(). And many a daemon looks at a process as it starts or stops, only to learn where it runs.
+ */
 static bool denial_counts(const Job *j, const Cause *cause) {
         const Denial *denial = &cause->denial;
 
         if (cause->need != NEED_NONE)
                 return true;
-        if (denial->harm == HARM_POSSIBLE || strstr(denial->seen, "io_uring_setup"))
+        if (denial->harm == HARM_POSSIBLE)
                 return false;
         return denial->directive != directives + DIRECTIVE_protect_proc || cause->during_command ||
                 (!j->is_hardened &&
