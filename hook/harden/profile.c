@@ -34,11 +34,7 @@ void profile_begin(Profile *p) {
         sandbox_from_text(p->text, &p->unit, &p->sandbox);
         look_up_ids(p);
 
-        FOREACH_LINE(line, p->text)
-                if (line_is_in(line, "Unit") && streq(line->key, "DefaultDependencies") &&
-                    parse_boolean(line->value) >= 0)
-                        p->is_of_early_boot = parse_boolean(line->value) == 0;
-
+        p->is_of_early_boot = !unit_text_has_default_dependencies(p->text);
         p->starts_as_root = sandbox_credentials(&p->sandbox).root_user;
         FOREACH_STRING(key, EXEC_KEYS)
                 p->starts_as_root = p->starts_as_root || find_prefixed_command(p->text, key, PREFIX_BANG);

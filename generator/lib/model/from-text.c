@@ -61,21 +61,29 @@ static void imply_by_dynamic_user(Sandbox *s) {
                       DIRECTIVE_dynamic_user);
 }
 
+bool unit_text_has_default_dependencies(const UnitText *text) {
+        bool on = true;
+
+        FOREACH_LINE(line, text)
+                if (streq(line->key, "DefaultDependencies") && line_is_in(line, "Unit") &&
+                    parse_boolean(line->value) >= 0)
+                        on = parse_boolean(line->value);
+        return on;
+}
+
 bool unit_text_waits_for_mount(const UnitText *text, const char *name) {
         _cleanup_free_ char *mount = xformat("%s.mount", name), *path = xformat("/%s", name),
                             *with_slash = xformat("/%s/", name);
-        bool by_default = true, by_name = false;
+        bool by_name = false;
 
         FOREACH_LINE(line, text)
                 if (!line_is_in(line, "Unit"))
                         continue;
-                else if (streq(line->key, "DefaultDependencies") && parse_boolean(line->value) >= 0)
-                        by_default = parse_boolean(line->value);
                 else if (streq(line->key, "After"))
                         by_name = by_name || word_in(mount, line->value);
                 else if (STR_IN_SET(line->key, "RequiresMountsFor", "WantsMountsFor"))
                         by_name = by_name || word_in(path, line->value) || word_in(with_slash, line->value);
-        return by_default || by_name;
+        return unit_text_has_default_dependencies(text) || by_name;
 }
 
 uint64_t sandbox_dropped_capabilities(const Sandbox *s) {

@@ -29,5 +29,7 @@ void sandbox_add_directory(Sandbox *s, const DirectoryKind *kind, const char *na
 /* Those that PrivateDevices= and its like take out of the bounding set. */
 uint64_t sandbox_dropped_capabilities(const Sandbox *s);
 
+bool unit_text_has_default_dependencies(const UnitText *text);
+
 /* For "tmp" or "var". From 258 on, PrivateTmp= gives another sandbox to a unit that does not. */
 bool unit_text_waits_for_mount(const UnitText *text, const char *name);

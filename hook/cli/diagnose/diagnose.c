@@ -37,15 +37,6 @@ static void diagnose_done(Diagnose *d) {
         free(d->circumstances.why_trial_ended);
 }
 
-static int load_unit(Diagnose *d) {
-        Exercise *e = &d->exercise;
-
-        other_user_enter();
-        int r = watch_load_unit(&e->watch, e->session.bus, e->session.scope, d->result->unit);
-        other_user_leave();
-        return r;
-}
-
 static void add_round(Diagnose *d) {
         Exercise *e = &d->exercise;
         Circumstances *c = &d->circumstances;
@@ -135,7 +126,8 @@ static int try_fixes(Diagnose *d) {
                 _cleanup_free_ char *text = write_trial_fix(d);
                 int r;
 
-                if ((r = live_trial_load(&d->trial, text)) < 0 || (r = load_unit(d)) < 0 ||
+                if ((r = live_trial_load(&d->trial, text)) < 0 ||
+                    (r = exercise_load_unit(e, d->result->unit)) < 0 ||
                     (r = exercise_after_restart(e, &d->trial, /* is_first= */ false)) < 0)
                         return r;
                 if (e->error < 0)
@@ -186,13 +178,7 @@ static int watch_with_restarts(Diagnose *d) {
         if (r < 0)
                 return r;
 
-        /* The first trial would load them, and their effect would be taken for that of the fix. */
-        if (target_waits_for_reload(&e->session, &e->watch.unit)) {
-                log_warning("%s has changes that wait for a reload. They are loaded now.", id);
-                if ((r = session_reload(&e->session)) >= 0)
-                        r = load_unit(d);
-        }
-
+        r = exercise_load_changes(e, id);
         if (r >= 0) {
                 log_info("Restarting %s.", id);
                 r = exercise_after_restart(e, &d->trial, /* is_first= */ true);
@@ -218,7 +204,7 @@ static int diagnose(Diagnose *d, const Options *options, const char *name) {
         int r;
 
         if ((r = target_find_service(&e->session, name, &result->unit)) < 0 ||
-            (r = watch_open(&e->watch)) < 0 || (r = load_unit(d)) < 0 ||
+            (r = watch_open(&e->watch)) < 0 || (r = exercise_load_unit(e, d->result->unit)) < 0 ||
             (r = follower_open(&e->session, result->unit, &e->follower)) < 0)
                 return r;
 

@@ -25,5 +25,12 @@ bool line_follows_drop_in(const Subject *subject, const Line *line);
 /* The unit's lines as they would be without it. */
 void unit_text_without_drop_in(const UnitTree *tree, const Subject *subject, UnitText *ret);
 
-/* The same as they would be if it held this text. */
-void unit_text_with_drop_in(const UnitTree *tree, const Subject *subject, const char *text, UnitText *ret);
+typedef struct NewFile {
+        const char *path;
+        const char *text; /* NULL to end the unit before this file */
+} NewFile;
+
+/* Replaces the lines with those that the unit would have with these drop-ins, without its gate and a trial.
+ */
+void unit_text_with_files(const UnitTree *tree, const char *id, const NewFile *files, size_t n,
+                          UnitText *ret);

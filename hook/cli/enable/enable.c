@@ -317,11 +317,10 @@ static ExitStatus change_unit(Request *request, const char *operand, Result *res
                 return give_up(result);
 
         /* The unit is checked as it is going to be. */
-        if (action == ACTION_WRITE) {
-                unit_text_done(&subject->text);
-                subject->text = (UnitText){ 0 };
-                unit_text_with_drop_in(&session->tree, subject, change.text, &subject->text);
-        }
+        if (action == ACTION_WRITE)
+                unit_text_with_files(&session->tree, subject->id,
+                                     &(NewFile){ .path = change.path, .text = change.text }, 1,
+                                     &subject->text);
 
         if (action != ACTION_NONE && request->mode != MODE_NO && !options->force) {
                 ExitStatus status = check_before_enabling(request, subject, result);

@@ -4,8 +4,10 @@
 
 #include "exercise.h"
 #include "generator/lib/basic/clock.h"
+#include "hook/manager/other-user.h"
 #include "hook/process/members.h"
 #include "hook/trial/temporary-unit.h"
+#include "target.h"
 
 #define QUIET_MSEC 700      /* without a busy process, after which a service has done what it had to */
 #define LATE_MSEC 5000      /* how long a service may stay busy after COMMAND */
@@ -13,6 +15,22 @@
 #define AFTERMATH_MSEC 1500 /* how long it is watched after COMMAND, even if it is quiet */
 #define SAMPLE_MSEC 100
 #define FAILED_PROCESSES_MAX 4096
+
+int exercise_load_unit(Exercise *e, const char *id) {
+        other_user_enter();
+        int r = watch_load_unit(&e->watch, e->session.bus, e->session.scope, id);
+        other_user_leave();
+        return r;
+}
+
+int exercise_load_changes(Exercise *e, const char *id) {
+        if (!target_waits_for_reload(&e->session, &e->watch.unit))
+                return 0;
+
+        log_warning("%s has changes that wait for a reload. They are loaded now.", id);
+        int r = session_reload(&e->session);
+        return r < 0 ? r : exercise_load_unit(e, id);
+}
 
 static void on_event(const Event *event, void *userdata) {
         Exercise *e = userdata;

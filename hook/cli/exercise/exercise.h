@@ -34,6 +34,13 @@ typedef struct Exercise {
         bool has_bound;  /* It has bound a socket. */
 } Exercise;
 
+/* Reads the unit into the watch, as the manager has loaded it. */
+int exercise_load_unit(Exercise *e, const char *id);
+
+/* Reloads if its files have changed. A trial would do so, and their effect would be taken for the trial's.
+ */
+int exercise_load_changes(Exercise *e, const char *id);
+
 /* Leaves what was denied in the watch's diagnosis, and says why it failed. A signal is no failure. */
 int exercise_as_it_runs(Exercise *e);
 int exercise_command_alone(Exercise *e);

@@ -140,7 +140,8 @@ static int try_sandboxes(Job *j, char **ret_why_failed) {
                 log_info("Trial %u: restarting %s in the sandbox, which is there for this boot only.", n,
                          j->id);
                 if ((r = candidate_trial_text(c, &text)) < 0 || (r = live_trial_load(&j->trial, text)) < 0 ||
-                    (r = job_load_unit(j)) < 0 || (r = run_round(j, needs_stop(j))) < 0)
+                    (r = exercise_load_unit(&j->exercise, j->id)) < 0 ||
+                    (r = run_round(j, needs_stop(j))) < 0)
                         return r;
 
                 _cleanup_free_ char *failure = describe_failure(j);

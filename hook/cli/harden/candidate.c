@@ -5,8 +5,6 @@
 #include <unistd.h>
 
 #include "candidate.h"
-#include "generator/lib/basic/path.h"
-#include "generator/lib/gate/gate.h"
 #include "generator/lib/model/from-text.h"
 #include "generator/lib/model/to-text.h"
 #include "hook/cli/enable/drop-in.h"
@@ -18,54 +16,6 @@
 /* It sorts before override.conf, so that "systemctl edit" has the last word. */
 #define SANDBOX_FILE_NAME "hardening.conf"
 
-typedef struct NewFile {
-        const char *path;
-        const char *text; /* NULL to end the unit before this file */
-} NewFile;
-
-static int compare_names(const void *a, const void *b) {
-        return strcmp(path_basename(*(char *const *) a), path_basename(*(char *const *) b));
-}
-
-static const NewFile *find_file(const NewFile *files, size_t n, const char *path) {
-        FOREACH_ARRAY(file, files, n)
-                if (streq(path_basename(file->path), path_basename(path)))
-                        return file;
-        return NULL;
-}
-
-/* Leaves out the gate and a trial. */
-static void read_unit(const UnitTree *tree, const char *id, const NewFile *files, size_t n, UnitText *ret) {
-        _cleanup_(unit_sources_done) UnitSources sources = { 0 };
-        _cleanup_(strv_done) Strv paths = { 0 };
-
-        unit_tree_find(tree, id, &sources);
-        STRV_FOREACH(path, &sources.drop_ins)
-                if (!path_is_gate(*path) && !endswith(*path, TRIAL_DROP_IN_NAME) &&
-                    !find_file(files, n, *path))
-                        strv_add(&paths, *path);
-        FOREACH_ARRAY(file, files, n)
-                strv_add(&paths, file->path);
-        array_sort(paths.items, paths.n, sizeof(char *), compare_names);
-
-        unit_text_done(ret);
-        *ret = (UnitText){ 0 };
-        unit_tree_read(tree, &(UnitSources){ .id = sources.id, .fragment = sources.fragment }, ret);
-        STRV_FOREACH(path, &paths) {
-                const NewFile *file = find_file(files, n, *path);
-
-                if (!file)
-                        unit_tree_read(
-                                tree,
-                                &(UnitSources){ .id = sources.id, .drop_ins = { .items = path, .n = 1 } },
-                                ret);
-                else if (file->text)
-                        unit_text_parse(ret, file->path, file->text, strlen(file->text));
-                else
-                        break;
-        }
-}
-
 void candidate_begin(const Session *session, const char *id, unsigned version, const char *path,
                      Candidate *ret) {
         _cleanup_free_ char *name = drop_in_name_sorting_last(&session->tree, id, SANDBOX_FILE_NAME);
@@ -74,8 +24,8 @@ void candidate_begin(const Session *session, const char *id, unsigned version, c
                                            xformat("/etc/systemd/system/%s.d/%s", id, name) };
         subject_read(&session->tree, SCOPE_SYSTEM, id, &ret->present);
         subject_read(&session->tree, SCOPE_SYSTEM, id, &ret->future);
-        read_unit(&session->tree, id, NULL, 0, &ret->present.text);
-        read_unit(&session->tree, id, &(NewFile){ .path = ret->path }, 1, &ret->before);
+        unit_text_with_files(&session->tree, id, NULL, 0, &ret->present.text);
+        unit_text_with_files(&session->tree, id, &(NewFile){ .path = ret->path }, 1, &ret->before);
 
         ret->profile = (Profile){ .root = "",
                                   .text = &ret->before,
@@ -104,16 +54,18 @@ static int write_texts(Candidate *c, const UnitTree *tree) {
         _cleanup_(pin_done) Pin pin = { 0 };
 
         replace_string(&c->text, sandbox_drop_in_write(&c->profile, &c->exceptions));
-        read_unit(tree, c->present.id, (const NewFile[]){ { c->path, c->text }, { opt_in_path, "" } }, 2,
-                  &c->future.text);
+        unit_text_with_files(tree, c->present.id,
+                             (const NewFile[]){ { c->path, c->text }, { opt_in_path, "" } }, 2,
+                             &c->future.text);
 
         if (pin_make(&c->future.text, &c->profile.unit, &pin) < 0)
                 return log_error_errno(E2BIG, "Cannot pin %s: its lists are too long to be written twice.",
                                        c->present.id);
 
         replace_string(&c->opt_in, drop_in_text(&c->future, MODE_YES, &pin.values));
-        read_unit(tree, c->present.id, (const NewFile[]){ { c->path, c->text }, { opt_in_path, c->opt_in } },
-                  2, &c->future.text);
+        unit_text_with_files(tree, c->present.id,
+                             (const NewFile[]){ { c->path, c->text }, { opt_in_path, c->opt_in } }, 2,
+                             &c->future.text);
         return 0;
 }
 

@@ -17,19 +17,13 @@ static int open_watch(Job *j) {
         Exercise *e = &j->exercise;
         int r;
 
-        if ((r = watch_open(&e->watch)) < 0 || (r = job_load_unit(j)) < 0)
+        if ((r = watch_open(&e->watch)) < 0 || (r = exercise_load_unit(e, j->id)) < 0)
                 return r;
         if (!e->watch.tracer)
                 return log_error_errno(EOPNOTSUPP, "Cannot harden %s without watching it. %s", j->id,
                                        e->watch.why_untraced);
 
-        if (!j->applies || !target_waits_for_reload(&e->session, &e->watch.unit))
-                return 0;
-
-        /* The trial would load them, and their effect would be taken for that of the sandbox. */
-        log_warning("%s has changes that wait for a reload. They are loaded now.", j->id);
-        r = session_reload(&e->session);
-        return r < 0 ? r : job_load_unit(j);
+        return j->applies ? exercise_load_changes(e, j->id) : 0;
 }
 
 static int harden(Job *j, const Options *options) {

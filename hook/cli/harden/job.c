@@ -16,12 +16,6 @@ void job_done(Job *j) {
         exercise_done(&j->exercise);
 }
 
-int job_load_unit(Job *j) {
-        Exercise *e = &j->exercise;
-
-        return watch_load_unit(&e->watch, e->session.bus, SCOPE_SYSTEM, j->id);
-}
-
 int job_open(Job *j, const Options *options) {
         Exercise *e = &j->exercise;
         _cleanup_(unit_sources_done) UnitSources sources = { 0 };

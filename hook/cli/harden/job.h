@@ -32,7 +32,6 @@ void job_done(Job *j);
 
 /* These say why they failed. The first reads what an earlier run has stored. */
 int job_open(Job *j, const Options *options);
-int job_load_unit(Job *j);
 
 /* Has the guard make the commit, and waits for that. Returns whether it was made. */
 int job_commit(Job *j, const Commit *commit);
