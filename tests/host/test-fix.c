@@ -280,14 +280,14 @@ static void add_random_change(uint64_t *seed, unsigned i, Sandbox *s, Denial *de
                 s->settings[lists[i]].on = true;
         } else if (i == ELEMENTSOF(lists)) {
                 Setting *list = &s->inaccessible_paths;
-                const char *path = list->n_entries > 0 ? list->entries->path : NULL;
+                const char *path = list->n_entries > 0 ? list->entries->path : "";
                 size_t n = 0;
 
                 FOREACH_ENTRY(entry, list)
                         if (!streq(entry->path, path))
                                 list->entries[n++] = *entry;
                 list->on = (list->n_entries = n) > 0;
-                if (path)
+                if (!isempty(path))
                         denial_add_change(denial, CHANGE_REMOVE, "InaccessiblePaths", path);
         } else {
                 const __typeof__(names[0]) *pick = names + random_below(seed, ELEMENTSOF(names));
