@@ -52,6 +52,14 @@ const char *path_basename(const char *path) {
         return slash ? slash + 1 : path;
 }
 
+static int compare_file_names(const void *a, const void *b) {
+        return strcmp(path_basename(*(char *const *) a), path_basename(*(char *const *) b));
+}
+
+void paths_sort_by_file_name(Strv *paths) {
+        array_sort(paths->items, paths->n, sizeof(char *), compare_file_names);
+}
+
 bool path_to_parent(char *path) {
         char *slash = strrchr(path, '/');
 

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "text.h"
+#include "strv.h"
 
 /* The rest of path below dir, "" if they are equal, or NULL. Both must be simplified. */
 const char *path_below(const char *path, const char *dir);
@@ -15,6 +15,9 @@ char *path_join(const char *dir, const char *rest);
 char *path_simplify(const char *path);
 
 const char *path_basename(const char *path);
+
+/* The order in which drop-ins apply. */
+void paths_sort_by_file_name(Strv *paths);
 
 /* Cuts an absolute path down to its parent. False if it is "/" already. */
 bool path_to_parent(char *path);

@@ -95,8 +95,7 @@ extern const Directive directives[_DIRECTIVE_MAX];
 #define FOREACH_DIRECTIVE(d) FOREACH_ARRAY(d, directives, _DIRECTIVE_MAX)
 
 static inline bool directive_has_key(const Directive *d, const char *key) {
-        /* An old key starts like the new one. */
-        return key[0] == d->key[0] && (streq(key, d->key) || (d->old_key && streq(key, d->old_key)));
+        return streq(key, d->key) || (d->old_key && streq(key, d->old_key));
 }
 
 /* The boolean that switches it on or off. */

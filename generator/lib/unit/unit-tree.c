@@ -301,10 +301,6 @@ static void collect_drop_ins(const UnitTree *tree, const Strv *names, Map *by_fi
                 }
 }
 
-static int compare_file_names(const void *a, const void *b) {
-        return strcmp(path_basename(*(char *const *) a), path_basename(*(char *const *) b));
-}
-
 void unit_tree_names(const UnitTree *tree, const char *id, Strv *ret) {
         _cleanup_(strv_done) Strv aliases = { 0 };
 
@@ -334,7 +330,7 @@ void unit_tree_find(const UnitTree *tree, const char *name, UnitSources *ret) {
 
         MAP_FOREACH(file, &by_file_name)
                 strv_add(&ret->drop_ins, file->value);
-        array_sort(ret->drop_ins.items, ret->drop_ins.n, sizeof(char *), compare_file_names);
+        paths_sort_by_file_name(&ret->drop_ins);
 }
 
 void unit_sources_done(UnitSources *sources) {

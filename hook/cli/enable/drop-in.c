@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Writes and removes the opt-in drop-in, and reads a unit as if that had been done. */
+/* Writes and removes the opt-in drop-in, and reads a unit without it. */
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,9 +8,7 @@
 #include "drop-in.h"
 #include "generator/lib/basic/fileio.h"
 #include "generator/lib/basic/path.h"
-#include "generator/lib/gate/gate.h"
 #include "generator/lib/unit/unit-name.h"
-#include "hook/trial/live-trial.h"
 
 char *drop_in_path(const Subject *subject) {
         _cleanup_free_ char *config = xdg_home_dir("XDG_CONFIG_HOME", ".config");
@@ -95,47 +93,4 @@ void unit_text_without_drop_in(const UnitTree *tree, const Subject *subject, Uni
                 if (is_same_file(*path, ours))
                         replace_string(path, find_hidden(tree, subject->id, ours) ?: xstrdup("/dev/null"));
         unit_tree_read(tree, &sources, ret);
-}
-
-static int compare_names(const void *a, const void *b) {
-        return strcmp(path_basename(*(char *const *) a), path_basename(*(char *const *) b));
-}
-
-static const NewFile *find_file(const NewFile *files, size_t n, const char *path) {
-        FOREACH_ARRAY(file, files, n)
-                if (streq(path_basename(file->path), path_basename(path)))
-                        return file;
-        return NULL;
-}
-
-void unit_text_with_files(const UnitTree *tree, const char *id, const NewFile *files, size_t n,
-                          UnitText *ret) {
-        _cleanup_(unit_sources_done) UnitSources sources = { 0 };
-        _cleanup_(strv_done) Strv paths = { 0 };
-
-        unit_tree_find(tree, id, &sources);
-        STRV_FOREACH(path, &sources.drop_ins)
-                if (!path_is_gate(*path) && !endswith(*path, TRIAL_DROP_IN_NAME) &&
-                    !find_file(files, n, *path))
-                        strv_add(&paths, *path);
-        FOREACH_ARRAY(file, files, n)
-                strv_add(&paths, file->path);
-        array_sort(paths.items, paths.n, sizeof(char *), compare_names);
-
-        unit_text_done(ret);
-        *ret = (UnitText){ 0 };
-        unit_tree_read(tree, &(UnitSources){ .id = sources.id, .fragment = sources.fragment }, ret);
-        STRV_FOREACH(path, &paths) {
-                const NewFile *file = find_file(files, n, *path);
-
-                if (!file)
-                        unit_tree_read(
-                                tree,
-                                &(UnitSources){ .id = sources.id, .drop_ins = { .items = path, .n = 1 } },
-                                ret);
-                else if (file->text)
-                        unit_text_parse(ret, file->path, file->text, strlen(file->text));
-                else
-                        break;
-        }
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The drop-in that "enable" writes: its place, its text, and the unit with and without it. */
+/* The drop-in that "enable" writes: its place, its text, and the unit without it. */
 
 #pragma once
 
@@ -24,13 +24,3 @@ bool line_follows_drop_in(const Subject *subject, const Line *line);
 
 /* The unit's lines as they would be without it. */
 void unit_text_without_drop_in(const UnitTree *tree, const Subject *subject, UnitText *ret);
-
-typedef struct NewFile {
-        const char *path;
-        const char *text; /* NULL to end the unit before this file */
-} NewFile;
-
-/* Replaces the lines with those that the unit would have with these drop-ins, without its gate and a trial.
- */
-void unit_text_with_files(const UnitTree *tree, const char *id, const NewFile *files, size_t n,
-                          UnitText *ret);

@@ -12,6 +12,7 @@
 #include "hook/cli/output/output.h"
 #include "hook/cli/output/terminal.h"
 #include "hook/cli/verbs.h"
+#include "hook/files/new-files.h"
 #include "hook/gate/gate-record.h"
 #include "hook/gate/gate-state.h"
 #include "hook/gate/manager-view.h"

@@ -9,6 +9,7 @@
 #include "generator/lib/model/to-text.h"
 #include "hook/cli/enable/drop-in.h"
 #include "hook/cli/enable/pin.h"
+#include "hook/files/new-files.h"
 #include "hook/harden/writer/writer.h"
 #include "hook/trial/check-unit.h"
 #include "hook/trial/live-trial.h"
