@@ -117,7 +117,10 @@ static void gate_new_units(Monitor *m) {
 }
 
 static void sweep(Monitor *m) {
-        if (sweep_plans(m->scope) != 0)
+        int r = sweep_plans(m->scope);
+        if (r == PLAN_IS_OUTDATED)
+                replan_starts(m->scope);
+        if (r != PLAN_IS_SPENT)
                 schedule(&m->sweep_at, SWEEP_MSEC);
         m->last_sweep = now_msec();
 }

@@ -6,5 +6,5 @@
 
 #include "generator/lib/unit/scope.h"
 
-/* After a reload, or when plans were removed: plans again for the starts that are under way. */
+/* After a reload, or when plans are missing or outdated: plans again for the starts that are under way. */
 void replan_starts(Scope scope);

@@ -84,21 +84,23 @@ void list_planned_units(Scope scope, Strv *ret) {
                         strv_add(ret, plan->unit);
 }
 
-static bool is_needed(const StoredPlan *plan, const ListedUnit *unit) {
+static PlanUse plan_use(const StoredPlan *plan, const ListedUnit *unit) {
         if (plan->is_empty)
-                return false;
+                return PLAN_IS_SPENT;
+
+        /* After a stop and a new start, a hook that is still running counts for that start too. */
         if (unit->job_starts)
-                return unit->job == plan->job;
+                return unit->job == plan->job ? PLAN_IS_NEEDED : PLAN_IS_OUTDATED;
 
         /* A start goes on when its job is cancelled. */
-        return unit->sub_state == SUB_STATE_BEFORE_MAIN;
+        return unit->sub_state == SUB_STATE_BEFORE_MAIN ? PLAN_IS_NEEDED : PLAN_IS_SPENT;
 }
 
 static int sweep(sd_bus *bus, Scope scope, void *userdata) {
         _cleanup_free_ char *reloaded = scope_runtime_path(scope, LOAD_DIR "/" LOAD_FILE_RELOADED);
         _cleanup_(unit_list_done) UnitList loaded = { 0 };
         const Store *store = userdata;
-        int n_needed = 0;
+        PlanUse highest = PLAN_IS_SPENT;
 
         int r = unit_list_fetch_matching(bus, &store->units, &loaded);
         if (r < 0)
@@ -106,27 +108,25 @@ static int sweep(sd_bus *bus, Scope scope, void *userdata) {
 
         /* The plans still have to tell which starts the reload came in the middle of. */
         if (access(reloaded, F_OK) >= 0)
-                return 1;
+                return PLAN_IS_NEEDED;
 
         FOREACH_ARRAY(plan, store->plans, store->n_plans) {
                 const ListedUnit unit = unit_list_get(&loaded, plan->unit);
                 bool is_idle = unit.job == 0 && active_state_is_stopped(unit.active_state);
+                PlanUse use = plan_use(plan, &unit);
 
-                if (is_needed(plan, &unit)) {
-                        n_needed++;
-                        continue;
-                }
-
-                if (plan->has_pam && scope == SCOPE_SYSTEM && unit.is_listed)
+                if (use != PLAN_IS_NEEDED && plan->has_pam && scope == SCOPE_SYSTEM && unit.is_listed)
                         (void) relay_report(bus, plan->unit);
-                plan_store_discard(scope, plan->name, plan->inode, is_idle);
+                if (use == PLAN_IS_SPENT)
+                        plan_store_discard(scope, plan->name, plan->inode, is_idle);
+                highest = MAX(highest, use);
         }
-        return n_needed;
+        return (int) highest;
 }
 
 int sweep_plans(Scope scope) {
         _cleanup_(store_done) Store store = { 0 };
 
         store_read(scope, &store);
-        return store.n_plans > 0 ? manager_ask(scope, sweep, &store) : 0;
+        return store.n_plans > 0 ? manager_ask(scope, sweep, &store) : PLAN_IS_SPENT;
 }

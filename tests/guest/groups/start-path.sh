@@ -71,7 +71,7 @@ oneshot path-alone-broken.service "${sound[@]}" "${no_probe[@]}" Type=simple Pro
 
 # These wait behind their hook: for another unit, or in an earlier command.
 
-mkfifo $work/go-{after,within,replaced}
+mkfifo $work/go-{after,within,replaced,again}
 oneshot path-first.service "ExecStart=/bin/cat $work/go-after"
 for name in after{,-broken,-limit,-no-probe}; do oneshot "path-$name.service" "${sound[@]}" TasksMax=20; done
 append after-no-probe "${no_probe[@]}" Type=simple
@@ -80,6 +80,10 @@ oneshot path-within.service "${sound[@]}" "ExecStartPre=/bin/cat $work/go-within
 for name in replaced replaced-broken; do
     oneshot "path-$name.service" "${sound[@]}" "ExecStartPre=/bin/cat $work/go-replaced" "ExecStart=/bin/mkdir $work/ran-$name"
 done
+oneshot path-earlier.service "ExecStart=/bin/cat $work/go-again"
+oneshot path-again.service "${sound[@]}"
+oneshot path-again-no-probe.service "${sound[@]}" "${no_probe[@]}" Type=simple
+for name in again again-no-probe; do lines '[Unit]' After=path-earlier.service | unit "path-$name.service.d/after.conf"; done
 reload
 
 start_each touched fixed tomorrow waived-late required stricter added opted-out waiver granted link share limit bogus sliced \
@@ -237,6 +241,32 @@ await 60 monitor_is_idle
 batch_read path-outrun{,-broken}.service
 ok "and the journal says why" said path-outrun-broken.service 'changed during its ExecStartPre= commands.*is stopped'
 ok "a sound one is checked and goes on" is_up_saying path-outrun.service '^\[PASS\] protect_system '
+
+# A start is stopped and asked for again while its hook runs, so the one hook serves both.
+
+hook_waits_for_lock() { grep -q -- "-> FLOCK .* $(systemctl show -P MainPID "$1") " /proc/locks; }
+has_no_old_plan() { [[ ! -s $PLANS/path-$1.service ]] || grep -qw "job=$(systemctl show -P Job "path-$1")" "$PLANS/path-$1.service"; }
+
+mapfile -t again < <(names again{,-no-probe})
+batch_begin
+exec {lock}<"$PLANS/.lock"
+flock "$lock"
+systemctl start --no-block path-earlier "${again[@]}"
+await 60 hook_waits_for_lock systemd-sandbox-check-plan.service
+systemctl kill --signal=KILL systemd-sandbox-check-plan.service
+for name in "${again[@]}"; do ok "control: the hook of $name has read its job" await 60 hook_waits_for_lock "systemd-sandbox-check@$name.service"; done
+systemctl stop "${again[@]}"
+systemctl start --no-block "${again[@]}"
+await 60 hook_waits_for_lock systemd-sandbox-check-plan.service
+systemctl kill --signal=KILL systemd-sandbox-check-plan.service
+exec {lock}<&-
+await 60 has_no_job 'systemd-sandbox-check*'
+for name in again again-no-probe; do ok "the monitor does not leave $name the plan of its first start" await 60 has_no_old_plan $name; done
+: >$work/go-again
+await 60 has_no_job "${again[@]}"
+batch_read "${again[@]}"
+for name in "${again[@]}"; do ok "the second start of $name has a plan of its own" passed_gate "$name"; done
+systemctl reset-failed systemd-sandbox-check-plan.service
 
 systemctl stop path-late-{root,bind}
 umount $work/{root,source}
