@@ -20,6 +20,7 @@ all_are_served() { [[ $("$TESTS/guest/connect" "/run/bench-$1" "$2") == "$2" ]];
 crowd() {
     profiled "${1}_$2" all_are_served "$1" "$2" || return
     while [[ $(systemctl list-units --no-legend 'bench-crowd-*@*') ]]; do sleep 0.2; done
+    await_sweep
 }
 
 sample_gated_40() { crowd gated 40; }

@@ -81,6 +81,11 @@ await_forecast() {
     sleep 2
 }
 
+# After a gated unit has stopped, the monitor asks the manager about it, which would slow down whatever is timed next.
+await_sweep() {
+    while [[ $(find /run/systemd-sandbox-check -maxdepth 1 -name 'bench-*' -size +0) ]]; do sleep 0.1; done
+}
+
 # resident SERIES COMMAND...: the peak, in KiB.
 resident() {
     must /usr/bin/time --format=%M --append --output="$samples/$1" "${@:2}"

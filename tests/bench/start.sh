@@ -11,7 +11,7 @@ reload
 systemctl start bench.target
 await_forecast
 
-sample_gated() { profiled gated systemctl start bench-gated.service; }
+sample_gated() { profiled gated systemctl start bench-gated.service && await_sweep; }
 sample_floor() { profiled floor systemctl start bench-floor.service; }
 sample_plain() { timed plain systemctl start bench-plain.service; }
 
